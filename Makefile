@@ -1,10 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint messages schema pins
+.PHONY: run llm test lint messages schema pins
 
 run: .venv/.runtime
 	$(BIN)/mia
+
+llm: .venv/.llm
 
 test: .venv/.development
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal --durations 10
@@ -25,6 +27,9 @@ COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header 
 pins:
 	$(COMPILE) pyproject.toml -o requirements.txt
 	$(COMPILE) pyproject.toml --extra dev --extra stats -c requirements.txt -o requirements-dev.txt
+	# Torch is left to bring the GPU libraries that its build needs, if any.
+	echo torch==2.13.0 | $(COMPILE) pyproject.toml --extra llm -c requirements-dev.txt -c - \
+		| grep -Ev '^(nvidia|cuda|triton)' | grep -Fvxf requirements.txt > requirements-llm.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed, as in: make PYTHON=python3.12")'
@@ -37,3 +42,7 @@ $(BIN)/python:
 .venv/.development: pyproject.toml requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile -r requirements-dev.txt -e .
 	touch $@ .venv/.runtime
+
+.venv/.llm: requirements-llm.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-compile -r requirements.txt -r requirements-llm.txt
+	touch $@

@@ -16,10 +16,11 @@ def main() -> None:
             st.Page("pages/attacks.py", title=_("Attacks"), icon="🎯"),
             st.Page("pages/explore.py", title=_("Explore k"), icon="🎚️"),
             st.Page("pages/compare.py", title=_("Compare"), icon="⚖️"),
+            st.Page("pages/models.py", title=_("Models"), icon="🤖"),
             st.Page("pages/report.py", title=_("Report"), icon="📄"),
             st.Page("pages/learn.py", title=_("Learn"), icon="💡"),
         ]
-        st.navigation(pages).run()
+        st.navigation(pages, expanded=True).run()
 
 
 # Without `st.App`, a deep link as the first request would run its page without `main`.

@@ -6,9 +6,22 @@ from typing import TYPE_CHECKING, Any
 from mia_core.errors import InputError
 
 if TYPE_CHECKING:
-    from mia_core.api import audit, make_avatars
+    from mia_core.api import (
+        audit,
+        audit_classifier,
+        audit_language_model,
+        audit_scores,
+        make_avatars,
+    )
 
-__all__ = ["InputError", "audit", "make_avatars"]
+__all__ = [
+    "InputError",
+    "audit",
+    "audit_classifier",
+    "audit_language_model",
+    "audit_scores",
+    "make_avatars",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,11 +1,23 @@
 """The public functions."""
 
+import os
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
 from mia_core.errors import InputError
-from mia_core.options import DEFAULT_K, DEFAULT_NCP, Ncp, check_ncp, check_seed
+from mia_core.models.language.plan import Plan, choose_attacks
+from mia_core.models.result import ModelAudit
+from mia_core.options import (
+    DEFAULT_K,
+    DEFAULT_NCP,
+    DEFAULT_SHADOWS,
+    Ncp,
+    check_ncp,
+    check_seed,
+    check_whole,
+)
 from mia_core.policy import DEFAULT_PRIOR, check_policy, check_prior
 from mia_core.synthetic.auditor import Auditor
 from mia_core.synthetic.avatars import Blender
@@ -14,8 +26,9 @@ from mia_core.tables.align import align
 from mia_core.tables.dates import DateOrder
 from mia_core.tables.frames import to_frame
 from mia_core.tables.numbers import DecimalMark
-from mia_core.tables.read import Source, read_tables
+from mia_core.tables.read import Source, read_table, read_tables
 from mia_core.tables.table import PARTS, Part, Reading, Study
+from mia_core.texts.corpus import TextSource, read_corpus
 
 
 def audit(
@@ -76,6 +89,85 @@ def make_avatars(
     study = load_study({"members": members}, reading)
     avatars = Blender(study, ncp).avatars(k, seed)
     return to_frame(avatars, study, like=members if isinstance(members, pd.DataFrame) else None)
+
+
+def audit_scores(
+    scores: Source,
+    *,
+    policy: Mapping[str, float] | None = None,
+    prior: float = DEFAULT_PRIOR,
+    sheet: str | None = None,
+    decimal: DecimalMark | None = None,
+) -> ModelAudit:
+    """Audit any model from a table with the columns ``member`` (1 or 0) and ``loss``.
+
+    ``reference_loss``, and pairs such as ``shadow_1_loss`` and ``shadow_1_in``, add the calibrated
+    attacks.
+    """
+    from mia_core.models.scores import scores_trial
+
+    limits, prior = check_policy(policy), check_prior(prior)
+    table = read_table(scores, "members", sheet)
+    return scores_trial(table, Reading(decimal=decimal).decimal).judge(limits, prior)
+
+
+def audit_classifier(
+    *,
+    members: Source,
+    holdout: Source,
+    target: str,
+    model: Any = "forest",
+    shadows: int = DEFAULT_SHADOWS,
+    seed: int = 0,
+    policy: Mapping[str, float] | None = None,
+    prior: float = DEFAULT_PRIOR,
+    roles: Mapping[str, str] | None = None,
+    sheet: str | Mapping[Part, str] | None = None,
+    decimal: DecimalMark | None = None,
+    date_order: DateOrder | None = None,
+) -> ModelAudit:
+    """Audit a classifier that learnt ``target`` from the members.
+
+    ``model`` is "forest", "mlp", "boosting" or "logistic", to be trained here, or your own
+    scikit-learn estimator or pipeline, which needs both tables as DataFrames and is left unchanged.
+    """
+    from mia_core.models.classifier.opening import open_classifier
+
+    shadows, seed = check_whole("shadows", shadows, 2), check_seed(seed)
+    limits, prior = check_policy(policy), check_prior(prior)
+    reading = Reading(dict(roles or {}), _sheets(sheet), decimal, date_order)
+    auditor = open_classifier(members, holdout, target, model, reading, seed)
+    return auditor.trial(shadows).judge(limits, prior)
+
+
+def audit_language_model(
+    *,
+    model: str | os.PathLike[str],
+    members: TextSource,
+    holdout: TextSource,
+    reference: str | os.PathLike[str] | None = None,
+    attacks: Sequence[str] | None = None,
+    column: str | None = None,
+    shadows: int = Plan.shadows,
+    samples: int = Plan.samples,
+    masked_model: str | os.PathLike[str] = Plan.masked_model,
+    seed: int = 0,
+    policy: Mapping[str, float] | None = None,
+    prior: float = DEFAULT_PRIOR,
+) -> ModelAudit:
+    """Audit a Hugging Face causal model, given by name or folder. It needs the extra ``llm``.
+
+    Texts are lists of strings or paths. ``reference`` is the model before its fine-tuning.
+    By default, only the attacks that take one pass over the texts are run.
+    """
+    from mia_core.models.language.opening import open_language_model
+
+    seed, limits, prior = check_seed(seed), check_policy(policy), check_prior(prior)
+    names = [attacks] if isinstance(attacks, str) else attacks
+    chosen = choose_attacks(names, has_reference=reference is not None)
+    plan = Plan(chosen, shadows, samples, os.fspath(masked_model))
+    corpora = read_corpus(members, "members", column), read_corpus(holdout, "holdout", column)
+    return open_language_model(model, reference, *corpora, seed).trial(plan).judge(limits, prior)
 
 
 def load_study(sources: Mapping[Part, Source | None], reading: Reading | None = None) -> Study:

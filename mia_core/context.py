@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
-from mia_core.errors import InputError
+from mia_core.options import check_choice
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,5 @@ class Context:
 def parse_context(assignments: Iterable[str], start: Context) -> Context:
     values = asdict(start)
     for key, _, text in (assignment.partition("=") for assignment in assignments):
-        if key not in values:
-            raise InputError(
-                "{value} is not a valid {option}. Choose one of {allowed}.",
-                value=[key],
-                option="--context",
-                allowed=list(values),
-            )
-        values[key] = text
+        values[check_choice("--context", key, values)] = text
     return Context(**values)

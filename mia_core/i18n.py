@@ -56,6 +56,15 @@ def percent(share: float, digits: int = 0) -> str:
     return _("{value}%", value=number(100 * share, digits))
 
 
+def duration(seconds: float) -> str:
+    """Rounded, for an estimate."""
+    if seconds < 55:
+        return _("{count} s", count=max(5, 5 * round(seconds / 5)))
+    if seconds < 5400:
+        return _("{count} min", count=round(seconds / 60))
+    return _("{count} h", count=round(seconds / 3600))
+
+
 def _word(value: object) -> str:
     if isinstance(value, int):
         return number(value)

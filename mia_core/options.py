@@ -1,9 +1,11 @@
 """Checks on the options that the API, the command line and the dashboard share."""
 
+from collections.abc import Collection
 from numbers import Integral
 from typing import Literal, TypeAlias
 
 from mia_core.errors import InputError
+from mia_core.i18n import _
 
 Ncp: TypeAlias = int | Literal["all"]
 DEFAULT_NCP = 5
@@ -11,6 +13,8 @@ DEFAULT_K = 20
 DEFAULT_KS = (2, 3, 5, 10, 20, 50, 100, 200)
 DEFAULT_REPEATS = 2
 DEFAULT_HOLDOUT_SHARE = 0.3
+RECIPES = ("forest", "mlp", "boosting", "logistic")
+DEFAULT_SHADOWS = 64
 ROLE_CHOICES = ("numeric", "categorical", "date", "identifier", "ignored")
 DECIMAL_MARKS = ("point", "comma")
 DATE_ORDERS = ("day-first", "month-first")
@@ -30,6 +34,30 @@ def check_seed(seed: object) -> int:
     if whole is None or whole < 0:
         raise InputError("The seed is {seed}. Give a whole number of 0 or more.", seed=repr(seed))
     return whole
+
+
+def check_whole(name: str, value: object, least: int, most: int | None = None) -> int:
+    whole = as_whole_number(value)
+    if whole is not None and least <= whole <= (most or whole):
+        return whole
+    shown = {"name": name, "value": repr(value), "least": least}
+    if most is None:
+        raise InputError("{name} is {value}. Give a whole number of {least} or more.", **shown)
+    raise InputError(
+        "{name} is {value}. Give a whole number from {least} to {most}.", **shown, most=most
+    )
+
+
+def check_choice(option: str, value: object, allowed: Collection[str]) -> str:
+    if not (isinstance(value, str) and value in allowed):
+        raise InputError(
+            "{value} is not a valid {option}. Choose one of {allowed}.",
+            value=[value],
+            option=option,
+            # All of them, where a list of columns would be cut short.
+            allowed=", ".join(_("“{name}”", name=name) for name in allowed),
+        )
+    return value
 
 
 def parse_ks(text: str) -> tuple[int, ...]:

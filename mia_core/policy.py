@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from numbers import Real
 
 from mia_core.errors import InputError
+from mia_core.options import check_choice
 
 DEFAULT_PRIOR = 0.01
 
@@ -24,13 +25,7 @@ class Policy:
 def check_policy(limits: Mapping[str, float] | None) -> Policy:
     defaults = asdict(Policy())
     for name, value in (limits or {}).items():
-        if name not in defaults:
-            raise InputError(
-                "{value} is not a valid {option}. Choose one of {allowed}.",
-                value=[name],
-                option="policy",
-                allowed=list(defaults),
-            )
+        check_choice("policy", name, defaults)
         if not isinstance(value, Real) or not 0 <= float(value) <= 100:
             raise InputError(
                 "The limit {name} is {value}. Give a number from 0 to 100.",

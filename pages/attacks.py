@@ -3,43 +3,13 @@
 import streamlit as st
 
 from mia_core.i18n import _
-from mia_core.report import charts, tables
+from mia_core.report import tables
 from mia_core.report import verdict as wording
-from mia_core.report.attack_terms import attack_name, p_value_text
-from mia_core.report.findings import word_finding
+from mia_core.report.attack_terms import attack_name
 from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.export import frame_to_csv
-from mia_core.ui import blocks, policy, results, state
-
-
-def show_reasons(result: ReleaseAudit) -> None:
-    left, right = st.columns(2)
-    with left, st.container(border=True, height="stretch"):
-        blocks.heading(_("Why this verdict"), "")
-        reasons = [word_finding(reason).text for reason in result.verdict_reasons]
-        blocks.bullets(reasons or [_("Every margin of error lies within your limits.")])
-    with right, st.container(border=True, height="stretch"):
-        blocks.heading(_("What to do next"), "")
-        blocks.bullets(wording.remedies(result))
-
-
-def show_attacks(result: ReleaseAudit, p_value: float, holdout_rows: int) -> None:
-    left, right = st.columns(2)
-    with left:
-        drawing = charts.attack_rates(result.attacks, result.parameters.policy.min_protection)
-        explanation = _("100 means that the attack does no better than a coin.")
-        blocks.chart_card(_("Protection against each attack"), explanation, drawing, "rates")
-    with right:
-        drawing = charts.attack_curves(result.attacks, holdout_rows)
-        explanation = _("The further above the dotted line, the greater the leak.")
-        blocks.chart_card(
-            _("The three strongest, at rare false alarms"), explanation, drawing, "roc"
-        )
-    blocks.table(tables.attacks_table(result.attacks))
-    blocks.note(wording.attacks_note(p_value_text(p_value)))
-    with st.expander(_("What each attacker does, and must know")):
-        blocks.table(tables.attackers_table(result.attacks))
+from mia_core.ui import attack_views, blocks, policy, results, state
 
 
 def show_precision(result: ReleaseAudit) -> None:
@@ -94,12 +64,12 @@ if audit := results.current_audit():
     results.verdict(audit, lead=True)
     is_live = state.workspace().saved is None
     if audit.verdict:
-        show_reasons(audit)
+        attack_views.show_reasons(audit)
     if audit.p_value is not None and (holdout := audit.inputs["holdout"]):
         st.header(_("The attacks"))
         if is_live:
             policy.known_columns_picker()
-        show_attacks(audit, audit.p_value, holdout.rows)
+        attack_views.show_attacks(audit, audit.p_value, holdout.rows)
     if audit.accusations:
         show_precision(audit)
     if audit.exposure:

@@ -6,7 +6,19 @@ from pathlib import Path
 import mia_core
 
 PACKAGE = Path(mia_core.__file__).parent
-LAYERS = ["tables", "space", "evidence", "synthetic", "api", "report", "demo", "ui", "cli"]
+LAYERS = [
+    "tables",
+    "texts",
+    "space",
+    "evidence",
+    "synthetic",
+    "models",
+    "api",
+    "report",
+    "demo",
+    "ui",
+    "cli",
+]
 
 
 def imports():

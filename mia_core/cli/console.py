@@ -29,8 +29,19 @@ def reporting_errors(language: str) -> Iterator[None]:
             raise SystemExit(BAD_INPUT) from None
 
 
-def show_progress(done: float, step: str) -> None:
-    _echo(f"[{done:4.0%}] {step}", err=True)
+class _Progress:
+    """One line for each new step, and for each tenth of the work within a long one."""
+
+    def __init__(self) -> None:
+        self._last: tuple[int, str] | None = None
+
+    def __call__(self, done: float, step: str) -> None:
+        if (int(10 * done), step) != self._last:
+            self._last = int(10 * done), step
+            _echo(f"[{done:4.0%}] {step}", err=True)
+
+
+show_progress = _Progress()
 
 
 def show(lines: Iterable[str]) -> None:

@@ -6,6 +6,7 @@ from mia_core.cli.audit import audit
 from mia_core.cli.compare import compare
 from mia_core.cli.console import reporting_errors
 from mia_core.cli.generate import generate
+from mia_core.cli.models import classifier, llm, scores
 from mia_core.cli.reports import render, verify
 from mia_core.cli.split import split
 from mia_core.cli.sweep import sweep
@@ -19,7 +20,7 @@ from mia_core.cli.sweep import sweep
 @click.version_option(package_name="mia-dashboard")
 @click.pass_context
 def main(context: click.Context, port: int | None, headless: bool) -> None:
-    """Audit a synthetic release for membership inference.
+    """Audit a synthetic release or a trained model for membership inference.
 
     Without a command, serve the dashboard to this machine only.
     """
@@ -30,5 +31,5 @@ def main(context: click.Context, port: int | None, headless: bool) -> None:
             serve(port, open_browser=not headless)
 
 
-for command in (audit, split, generate, sweep, compare, render, verify):
+for command in (audit, split, generate, sweep, compare, render, verify, scores, classifier, llm):
     main.add_command(command)

@@ -10,7 +10,7 @@ import click
 from mia_core.errors import InputError
 from mia_core.i18n import LANGUAGES
 from mia_core.options import DATE_ORDERS, DECIMAL_MARKS, DEFAULT_NCP, ROLE_CHOICES, Ncp, check_ncp
-from mia_core.policy import Policy, check_policy
+from mia_core.policy import DEFAULT_PRIOR, Policy, check_policy
 
 if TYPE_CHECKING:
     from mia_core.tables.table import Part, Reading
@@ -39,6 +39,11 @@ seed = click.option(
 target = click.option(
     "--target", metavar="COLUMN", help="Also train a model to predict this column."
 )
+prior = click.option(
+    "--prior", default=DEFAULT_PRIOR, show_default=True, help="Share of members among candidates."
+)
+strict = click.option("--strict", is_flag=True, help="Exit with 1 unless the verdict is pass.")
+column = click.option("--column", metavar="NAME", help="The column of the texts. Default: text.")
 json_file = click.option(
     "--json", "json_file", type=FILE, help="Write the result as JSON; - is standard output."
 )

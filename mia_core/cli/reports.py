@@ -8,14 +8,15 @@ import click
 
 from mia_core.cli import console, options
 from mia_core.context import parse_context
+from mia_core.errors import InputError
 from mia_core.files import check_outputs, write_all
 from mia_core.i18n import _
 
 if TYPE_CHECKING:
-    from mia_core.synthetic.result import ReleaseAudit
+    from mia_core.report.audits import Audit
 
 
-def write_documents(result: "ReleaseAudit", pdf: Path | None, html: Path | None) -> None:
+def write_documents(result: "Audit", pdf: Path | None, html: Path | None) -> None:
     if pdf or html:
         from mia_core.report.html import render_html
         from mia_core.report.pdf import render_pdf
@@ -86,6 +87,12 @@ def verify(
         paths = [members, holdout, synthetic]
         check_outputs([json_file], [report, *paths])
         stated = open_report(load_file(report))
+        if stated.kind != "release":
+            raise InputError(
+                "{file} is the report on a model. To check it, run that audit again and compare "
+                "the two reports with mia render --against.",
+                file=report.name,
+            )
         files = {part: load_file(path) for part, path in zip(PARTS, paths, strict=True) if path}
         found = verification.verify(stated, files, console.show_progress)
         if found.wrong_files:

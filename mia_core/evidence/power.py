@@ -4,7 +4,11 @@ import math
 from statistics import NormalDist
 
 from mia_core.evidence.auc import Z, protection
+from mia_core.findings import Finding
+from mia_core.policy import Policy
 
+# With fewer, not even one false alarm in a hundred can be counted.
+FEWEST_HOLDOUT_ROWS = 100
 # Detected four times in five, at the usual 5% risk of a false alarm.
 _MARGIN = Z + NormalDist().inv_cdf(0.8)
 
@@ -19,3 +23,16 @@ def holdout_needed(members: int, rate: float) -> int | None:
     """The holdout that would detect this protection rate; None if the members are too few."""
     room = 12 * members * ((100 - rate) / 200 / _MARGIN) ** 2 - 1
     return math.ceil((members + 1) / room) if room > 0 else None
+
+
+def check_size(members: int, holdout: int) -> list[Finding]:
+    detectable = detectable_protection(members, holdout)
+    if holdout >= FEWEST_HOLDOUT_ROWS and detectable >= Policy.min_protection:
+        return []
+    needed = holdout_needed(members, Policy.min_protection)
+    values = {
+        "rows": holdout,
+        "detectable_protection": detectable,
+        "rows_needed": needed and max(needed, FEWEST_HOLDOUT_ROWS),
+    }
+    return [Finding("holdout_small", values)]

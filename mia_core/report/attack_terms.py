@@ -19,6 +19,11 @@ def knowledge(code: str) -> str:
         "population": _("The person's row, and data on similar people"),
         "candidates": _("The rows of a list of candidates that includes the members"),
         "labels": _("That list, and the truth about part of it"),
+        "losses": _("The record, and the model's probabilities for it"),
+        "tokens": _("The text, and the model's probabilities for each of its words"),
+        "reference": _("The record, the model's probabilities, and a model that never saw it"),
+        "rewordings": _("The text, and the model's probabilities for any text"),
+        "shadows": _("The record, the model's probabilities, similar data and the training recipe"),
     }
     return names[code]
 
@@ -88,4 +93,29 @@ def _descriptions() -> dict[str, tuple[str, str]]:
         ),
         "rare_pairs": (_("Rare pairs"), _("Looks for pairs of values that few other people have.")),
         "combined": (_("Combined"), _("Learns from known cases how to weigh all the others.")),
+        "loss": (_("Loss"), _("Checks whether the model is unusually sure about the record.")),
+        "reference": (
+            _("Reference"),
+            _("Checks whether it is surer than a model that never saw the record."),
+        ),
+        "reference_mean": (
+            _("Reference, plain mean"),
+            _("The same, where a few very well learnt words can decide."),
+        ),
+        "lira": (
+            "LiRA",
+            _("Compares it with imitations (shadow models) trained with and without the record."),
+        ),
+        "lira_offline": (_("LiRA offline"), _("The same, with only the imitations that lack it.")),
+        "rmia": (
+            "RMIA",
+            _("Checks whether the record gains more over the imitations than other records do."),
+        ),
+        "neighbour": (
+            _("Neighbour"),
+            _("Checks whether the model prefers the exact text to small rewordings of it."),
+        ),
+        "zlib": ("zlib", _("Weighs the loss against how repetitive the text is.")),
+        "min_k": ("Min-K%", _("Looks only at the words that surprise the model most.")),
+        "min_k_plus": ("Min-K%++", _("The same, against what else the model could have written.")),
     }

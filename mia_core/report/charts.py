@@ -47,6 +47,19 @@ def distance_histograms(histograms: Histograms, variant: Variant) -> go.Figure:
         x_title = _("Distance to the nearest synthetic row")
     else:
         x_title = _("Normalised distance to the nearest synthetic row")
+    return _histograms(histograms, x_title)
+
+
+def loss_histograms(histograms: Histograms) -> go.Figure:
+    return _histograms(histograms, _("Loss (lower means surer)"))
+
+
+def loss_curve(attack: AttackEvidence, holdout_rows: int) -> go.Figure:
+    curves = {attack_name(attack.name): attack.roc}
+    return roc_curves(curves, logarithmic=False, holdout_rows=holdout_rows)
+
+
+def _histograms(histograms: Histograms, x_title: str) -> go.Figure:
     figure = style.new_figure(x_title=x_title, y_title=_("Density of people"))
     for name, histogram, colour, pattern in (
         (_("Members"), histograms.members, style.MEMBERS, ""),

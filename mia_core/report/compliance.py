@@ -1,12 +1,12 @@
 """How the evidence bears on the law. It never declares compliance or anonymity."""
 
 from mia_core.i18n import _
+from mia_core.report.audits import Audit
 from mia_core.report.tables import TextTable
 from mia_core.report.verdict import is_valid, outcome_name
-from mia_core.synthetic.result import ReleaseAudit
 
 
-def criteria_table(result: ReleaseAudit) -> TextTable:
+def criteria_table(result: Audit) -> TextTable:
     untested = _("Not tested")
     if result.attacks and result.verdict and is_valid(result):
         tested = _("Tested in part ({verdict})", verdict=outcome_name(result.verdict))
@@ -75,11 +75,40 @@ def law_table() -> TextTable:
     )
 
 
-def residual_risk(result: ReleaseAudit) -> str:
+def model_law_table() -> TextTable:
+    general = law_table()
+    rows = (
+        (
+            _("EDPB Opinion 28/2024"),
+            _(
+                "Tests of a model are evidence only for the attacks that were tested, and the risk "
+                "must be insignificant for any data subject. This report does not show that the "
+                "model is anonymous."
+            ),
+        ),
+        (
+            _("AI Act Article 53"),
+            _(
+                "Providers of general-purpose models document their training, and this report can "
+                "support that. The Act does not require this test."
+            ),
+        ),
+        (
+            "OWASP LLM02, LLM04",
+            _(
+                "These are the related risk categories: disclosure of sensitive information, and "
+                "poisoning of data and models, which was not tested. They are not law."
+            ),
+        ),
+    )
+    return TextTable(general.header, general.rows + rows)
+
+
+def residual_risk(result: Audit) -> str:
     if result.verdict == "pass":
         risk = _("A leak below your limits, or one that other attacks would find, may remain.")
     elif result.verdict == "fail":
-        risk = _("Members can be recognised until the release is changed and audited again.")
+        risk = _("Members can be recognised until the cause is removed and a new audit passes.")
     else:
         risk = _("The risk is unknown until an audit settles it.")
     return (

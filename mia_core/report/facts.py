@@ -4,8 +4,11 @@ from dataclasses import asdict
 
 from mia_core.evidence.attack import most_exposing, strongest
 from mia_core.i18n import _, number
+from mia_core.models.result import ModelAudit
 from mia_core.report.attack_terms import attack_name, figure_text, p_value_text, share_text
+from mia_core.report.audits import Audit
 from mia_core.report.findings import word_finding
+from mia_core.report.model_terms import model_facts
 from mia_core.report.tables import TextTable
 from mia_core.report.terms import ncp_name, part_name, role_name, variant_name
 from mia_core.report.verdict import outcome_name, policy_limits
@@ -15,7 +18,7 @@ from mia_core.synthetic.view import VARIANTS
 
 def context_labels() -> dict[str, str]:
     return {
-        "purpose": _("Purpose of the release"),
+        "purpose": _("Purpose"),
         "sensitivity": _("Sensitivity of the data"),
         "recipients": _("Recipients"),
         "access": _("Open or restricted release"),
@@ -26,14 +29,14 @@ def context_labels() -> dict[str, str]:
     }
 
 
-def context_table(result: ReleaseAudit) -> TextTable:
+def context_table(result: Audit) -> TextTable:
     given = asdict(result.context)
     return TextTable(
         (), tuple((label, given[key] or "–") for key, label in context_labels().items())
     )
 
 
-def inputs_table(result: ReleaseAudit) -> TextTable:
+def inputs_table(result: Audit) -> TextTable:
     return TextTable(
         (_("Table"), _("File"), _("Rows"), "SHA-256"),
         tuple(
@@ -49,20 +52,23 @@ def inputs_table(result: ReleaseAudit) -> TextTable:
     )
 
 
-def settings(result: ReleaseAudit) -> dict[str, str]:
-    parameters = result.parameters
-    return {
+def settings(result: Audit) -> dict[str, str]:
+    common = {
         _("Date"): result.date,
         _("Version of the tool"): result.version,
-        "ncp": ncp_name(parameters.ncp),
-        _("Seed"): str(parameters.seed),
-        _("Columns known to the attacker"): ", ".join(parameters.known) or _("all"),
+        _("Seed"): str(result.parameters.seed),
+    }
+    if isinstance(result, ModelAudit):
+        return model_facts(result.model) | common
+    return common | {
+        "ncp": ncp_name(result.parameters.ncp),
+        _("Columns known to the attacker"): ", ".join(result.parameters.known) or _("all"),
     }
 
 
-def figures(result: ReleaseAudit) -> dict[str, str]:
+def figures(result: Audit) -> dict[str, str]:
     found = {_("Verdict"): outcome_name(result.verdict) if result.verdict else "–"}
-    if mia := result.mia:
+    if isinstance(result, ReleaseAudit) and (mia := result.mia):
         found |= {
             variant_name(v): figure_text(mia[v].protection, mia[v].interval, 1) for v in VARIANTS
         }
@@ -76,7 +82,7 @@ def figures(result: ReleaseAudit) -> dict[str, str]:
             exposing.tpr_at_1pct_fpr, exposing.tpr_at_1pct_fpr_interval
         )
         found[_("Significance over all attacks")] = p_value_text(result.p_value)
-    return found | companions(result)
+    return found | companions(result) if isinstance(result, ReleaseAudit) else found
 
 
 def companions(result: ReleaseAudit) -> dict[str, str]:
@@ -101,7 +107,7 @@ def as_table(facts: dict[str, str]) -> TextTable:
     return TextTable((), tuple(facts.items()))
 
 
-def changes(before: ReleaseAudit, after: ReleaseAudit) -> TextTable:
+def changes(before: Audit, after: Audit) -> TextTable:
     """One row for each fact that differs."""
     old, new = _everything(before), _everything(after)
     rows = ((key[0], old.get(key, "–"), new.get(key, "–")) for key in old | new)
@@ -111,7 +117,7 @@ def changes(before: ReleaseAudit, after: ReleaseAudit) -> TextTable:
     )
 
 
-def _everything(result: ReleaseAudit) -> dict[tuple[str, str], str]:
+def _everything(result: Audit) -> dict[tuple[str, str], str]:
     """Keyed by a label, and by what tells apart two facts with the same label."""
     labelled = (
         figures(result) | settings(result) | {row[0]: row[1] for row in context_table(result).rows}

@@ -2,7 +2,7 @@
 
 from mia_core.findings import Finding
 from mia_core.i18n import _, number
-from mia_core.report import reading_findings, validity_findings, verdict_findings
+from mia_core.report import model_findings, reading_findings, validity_findings, verdict_findings
 from mia_core.report.statement import Statement, Values, Wordings
 from mia_core.report.terms import variant_name
 
@@ -55,6 +55,7 @@ def _spaces_disagree(values: Values) -> Statement:
 WORDINGS: Wordings = {
     "unpaired": _unpaired,
     "spaces_disagree": _spaces_disagree,
+    **model_findings.WORDINGS,
     **reading_findings.WORDINGS,
     **validity_findings.WORDINGS,
     **verdict_findings.WORDINGS,

@@ -8,11 +8,11 @@ from plotly.offline import get_plotlyjs
 
 from mia_core.i18n import _, current_language
 from mia_core.report import markup
+from mia_core.report.audits import Audit
 from mia_core.report.document import Block, Bullets, Chart, Charts, Signatures, Text, printable
 from mia_core.report.outline import outline
 from mia_core.report.statement import Statement
 from mia_core.report.style import PLOTLY_CONFIG
-from mia_core.synthetic.result import ReleaseAudit
 
 _HERE = Path(__file__).parent
 _TAGS = {"title": "h1", "section": "h2", "heading": "h3", "paragraph": "p"}
@@ -22,7 +22,7 @@ _NO_NETWORK = (
 )
 
 
-def render_html(result: ReleaseAudit) -> bytes:
+def render_html(result: Audit) -> bytes:
     styles = "".join(
         (_HERE / name).read_text(encoding="utf-8") for name in ("blocks.css", "page.css")
     )

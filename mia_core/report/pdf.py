@@ -9,18 +9,18 @@ from typing import Any
 import typst
 
 from mia_core.i18n import _, current_language
+from mia_core.report.audits import Audit
 from mia_core.report.document import Block, Charts, printable
 from mia_core.report.outline import outline
 from mia_core.report.svg import to_svg
 from mia_core.report.tables import TextTable
-from mia_core.synthetic.result import ReleaseAudit
 
 _TEMPLATE = Path(__file__).with_name("report.typ")
 _LONG_WORD = re.compile(r"\S{24,}")
 _PIECE = 8
 
 
-def render_pdf(result: ReleaseAudit) -> bytes:
+def render_pdf(result: Audit) -> bytes:
     data = {
         "language": current_language(),
         "title": _("Membership inference audit"),

@@ -7,15 +7,22 @@ from typing import Any, TypeAlias
 import msgspec
 
 from mia_core.errors import InputError
+from mia_core.models.result import ModelAudit
+from mia_core.report.audits import Audit
 from mia_core.synthetic.ranking import Comparison
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.sweep import Sweep
 from mia_core.tables.read import Upload
 
-Saved: TypeAlias = ReleaseAudit | Sweep | Comparison
+Saved: TypeAlias = Audit | Sweep | Comparison
 
 FORMAT = 1
-_KINDS: dict[str, type[Saved]] = {"release": ReleaseAudit, "sweep": Sweep, "comparison": Comparison}
+_KINDS: dict[str, type[Saved]] = {
+    "release": ReleaseAudit,
+    "model": ModelAudit,
+    "sweep": Sweep,
+    "comparison": Comparison,
+}
 _MOST_BYTES = 100 * 1024**2
 
 
@@ -25,21 +32,29 @@ def to_json(report: Mapping[str, Any]) -> bytes:
 
 
 def schema() -> dict[str, Any]:
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return dialect | msgspec.json.schema(ReleaseAudit)
+    kinds, parts = msgspec.json.schema_components([ReleaseAudit, ModelAudit])
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "anyOf": list(kinds),
+        "$defs": parts,
+    }
 
 
-def open_report(file: Upload, *extras: Upload) -> ReleaseAudit:
+def open_report(file: Upload, *extras: Upload) -> Audit:
     """``extras`` are a saved sweep or comparison of the same members and holdout."""
     report = _open(file)
-    if not isinstance(report, ReleaseAudit):
+    if not isinstance(report, Audit):
         raise InputError(
             "{file} is a sweep or a comparison. Give the report of an audit first.", file=file.name
         )
     _check_drawable(report, file)
     for extra in extras:
         found = _open(extra)
-        if isinstance(found, ReleaseAudit) or not report.shares_tables_with(found):
+        if (
+            isinstance(found, Audit)
+            or isinstance(report, ModelAudit)
+            or not report.shares_tables_with(found)
+        ):
             raise InputError(
                 "{file} is not a sweep or a comparison of the report's members and holdout. "
                 "Run it again on those files.",
@@ -84,15 +99,16 @@ def _parse(file: Upload) -> Any:
     return fields
 
 
-def _check_drawable(report: ReleaseAudit, file: Upload) -> None:
+def _check_drawable(report: Audit, file: Upload) -> None:
     """Types cannot vouch for a finding's values or a chart's points; drawing them does."""
     from mia_core.report.document import Charts
     from mia_core.report.outline import outline
     from mia_core.report.svg import to_svg
 
-    has_inputs = report.inputs.get("members") and report.inputs.get("synthetic")
-    if not (has_inputs and report.columns and report.views and report.mia == report.view.mia):
-        raise _damaged(file)
+    if isinstance(report, ReleaseAudit):
+        has_inputs = report.inputs.get("members") and report.inputs.get("synthetic")
+        if not (has_inputs and report.columns and report.views and report.mia == report.view.mia):
+            raise _damaged(file)
     try:
         for block in outline(report):
             for chart in block.charts if isinstance(block, Charts) else ():

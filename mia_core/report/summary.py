@@ -4,9 +4,12 @@ from collections.abc import Iterable
 
 from mia_core.findings import Finding
 from mia_core.i18n import _, number
+from mia_core.models.result import ModelAudit
 from mia_core.report import exploration, facts
+from mia_core.report.audits import Audit
 from mia_core.report.findings import word_finding
 from mia_core.report.headlines import protection_headline
+from mia_core.report.model_terms import baselines_table, extraction_table
 from mia_core.report.statement import Statement
 from mia_core.report.tables import TextTable, attacks_table
 from mia_core.report.terms import ncp_name
@@ -16,11 +19,27 @@ from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.sweep import Sweep
 
 
-def summarise(result: ReleaseAudit) -> list[str]:
+def summarise(result: Audit) -> list[str]:
     """One string for each line of figures or paragraph; an empty one separates the parts."""
-    headline = protection_headline(result, "normalised") or verdict_statement(result)
+    headline, figures = verdict_statement(result), facts.figures(result)
+    tables = [attacks_table(result.attacks)] if result.attacks else []
+    if isinstance(result, ModelAudit):
+        tables += [baselines_table(result.blind_baselines), extraction_table(result.extraction)]
+    else:
+        headline = protection_headline(result, "normalised") or headline
+        figures = _with_components(result, figures)
     lines = [f"{headline.text} {headline.detail}", ""] if headline else []
-    figures = {_("Components compared"): number(result.view.components), **facts.figures(result)}
+    width = max(map(len, figures))
+    lines += [f"{label:<{width}}  {value}" for label, value in figures.items()]
+    lines += [line for table in tables if table.rows for line in ("", *as_lines(table))]
+    if result.verdict:
+        steps = [word_finding(reason).text for reason in result.verdict_reasons] + remedies(result)
+        lines += ["", *(f"- {step}" for step in steps)]
+    return lines + list_findings(f for f in result.findings if f not in result.verdict_reasons)
+
+
+def _with_components(result: ReleaseAudit, figures: dict[str, str]) -> dict[str, str]:
+    figures = {_("Components compared"): number(result.view.components), **figures}
     if result.mia and len(result.views) > 1:
         rates = (
             f"{ncp_name(v.ncp)}={number(v.mia.normalised.protection)}"
@@ -28,14 +47,7 @@ def summarise(result: ReleaseAudit) -> list[str]:
             if v.mia
         )
         figures[_("Normalised MIA by ncp")] = " | ".join(rates)
-    width = max(map(len, figures))
-    lines += [f"{label:<{width}}  {value}" for label, value in figures.items()]
-    if result.attacks and result.p_value is not None:
-        lines += ["", *as_lines(attacks_table(result.attacks))]
-    if result.verdict:
-        steps = [word_finding(reason).text for reason in result.verdict_reasons] + remedies(result)
-        lines += ["", *(f"- {step}" for step in steps)]
-    return lines + list_findings(f for f in result.findings if f not in result.verdict_reasons)
+    return figures
 
 
 def summarise_sweep(sweep: Sweep) -> list[str]:

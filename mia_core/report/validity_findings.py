@@ -99,7 +99,7 @@ def _holdout_differs(values: Values) -> Statement:
         "That can pass for a leak, or hide one. Draw the holdout at random from the same table "
         "as the members."
     )
-    text = _("The holdout can be told from the members without the release.")
+    text = _("The holdout can be told from the members by its values alone.")
     return Statement("bad", f"{text} {cause}", remedy)
 
 

@@ -2,13 +2,16 @@
 
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import most_exposing, strongest
+from mia_core.evidence.flaws import is_flaw
 from mia_core.evidence.verdict import SIGNIFICANCE, Outcome
 from mia_core.i18n import _, number
+from mia_core.models.result import ModelAudit
 from mia_core.policy import Policy
+from mia_core.report.audits import Audit
 from mia_core.report.findings import word_finding
+from mia_core.report.model_terms import model_remedies
 from mia_core.report.statement import Statement, Tone
 from mia_core.report.verdict_findings import short_number
-from mia_core.synthetic.flaws import is_flaw
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.view import Variant
 
@@ -19,7 +22,7 @@ def outcome_name(outcome: Outcome) -> str:
     return {"pass": _("Pass"), "fail": _("Fail"), "inconclusive": _("Inconclusive")}[outcome]
 
 
-def verdict_statement(result: ReleaseAudit) -> Statement | None:
+def verdict_statement(result: Audit) -> Statement | None:
     """None for a quick audit."""
     if result.verdict is None:
         return None
@@ -28,6 +31,9 @@ def verdict_statement(result: ReleaseAudit) -> Statement | None:
         "fail": _("Fail: this release gives away who was in the data."),
         "inconclusive": _("Inconclusive: this audit cannot tell whether the release leaks."),
     }
+    if isinstance(result, ModelAudit):
+        texts["fail"] = _("Fail: this model gives away what it was trained on.")
+        texts["inconclusive"] = _("Inconclusive: this audit cannot tell whether the model leaks.")
     reasons = [word_finding(reason) for reason in result.verdict_reasons]
     if is_valid(result) and _is_detected(result) and result.accusations:
         details = [recognition(result.accusations[0])]
@@ -38,7 +44,8 @@ def verdict_statement(result: ReleaseAudit) -> Statement | None:
         details = [_("No attack told members from outsiders better than chance.")]
     if result.verdict == "pass":
         details.append(_("That holds for the attacks tested, and does not prove anonymity."))
-    details += [word_finding(f).text for f in result.findings if f.code == "partial_attacker"]
+    caveats = ("partial_attacker", "uncalibrated" if result.verdict == "pass" else "sets_unchecked")
+    details += [word_finding(f).text for f in result.findings if f.code in caveats]
     return Statement(TONES[result.verdict], texts[result.verdict], " ".join(filter(None, details)))
 
 
@@ -48,7 +55,7 @@ def quick_notice() -> Statement:
     )
 
 
-def is_valid(result: ReleaseAudit) -> bool:
+def is_valid(result: Audit) -> bool:
     return not any(map(is_flaw, result.findings))
 
 
@@ -91,9 +98,19 @@ def disagreement(result: ReleaseAudit, variant: Variant) -> str | None:
     return _("The rate looks better than the verdict.") + " " + _what_the_rate_misses(result)
 
 
-def remedies(result: ReleaseAudit) -> list[str]:
-    codes = {reason.code for reason in result.verdict_reasons}
+def remedies(result: Audit) -> list[str]:
     steps = [word_finding(reason).detail for reason in result.verdict_reasons]
+    if isinstance(result, ModelAudit):
+        if result.verdict != "fail":
+            steps += [word_finding(f).detail for f in result.findings if f.code == "uncalibrated"]
+        steps += model_remedies(result)
+    else:
+        steps += _release_remedies(result)
+    return list(dict.fromkeys(filter(None, steps)))
+
+
+def _release_remedies(result: ReleaseAudit) -> list[str]:
+    codes, steps = {reason.code for reason in result.verdict_reasons}, []
     if codes & {"members_copied", "too_many_copies"}:
         steps.append(_("Find out why the generator returns real rows, and generate again."))
     if codes & {"protection_too_low", "too_many_exposed"}:
@@ -113,14 +130,14 @@ def remedies(result: ReleaseAudit) -> list[str]:
         steps.append(
             _("Assess the other risks too, and audit again when the data or its use changes.")
         )
-    return list(dict.fromkeys(filter(None, steps)))
+    return steps
 
 
 def attacks_note(p_value: str) -> str:
     return _(
         "Brackets give 95% intervals. The AUC is the chance of picking the member when shown one "
         "member and one outsider (a coin gets 0.5). Over all the attacks, {p}: that is the chance "
-        "of results this strong if the release leaked nothing.",
+        "of results this strong if nothing leaked.",
         p=p_value,
     )
 
@@ -142,12 +159,12 @@ def policy_limits(policy: Policy) -> list[str]:
     ]
 
 
-def _is_detected(result: ReleaseAudit) -> bool:
+def _is_detected(result: Audit) -> bool:
     is_settled = result.verdict != "inconclusive"
     return is_settled and result.p_value is not None and result.p_value < SIGNIFICANCE
 
 
-def _is_about_attacks(result: ReleaseAudit) -> bool:
+def _is_about_attacks(result: Audit) -> bool:
     return result.verdict_reasons[0].code in ("protection_too_low", "too_many_exposed")
 
 

@@ -62,7 +62,7 @@ def _intervals_too_wide(values: Values) -> Statement:
             rows=values["rows_needed"],
         )
     else:
-        remedy = _("The release sits right at the limit, so more rows are unlikely to settle it.")
+        remedy = _("The result sits right at the limit, so more rows are unlikely to settle it.")
     text = _("No estimate breaks your limits, but the margins of error are too wide to be sure.")
     return Statement("warning", text, remedy)
 

@@ -10,6 +10,8 @@ import pandas as pd
 
 from mia_core.errors import InputError
 from mia_core.evidence.accusation import accusations
+from mia_core.evidence.flaws import is_flaw
+from mia_core.evidence.power import FEWEST_HOLDOUT_ROWS
 from mia_core.findings import Finding
 from mia_core.i18n import _
 from mia_core.options import Ncp
@@ -18,12 +20,11 @@ from mia_core.progress import Progress, silent, stage
 from mia_core.space.projection import Projection, members_space
 from mia_core.synthetic.copies import Copies, count_copies
 from mia_core.synthetic.exposure import Exposure, exposed_members, measure_exposure
-from mia_core.synthetic.flaws import is_flaw
 from mia_core.synthetic.judge import Judge
 from mia_core.synthetic.measuring import complete_view, quick_view
 from mia_core.synthetic.pairing import rows_are_paired
 from mia_core.synthetic.result import Parameters, ReleaseAudit
-from mia_core.synthetic.validity import FEWEST_HOLDOUT_ROWS, check_validity
+from mia_core.synthetic.validity import check_validity
 from mia_core.synthetic.view import View
 from mia_core.tables.headers import find_name
 from mia_core.tables.table import PARTS, Identities, Study, row_identities, stack

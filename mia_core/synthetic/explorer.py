@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 
+from mia_core.evidence.flaws import is_flaw
 from mia_core.findings import Finding
 from mia_core.i18n import _
 from mia_core.options import DEFAULT_KS, Ncp
@@ -13,7 +14,6 @@ from mia_core.synthetic import remedies
 from mia_core.synthetic.appraisal import Appraisal, appraise
 from mia_core.synthetic.avatars import Blender, check_k
 from mia_core.synthetic.exposure import leaking_columns
-from mia_core.synthetic.flaws import is_flaw
 from mia_core.synthetic.judge import Judge
 from mia_core.synthetic.measuring import quick_view
 from mia_core.synthetic.metric import Scores, opposite_distances

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mia_core.evidence.attack import AttackEvidence
+from mia_core.evidence.flaws import is_flaw
 from mia_core.evidence.verdict import Circumstances, Verdict, decide
 from mia_core.findings import Finding
 from mia_core.policy import Policy
 from mia_core.progress import Progress, silent
 from mia_core.synthetic.attacks.campaign import Campaign, run_attacks
 from mia_core.synthetic.copies import excess_copies, plain_copies
-from mia_core.synthetic.flaws import is_flaw
 from mia_core.tables.table import Identities, Part, Table, row_identities
 
 

@@ -4,17 +4,13 @@ from itertools import combinations
 
 import numpy as np
 
-from mia_core.evidence.power import detectable_protection, holdout_needed
+from mia_core.evidence.power import check_size
 from mia_core.findings import Finding
-from mia_core.policy import Policy
 from mia_core.synthetic.pairing import rows_are_paired
 from mia_core.tables.drift import find_drift
 from mia_core.tables.mismatch import mismatched_columns
 from mia_core.tables.overlap import shared_beyond_chance
 from mia_core.tables.table import Identities, Part, Study
-
-# With fewer, not even one false alarm in a hundred can be counted.
-FEWEST_HOLDOUT_ROWS = 100
 
 
 def check_validity(
@@ -45,7 +41,7 @@ def check_validity(
         )
     if may_be_swapped and (pair := _swapped_pair(study, seed, differs=drift is not None)):
         findings.append(Finding("tables_swapped", {"tables": pair}))
-    return findings + _check_size(len(members), len(holdout))
+    return findings + check_size(len(members), len(holdout))
 
 
 def _swapped_pair(study: Study, seed: int, *, differs: bool) -> list[Part] | None:
@@ -63,16 +59,3 @@ def _swapped_pair(study: Study, seed: int, *, differs: bool) -> list[Part] | Non
     ):
         return ["members", "synthetic"]
     return None
-
-
-def _check_size(members: int, holdout: int) -> list[Finding]:
-    detectable = detectable_protection(members, holdout)
-    if holdout >= FEWEST_HOLDOUT_ROWS and detectable >= Policy.min_protection:
-        return []
-    needed = holdout_needed(members, Policy.min_protection)
-    values = {
-        "rows": holdout,
-        "detectable_protection": detectable,
-        "rows_needed": needed and max(needed, FEWEST_HOLDOUT_ROWS),
-    }
-    return [Finding("holdout_small", values)]

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -108,17 +109,24 @@ def read_table(source: Source | None, part: Part, sheet: str | None = None) -> R
 
 
 def load_file(path: Path) -> Upload:
-    try:
+    with reporting_unreadable(path):
         size = path.stat().st_size
         limits.check_bytes(path.name, size)
         with path.open("rb") as file:
             # A pipe has no size to check beforehand.
             return Upload(path.name, file.read((size or limits.MOST_BYTES) + 1))
+
+
+@contextmanager
+def reporting_unreadable(source: Path | Upload) -> Iterator[None]:
+    file = str(source) if isinstance(source, Path) else source.name
+    try:
+        yield
     except FileNotFoundError:
-        raise InputError("{file} does not exist. Check its path.", file=str(path)) from None
+        raise InputError("{file} does not exist. Check its path.", file=file) from None
     except OSError:
         raise InputError(
-            "{file} cannot be opened. Give a file that you are allowed to read.", file=str(path)
+            "{file} cannot be opened. Give a file that you are allowed to read.", file=file
         ) from None
 
 

@@ -8,9 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from mia_core.arrays import Array, Floats, Ints, group_equal_rows
-from mia_core.errors import InputError
 from mia_core.findings import Finding
-from mia_core.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES
+from mia_core.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES, check_choice
 from mia_core.tables.dates import DateOrder
 from mia_core.tables.numbers import DecimalMark
 
@@ -105,23 +104,13 @@ class Reading:
 
     def __post_init__(self) -> None:
         for role in self.roles.values():
-            _check("role", role, ROLE_CHOICES)
+            check_choice("role", role, ROLE_CHOICES)
         for part in self.sheets:
-            _check("table", part, PARTS)
+            check_choice("table", part, PARTS)
         if self.decimal is not None:
-            _check("decimal", self.decimal, DECIMAL_MARKS)
+            check_choice("decimal", self.decimal, DECIMAL_MARKS)
         if self.date_order is not None:
-            _check("date_order", self.date_order, DATE_ORDERS)
-
-
-def _check(option: str, value: object, allowed: tuple[str, ...]) -> None:
-    if value not in allowed:
-        raise InputError(
-            "{value} is not a valid {option}. Choose one of {allowed}.",
-            value=[value],
-            option=option,
-            allowed=allowed,
-        )
+            check_choice("date_order", self.date_order, DATE_ORDERS)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """Things to show. Their text is escaped, because Streamlit's own would render it as Markdown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from html import escape
 
 import plotly.graph_objects as go
 import streamlit as st
 
+from mia_core.errors import InputError
 from mia_core.evidence.auc import Rate
 from mia_core.findings import Finding
 from mia_core.report import charts, markup
@@ -20,6 +22,15 @@ from mia_core.synthetic.view import Variant
 def callout(statement: Statement, *, lead: bool = False) -> None:
     """``lead`` marks the sentence that answers the page's question."""
     st.html(markup.callout(statement, lead=lead))
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Bad input stops this part of the page only."""
+    try:
+        yield
+    except InputError as error:
+        callout(Statement("bad", str(error)))
 
 
 def bullets(items: Iterable[str]) -> None:

@@ -12,14 +12,18 @@ from mia_core.tables.headers import match_columns
 from mia_core.ui import blocks, state
 
 
-def ask(needed: ChoiceNeeded) -> None:
-    """Let the user settle what the files leave open."""
-    names = {
+def choice_names() -> dict[str, str]:
+    return {
         "comma": _("Decimal comma: 1,234 is just above one"),
         "point": _("Decimal point: 1,234 is above a thousand"),
         "day-first": _("Day first: 03/04 is 3 April"),
         "month-first": _("Month first: 03/04 is 4 March"),
     }
+
+
+def ask(needed: ChoiceNeeded) -> None:
+    """Let the user settle what the files leave open."""
+    names = choice_names()
     blocks.callout(Statement("warning", needed.question), lead=True)
     with st.container(horizontal=True):
         for choice in needed.choices:

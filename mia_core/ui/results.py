@@ -1,18 +1,25 @@
 """The audit that a page is about to draw."""
 
-from collections.abc import Iterator
+import re
+import string
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import streamlit as st
 
+from mia_core.errors import ChoiceNeeded, InputError
 from mia_core.i18n import _
+from mia_core.models.result import ModelAudit
 from mia_core.progress import Progress
+from mia_core.report.audits import Audit
 from mia_core.report.statement import Statement
 from mia_core.report.verdict import quick_notice, verdict_statement
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui import blocks, controls, loading, state
 
 _MOST_COMPONENTS = 50
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 
 
 def current_audit() -> ReleaseAudit | None:
@@ -31,6 +38,29 @@ def current_audit() -> ReleaseAudit | None:
         )
 
 
+def current_model_audit() -> ModelAudit | None:
+    work, choices = state.model_work(), state.choices()
+    if work.saved or work.trial is None:
+        return work.saved
+    return replace(work.trial.judge(choices.policy, choices.prior), context=work.context)
+
+
+def run_and_show(work: Callable[[Progress], None]) -> None:
+    """Run long work with a way out, then draw the page again. An error stays where it was asked."""
+    cancel = st.empty()
+    # Any click restarts the page, which stops the work at its next step.
+    cancel.button(_("Cancel"), icon=":material/close:")
+    try:
+        with progress_bar() as progress:
+            work(progress)
+    except InputError as error:
+        cancel.empty()
+        text = error.question if isinstance(error, ChoiceNeeded) else str(error)
+        blocks.callout(Statement("bad", text))
+    else:
+        st.rerun()
+
+
 def offer_data() -> None:
     text = _("There is nothing to audit yet.")
     if state.workspace().saved:
@@ -41,7 +71,7 @@ def offer_data() -> None:
     st.page_link("pages/data.py", label=_("Upload my tables"), icon=":material/upload:")
 
 
-def verdict(result: ReleaseAudit, *, lead: bool = False) -> None:
+def verdict(result: Audit, *, lead: bool = False) -> None:
     if statement := verdict_statement(result):
         blocks.callout(statement, lead=lead)
     else:
@@ -60,7 +90,8 @@ def progress_bar() -> Iterator[Progress]:
     slot = st.empty()
 
     def show(done: float, step: str) -> None:
-        slot.progress(done, step)
+        # A step can name a model, and its label is Markdown.
+        slot.progress(min(done, 1.0), _PUNCTUATION.sub(r"\\\g<0>", step))
 
     try:
         yield show

@@ -16,6 +16,8 @@ def report_opener() -> None:
     with st.container(border=True, key="opener"):
         blocks.heading(_("Open a saved report"), _("Its JSON file is enough: no data is needed."))
         _uploader("saved", _("Open a saved report"))
+    if st.session_state.pop("opened-a-model", False):
+        st.switch_page("pages/models.py")
     if workspace.saved is None:
         return
     with st.container(border=True, key="changes"):
@@ -55,5 +57,7 @@ def _receive(name: str, key: str) -> None:
         return
     if name == "second":
         workspace.second_saved = report
+    elif report.kind == "model":
+        state.model_work().saved, st.session_state["opened-a-model"] = report, True
     else:
         state.open_saved(report)

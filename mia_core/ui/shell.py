@@ -61,6 +61,6 @@ def _side_bar() -> None:
             st.button(_("Back to my data"), icon=":material/undo:", on_click=state.close_guest)
     elif release := workspace.tables.get("synthetic"):
         blocks.note(_("Release: {file}", file=release.label))
-    if workspace.tables or workspace.saved:
+    if workspace.tables or workspace.saved or state.model_work().holds_data:
         st.button(_("Forget my data"), icon=":material/delete:", on_click=state.forget)
     blocks.note(_("Your data stays in this machine's memory. Nothing is stored or sent."))

@@ -13,6 +13,7 @@ from mia_core.policy import DEFAULT_PRIOR, Policy
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.view import Variant
 from mia_core.tables.read import Upload
+from mia_core.ui.model_work import ModelWork, Way
 from mia_core.ui.workspace import Workspace
 
 
@@ -29,6 +30,7 @@ class Choices:
     prior: float = DEFAULT_PRIOR
     k: int = DEFAULT_K
     member: int = 1
+    way: Way = "classifier"
 
     @property
     def policy(self) -> Policy:
@@ -48,6 +50,11 @@ def workspace() -> Workspace:
 
 def own_workspace() -> Workspace:
     found: Workspace = st.session_state.setdefault("workspace", Workspace())
+    return found
+
+
+def model_work() -> ModelWork:
+    found: ModelWork = st.session_state.setdefault("model", ModelWork())
     return found
 
 
@@ -86,6 +93,6 @@ def take_upload(file: UploadedFile) -> Upload:
 
 def forget() -> None:
     close_guest()
-    st.session_state["workspace"] = Workspace()
+    st.session_state["workspace"], st.session_state["model"] = Workspace(), ModelWork()
     if context := get_script_run_ctx():
         context.uploaded_file_mgr.remove_session_files(context.session_id)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from mia_core.context import Context
 from mia_core.errors import ChoiceNeeded, InputError
 from mia_core.options import Ncp
+from mia_core.report.audits import Audit
 from mia_core.synthetic.auditor import Auditor
 from mia_core.synthetic.comparison import distinct_name
 from mia_core.synthetic.explorer import Explorer, Plan
@@ -36,7 +37,7 @@ class Workspace:
     context: Context = field(default_factory=Context)
     # A saved report under review, which stands in for the tables, and one to compare it with.
     saved: ReleaseAudit | None = None
-    second_saved: ReleaseAudit | None = None
+    second_saved: Audit | None = None
     refused_reports: dict[str, InputError] = field(default_factory=dict)
     _auditor: Auditor | None = None
     _explorer: Explorer | None = None

@@ -21,7 +21,7 @@ _SAMPLE = 4096
 
 def to_utf8(content: bytes, file: str) -> tuple[bytes, str | None]:
     """The text, and the name of its encoding if that had to be assumed."""
-    if wide := _wide_encoding(content):
+    if wide := wide_encoding(content):
         try:
             content = content.decode(wide).encode()
         except UnicodeError:
@@ -40,7 +40,7 @@ def to_utf8(content: bytes, file: str) -> tuple[bytes, str | None]:
     return content.decode(main, "mia-windows-1252").encode(), "Windows-1252"
 
 
-def _wide_encoding(content: bytes) -> str | None:
+def wide_encoding(content: bytes) -> str | None:
     if marked := next((name for mark, name in _MARKS if content.startswith(mark)), None):
         return marked
     sample = content[:_SAMPLE]

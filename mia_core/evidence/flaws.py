@@ -1,8 +1,16 @@
-"""Which findings make the test of a release invalid."""
+"""Which findings make a test invalid."""
 
 from mia_core.findings import Finding
 
-_FLAWS = {"no_holdout", "holdout_differs", "rows_shared", "people_shared", "tables_swapped"}
+_FLAWS = {
+    "no_holdout",
+    "holdout_differs",
+    "rows_shared",
+    "people_shared",
+    "tables_swapped",
+    "blind_separates",
+    "members_fit_worse",
+}
 # With fewer rows, not even the holdout's likeness to the members can be checked.
 _FEWEST_FOR_VALIDITY = 30
 

@@ -1,0 +1,60 @@
+"""What every audit command takes and gives: limits in, reports and an exit code out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from mia_core.cli import console, options
+from mia_core.cli.reports import write_documents
+from mia_core.context import Context, parse_context
+from mia_core.files import check_outputs
+from mia_core.policy import Policy, check_prior
+
+if TYPE_CHECKING:
+    from mia_core.report.audits import Audit
+
+
+def audit_options(command: options.Command) -> options.Command:
+    """``take_request`` takes their values, but for the language."""
+    shared = (options.policy, options.prior, options.strict, options.documents, options.json_file)
+    for option in reversed((*shared, options.language)):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True)
+class Request:
+    policy: Policy
+    prior: float
+    context: Context
+    is_strict: bool
+    json_file: Path | None
+    pdf: Path | None
+    html: Path | None
+
+    def deliver(self, result: "Audit") -> None:
+        from mia_core.report.saved import to_json
+        from mia_core.report.summary import summarise
+
+        result = replace(result, context=self.context)
+        write_documents(result, self.pdf, self.html)
+        console.conclude(self.json_file, to_json(result.to_dict()), summarise(result))
+        if self.is_strict and result.verdict != "pass":
+            raise SystemExit(console.NOT_PASSED)
+
+
+def take_request(
+    values: dict[str, Any], inputs: Iterable[Path | None], *more_outputs: Path | None
+) -> Request:
+    """Takes the shared options out of ``values``, and checks them before any long work."""
+    outputs = [values.pop(name) for name in ("json_file", "pdf", "html")]
+    request = Request(
+        options.parse_policy(values),
+        check_prior(values.pop("prior")),
+        parse_context(values.pop("context"), Context()),
+        values.pop("strict"),
+        *outputs,
+    )
+    check_outputs([*outputs, *more_outputs], inputs)
+    return request

@@ -1,0 +1,88 @@
+"""Attacks that ask how surprising a loss is for that record, given what shadow models do."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp
+from scipy.stats import rankdata
+
+from mia_core.arrays import Floats, Mask
+
+# A record's own variance counts for as many shadows as it has; the pooled one for this many.
+_POOLED_WEIGHT = 8
+_SMALLEST_LOSS = 1e-15
+_SMALLEST_VARIANCE = 1e-12
+# Shadows see about as many records as the model did, and always leave enough of them out.
+_SHARES = (0.25, 0.75)
+
+
+@dataclass(frozen=True)
+class Shadows:
+    """One row a shadow model, one column a record. ``saw`` marks its training records."""
+
+    losses: Floats
+    saw: Mask
+
+
+def plan_shadows(count: int, is_member: Mask, seed: int) -> Mask:
+    """Which records each shadow trains on. Only the number of members is used, not who they are."""
+    times = min(max(round(count * float(np.clip(is_member.mean(), *_SHARES))), 1), count - 1)
+    draws = np.random.default_rng(seed).random((count, len(is_member)))
+    return np.asarray(draws.argsort(axis=0) < times)
+
+
+def calibrated_attacks(losses: Floats, shadows: Shadows, *, online: bool) -> dict[str, Floats]:
+    """``lira`` is the online attack, or the offline one where that is all there can be."""
+    stacked = _logits(np.vstack([losses, shadows.losses]))
+    target, others = stacked[0], stacked[1:]
+    mean_out, variance_out = _gaussians(others, ~shadows.saw)
+    offline = (mean_out - target) / np.sqrt(variance_out)
+    if not online:
+        return {"lira": offline, "rmia": rmia(losses, shadows, online=False)}
+    mean_in, variance_in = _gaussians(others, shadows.saw)
+    # The ratio of the densities themselves would overflow.
+    ratio = _log_density(target, mean_out, variance_out) - _log_density(
+        target, mean_in, variance_in
+    )
+    return {"lira": ratio, "lira_offline": offline, "rmia": rmia(losses, shadows, online=True)}
+
+
+def rmia(losses: Floats, shadows: Shadows, *, online: bool) -> Floats:
+    """The share of the population whose likelihood rose more than the record's, under the model."""
+    sides = [~shadows.saw, shadows.saw] if online else [~shadows.saw]
+    sides = [_or_all(side) for side in sides]
+    weights = sum(side / side.sum(axis=0) for side in sides) / len(sides)
+    log_ratio = -losses - logsumexp(-shadows.losses, axis=0, b=weights)
+    return np.asarray(1 - rankdata(log_ratio) / len(losses))
+
+
+def _logits(losses: Floats) -> Floats:
+    """Losses crowd near zero; the logit of their probability is close to normal."""
+    if losses.min() < 0:
+        return -losses
+    # A forest's probabilities move in steps, and a loss of 0 is only half a step beyond the last.
+    floor = max(_SMALLEST_LOSS, losses[losses > 0].min(initial=1) / 2)
+    losses = np.maximum(losses, floor)
+    return np.asarray(-losses - np.log(-np.expm1(-losses)))
+
+
+def _gaussians(values: Floats, side: Mask) -> tuple[Floats, Floats]:
+    """Each record's mean and variance over the shadows of one side."""
+    counts = side.sum(axis=0)
+    has = counts > 0
+    means = np.where(side, values, 0).sum(axis=0) / np.maximum(counts, 1)
+    # A record with no shadow on this side takes its other shadows, moved by the usual gap.
+    overall = values.mean(axis=0)
+    means = np.where(has, means, overall + (means - overall)[has].mean())
+    squares, freedom = (np.where(side, values - means, 0) ** 2).sum(axis=0), counts - has
+    pooled = squares.sum() / freedom.sum() if freedom.any() else 1.0
+    variances = (squares + _POOLED_WEIGHT * pooled) / (freedom + _POOLED_WEIGHT)
+    return means, np.maximum(variances, _SMALLEST_VARIANCE)
+
+
+def _log_density(values: Floats, means: Floats, variances: Floats) -> Floats:
+    return np.asarray(-0.5 * (np.log(variances) + (values - means) ** 2 / variances))
+
+
+def _or_all(side: Mask) -> Mask:
+    return np.asarray(side | ~side.any(axis=0))

@@ -1,0 +1,212 @@
+"""Runs the audit of one language model, and keeps what it has computed for the next question."""
+
+import time
+from dataclasses import asdict
+
+import numpy as np
+
+from mia_core.arrays import Floats
+from mia_core.errors import InputError
+from mia_core.findings import Finding
+from mia_core.i18n import _, duration
+from mia_core.models import blind
+from mia_core.models.calibration import Shadows, calibrated_attacks, plan_shadows
+from mia_core.models.language import scoring
+from mia_core.models.language.batching import has_bfloat16
+from mia_core.models.language.extraction import Leak, complete_prefixes, match_samples
+from mia_core.models.language.loading import LanguageModel, load_masked
+from mia_core.models.language.plan import COSTLY_ATTACKS, Plan, Recipe
+from mia_core.models.language.rewording import NEIGHBOURS, neighbours
+from mia_core.models.language.sampling import SAMPLE_TOKENS, draw_samples
+from mia_core.models.language.training import fine_tune
+from mia_core.models.result import Extraction, Fit, Sampling, Settings, Subject
+from mia_core.models.text_sets import TextSets
+from mia_core.models.trial import Trial
+from mia_core.progress import Progress, silent, stage
+
+# Costs in units of scoring one token, as measured with distilgpt2 on a processor.
+_TRAINING_COST = 4.5
+_SAMPLING_COST = 1.3
+_REWORDING_COST = 2.2
+_SAVING_OF_BFLOAT16 = 2.5
+
+
+class LanguageAuditor:
+    """Making one runs the cheap attacks, which also times the model."""
+
+    def __init__(
+        self,
+        model: LanguageModel,
+        reference: LanguageModel | None,
+        sets: TextSets,
+        seed: int = 0,
+        progress: Progress = silent,
+    ) -> None:
+        self.model, self.reference, self.sets, self._seed = model, reference, sets, seed
+        started = time.perf_counter()
+        first = stage(progress, 0, 0.5 if reference else 1)
+        self.scored = scoring.score(model, sets.texts, first, detail=True)
+        self._seconds_a_pass = time.perf_counter() - started
+        self._losses = _finite(model, scoring.mean_losses(self.scored))
+        self._scores = {
+            "loss": self._losses,
+            "zlib": scoring.zlib_ratios(self._losses, sets.texts),
+            "min_k": scoring.min_k([text.log_probabilities for text in self.scored]),
+            "min_k_plus": scoring.min_k([text.standardised for text in self.scored]),
+        }
+        self._findings = list(sets.findings)
+        if long := sum(len(text.tokens) > model.window for text in self.scored):
+            self._findings.append(
+                Finding("texts_windowed", {"texts": long, "tokens": model.window})
+            )
+        self._baselines = [blind.by_words(sets.texts, sets.is_member, seed)]
+        theirs = self._compare_with(reference, stage(progress, 0.5, 1)) if reference else None
+        self._completion = complete_prefixes(model, sets.texts, self.scored, sets.is_member, theirs)
+        self._neighbour: dict[str, Floats] = {}
+        self._shadows: dict[tuple[int, Recipe], Shadows] = {}
+        self._sampling: dict[int, tuple[Sampling, list[Leak]]] = {}
+
+    def estimate(self, attack: str, plan: Plan) -> float:
+        """The seconds that a costly attack should take; 0 if it has already run."""
+        lengths = np.array([len(text.tokens) for text in self.scored])
+        trained = self.sets.is_member.mean()
+        speed = _SAVING_OF_BFLOAT16 if has_bfloat16(self.model.network.device) else 1
+        passes = {
+            "neighbour": NEIGHBOURS * (1 + _REWORDING_COST / speed),
+            "lira": plan.shadows
+            * (1 + _TRAINING_COST / speed * plan.shadow_recipe.epochs * trained),
+            "sampling": _SAMPLING_COST / speed * plan.samples * SAMPLE_TOKENS / lengths.sum(),
+        }
+        has_run = {
+            "neighbour": plan.masked_model in self._neighbour,
+            "lira": (plan.shadows, plan.shadow_recipe) in self._shadows,
+            "sampling": plan.samples in self._sampling,
+        }
+        return 0.0 if has_run[attack] else float(passes[attack] * self._seconds_a_pass)
+
+    def trial(self, plan: Plan, progress: Progress = silent) -> Trial:
+        self._run_costly(plan, progress)
+        is_member = self.sets.is_member
+        scores = {
+            name: found
+            for name, found in self._scores.items()
+            if name.removesuffix("_mean") in plan.attacks
+        }
+        if "neighbour" in plan.attacks:
+            scores["neighbour"] = self._neighbour[plan.masked_model]
+        if "lira" in plan.attacks:
+            shadows = self._shadows[plan.shadows, plan.shadow_recipe]
+            scores |= calibrated_attacks(self._losses, shadows, online=True)
+        return Trial(
+            subject=Subject(
+                "language_model", self.model.name, self.model.sha256, self._about(plan)
+            ),
+            inputs=self.sets.inputs,
+            seed=self._seed,
+            is_member=is_member,
+            scores=scores,
+            fit=Fit("loss", *(float(self._losses[s].mean()) for s in (is_member, ~is_member))),
+            baselines=tuple(self._baselines),
+            findings=tuple(self._findings),
+            extraction=Extraction(
+                self._completion[0] if "extraction" in plan.attacks else None,
+                self._sampling[plan.samples][0] if "sampling" in plan.attacks else None,
+            ),
+        )
+
+    def leaks(self, plan: Plan) -> list[Leak]:
+        """Personal data: what ``trial`` extracted with this plan, from both sets."""
+        completed = self._completion[1] if "extraction" in plan.attacks else []
+        return completed + (self._sampling[plan.samples][1] if "sampling" in plan.attacks else [])
+
+    def extracted(self, plan: Plan) -> dict[str, list[str]]:
+        """The same, as the columns of a table."""
+        leaks, is_member = self.leaks(plan), self.sets.is_member
+        return {
+            "set": ["members" if is_member[leak.record] else "holdout" for leak in leaks],
+            "prompt": [leak.prompt for leak in leaks],
+            "output": [leak.output for leak in leaks],
+        }
+
+    def _compare_with(
+        self, reference: LanguageModel, progress: Progress
+    ) -> list[scoring.Scored] | None:
+        """Adds the reference attack. Returns the reference's scores if its tokens are the same."""
+        theirs = scoring.score(reference, self.sets.texts, progress, detail=True)
+        ours, others = self._losses, _finite(reference, scoring.mean_losses(theirs))
+        if np.allclose(ours, others, rtol=0, atol=1e-6):
+            # It calibrates nothing, and must not pass for an attack that found nothing.
+            self._findings.append(Finding("reference_identical"))
+            return None
+        is_aligned = all(a.tokens == b.tokens for a, b in zip(self.scored, theirs, strict=True))
+        if is_aligned:
+            # The plain mean still does better on a secret of a few tokens in a common text.
+            self._scores["reference"] = scoring.capped_differences(self.scored, theirs)
+            self._scores["reference_mean"] = ours - others
+        else:
+            ours = scoring.losses_per_byte(self.model, self.scored)
+            others = scoring.losses_per_byte(reference, theirs)
+            self._findings.append(Finding("compared_per_byte"))
+            self._scores["reference"] = ours - others
+        self._baselines.append(blind.by_reference(others, self.sets.is_member))
+        return theirs if is_aligned else None
+
+    def _run_costly(self, plan: Plan, progress: Progress) -> None:
+        wanted = [name for name in COSTLY_ATTACKS if name in plan.attacks]
+        costs = {name: cost for name in wanted if (cost := self.estimate(name, plan))}
+        total, done = sum(costs.values()), 0.0
+        runners = {"neighbour": self._reword, "lira": self._train_shadows, "sampling": self._sample}
+        for name, cost in costs.items():
+            progress(done / total, _("Next step: about {time}", time=duration(cost)))
+            runners[name](plan, stage(progress, done / total, (done + cost) / total))
+            done += cost
+
+    def _reword(self, plan: Plan, progress: Progress) -> None:
+        masked = load_masked(plan.masked_model)
+        texts = neighbours(masked, self.sets.texts, self._seed, stage(progress, 0, 0.65))
+        losses = scoring.mean_losses(scoring.score(self.model, texts, stage(progress, 0.65, 1)))
+        self._neighbour[plan.masked_model] = self._losses - losses.reshape(-1, NEIGHBOURS).mean(1)
+
+    def _train_shadows(self, plan: Plan, progress: Progress) -> None:
+        assert self.reference is not None
+        saw, losses = plan_shadows(plan.shadows, self.sets.is_member, self._seed), []
+        for rank, seen in enumerate(saw):
+            # Repeats are left out: that only members have them would tell the attack who they are.
+            texts = [self.sets.texts[record] for record in np.flatnonzero(seen)]
+            part = stage(progress, rank / len(saw), (rank + 1) / len(saw))
+            shadow = fine_tune(self.reference, texts, plan.shadow_recipe, self._seed + rank, part)
+            losses.append(
+                _finite(shadow, scoring.mean_losses(scoring.score(shadow, self.sets.texts)))
+            )
+        self._shadows[plan.shadows, plan.shadow_recipe] = Shadows(np.array(losses), saw)
+
+    def _sample(self, plan: Plan, progress: Progress) -> None:
+        samples = draw_samples(self.model, plan.samples, self._seed, progress)
+        self._sampling[plan.samples] = match_samples(samples, self.sets.texts, self.sets.is_member)
+
+    def _about(self, plan: Plan) -> Settings:
+        settings: dict[str, str | int | float | None] = {"window": self.model.window}
+        if self.reference:
+            settings |= {
+                "reference": self.reference.name,
+                "reference_sha256": self.reference.sha256,
+            }
+        if "neighbour" in plan.attacks:
+            settings["masked_model"] = (
+                plan.masked_model.replace("\\", "/").rstrip("/").split("/")[-1]
+            )
+        if "lira" in plan.attacks:
+            recipe = asdict(plan.shadow_recipe).items()
+            settings["shadows"] = plan.shadows
+            settings["shadow_recipe"] = ", ".join(f"{key}={v}" for key, v in recipe if v)
+        return settings
+
+
+def _finite(model: LanguageModel, losses: Floats) -> Floats:
+    if not np.isfinite(losses).all():
+        raise InputError(
+            "{model} gives losses that are not finite numbers. Its weights are damaged, or its "
+            "training diverged: train it again with a lower learning rate.",
+            model=[model.name],
+        )
+    return losses

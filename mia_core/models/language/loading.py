@@ -1,0 +1,152 @@
+"""Hugging Face models, from safetensors only and without running any code of theirs."""
+
+import hashlib
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub import snapshot_download
+
+from mia_core.errors import InputError
+
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+_DATA_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
+# The scores of one window take its length times the vocabulary in memory.
+_LONGEST_WINDOW = 1024
+
+
+@dataclass(frozen=True)
+class LanguageModel:
+    """``source`` loads it again; ``name`` is for reports, and holds no path."""
+
+    source: str
+    name: str
+    sha256: str | None
+    network: Any
+    tokenizer: Any
+
+    @property
+    def window(self) -> int:
+        """The most tokens that are read at once."""
+        config = self.network.config.get_text_config()
+        positions = getattr(config, "max_position_embeddings", None) or _LONGEST_WINDOW
+        return int(min(positions, self.tokenizer.model_max_length, _LONGEST_WINDOW))
+
+    @property
+    def start_token(self) -> int:
+        candidates = (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id, 0)
+        return int(next(token for token in candidates if token is not None))
+
+    def encode(self, texts: list[str]) -> list[list[int]]:
+        """As the model's own tokenizer does it. A text that spells a special token stays text."""
+        found = self.tokenizer(texts, verbose=False, split_special_tokens=True)["input_ids"]
+        # Only a token that follows another has a loss.
+        return [[self.start_token] * (2 - len(tokens)) + tokens for tokens in found]
+
+    def decode(self, tokens: list[int]) -> str:
+        return str(self.tokenizer.decode(tokens, skip_special_tokens=True))
+
+
+def load_causal(source: str | os.PathLike[str]) -> LanguageModel:
+    model = _load(os.fspath(source), transformers.AutoModelForCausalLM)
+    with torch.inference_mode():
+        pair = torch.tensor([[1, 2], [1, 3]], device=model.network.device)
+        first = model.network(input_ids=pair).logits[:, 0].float()
+    # BERT loads as a causal model too, and then reads the very token that it is asked for.
+    if (first[0] - first[1]).abs().max() > 0.01 * first.std():
+        raise InputError(
+            "{model} is not a causal language model. Give one that continues a text, such as "
+            "distilbert/distilgpt2.",
+            model=[model.source],
+        )
+    return model
+
+
+def load_masked(source: str | os.PathLike[str]) -> LanguageModel:
+    return _load(os.fspath(source), transformers.AutoModelForMaskedLM)
+
+
+def _load(source: str, kind: Any) -> LanguageModel:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    folder = _find(source)
+    weights = _checked_weights(source, folder)
+    device = torch.accelerator.current_accelerator(check_available=True)
+    safely = {"local_files_only": True, "trust_remote_code": False}
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
+        network, loaded = kind.from_pretrained(
+            folder,
+            use_safetensors=True,
+            use_kernels=False,
+            dtype="auto" if device else torch.float32,
+            output_loading_info=True,
+            **safely,
+        )
+    except Exception:
+        # Each architecture and file format fails in its own way.
+        raise _unusable(source) from None
+    # Missing weights would be drawn at random, and a missing vocabulary replaced by an empty one.
+    known = len(tokenizer) - len(tokenizer.all_special_ids)
+    if loaded["missing_keys"] or not 1 < known <= network.get_input_embeddings().num_embeddings:
+        raise _unusable(source)
+    digest = hashlib.sha256()
+    for path in weights:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    name = folder.resolve().name if folder == Path(source).expanduser() else source
+    return LanguageModel(source, name, digest.hexdigest(), network.to(device).eval(), tokenizer)
+
+
+def _find(source: str) -> Path:
+    folder = Path(source).expanduser()
+    if source and os.path.isdir(folder):  # noqa: PTH112
+        return folder
+    if _HUB_NAME.fullmatch(source) and not os.path.exists(folder):  # noqa: PTH110
+        try:
+            return Path(
+                snapshot_download(source, allow_patterns=_DATA_FILES, ignore_patterns=["*/*"])
+            )
+        except Exception:
+            # The client raises errors of its own, of the network and of the disk.
+            pass
+    raise InputError(
+        "{model} is neither a folder nor a model that Hugging Face could provide. Check the name "
+        "and the connection, or download the model and give its folder.",
+        model=[source],
+    )
+
+
+def _checked_weights(source: str, folder: Path) -> list[Path]:
+    """A configuration can point past the safetensors files, to a pickle or to code."""
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+        named = [config.get("transformers_weights", ".safetensors")]
+        for index in folder.glob("*.safetensors.index.json"):
+            named += json.loads(index.read_bytes())["weight_map"].values()
+        kernels = [v for key, v in config.items() if "implementation" in key and "/" in str(v)]
+    except (OSError, ValueError, AttributeError, KeyError, TypeError):
+        raise _unusable(source) from None
+    if kernels or (folder / "adapter_config.json").exists():
+        raise _unusable(source)
+    weights = sorted(folder.glob("*.safetensors"))
+    if not weights or not all(str(name).endswith(".safetensors") for name in named):
+        raise InputError(
+            "{model} does not have its weights as safetensors, and other formats can run code. "
+            "Ask its owner to save it again as safetensors.",
+            model=[source],
+        )
+    return weights
+
+
+def _unusable(source: str) -> InputError:
+    return InputError(
+        "{model} cannot be loaded as this kind of model. It needs its configuration, tokenizer and "
+        "whole weights (adapters merged), and no code of its own.",
+        model=[source],
+    )

@@ -1,0 +1,51 @@
+"""What to run on a language model, and how to fine-tune one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from mia_core.errors import InputError
+from mia_core.options import check_choice, check_whole
+
+# These come from one pass of each model over the texts.
+CHEAP_ATTACKS = ("loss", "zlib", "min_k", "min_k_plus", "reference", "extraction")
+COSTLY_ATTACKS = ("neighbour", "lira", "sampling")
+ATTACKS = CHEAP_ATTACKS + COSTLY_ATTACKS
+NEED_A_REFERENCE = ("reference", "lira")
+# It rewords French as well as English, and keeps the case.
+DEFAULT_MASKED_MODEL = "google-bert/bert-base-multilingual-cased"
+MOST_SAMPLES = 10_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int = 3
+    learning_rate: float = 5e-5
+    batch_size: int = 8
+
+
+@dataclass(frozen=True)
+class Plan:
+    attacks: tuple[str, ...]
+    shadows: int = 4
+    samples: int = 1_000
+    masked_model: str = DEFAULT_MASKED_MODEL
+    shadow_recipe: Recipe = Recipe()
+
+    def __post_init__(self) -> None:
+        check_whole("shadows", self.shadows, 2)
+        check_whole("samples", self.samples, 1, MOST_SAMPLES)
+
+
+def choose_attacks(names: Iterable[str] | None, *, has_reference: bool) -> tuple[str, ...]:
+    """The cheap attacks by default. The loss attack always runs: the others build on it."""
+    possible = [name for name in ATTACKS if has_reference or name not in NEED_A_REFERENCE]
+    if names is None:
+        return tuple(name for name in possible if name in CHEAP_ATTACKS)
+    wanted = {check_choice("attack", name, (*ATTACKS, "all")) for name in names} | {"loss"}
+    if lacking := sorted(wanted - {*possible, "all"}):
+        raise InputError(
+            "{attacks}: this needs the model as it was before fine-tuning. Give it as the "
+            "reference (--reference), or leave that attack out.",
+            attacks=lacking,
+        )
+    return tuple(name for name in possible if name in wanted or "all" in wanted)

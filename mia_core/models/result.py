@@ -1,0 +1,119 @@
+"""The frozen result of a model audit. Its fields are the keys of the saved report."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from mia_core.context import Context
+from mia_core.evidence.accusation import Accusation
+from mia_core.evidence.attack import AttackEvidence, Interval
+from mia_core.evidence.histogram import Histograms
+from mia_core.evidence.verdict import Outcome
+from mia_core.findings import Finding
+from mia_core.policy import Policy
+from mia_core.tables.table import Column, Input, Part
+
+Settings: TypeAlias = Mapping[str, str | int | float | None]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The model that was audited. ``sha256`` is that of a language model's weights."""
+
+    kind: Literal["scores", "classifier", "language_model"]
+    name: str
+    sha256: str | None = None
+    settings: Settings = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ModelParameters:
+    seed: int
+    policy: Policy
+    prior: float
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """How well the two sets are told apart without the audited model."""
+
+    method: Literal["words", "values", "reference"]
+    rows: int
+    auc: float
+    auc_interval: Interval
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How well the model does on each set."""
+
+    metric: Literal["accuracy", "loss"]
+    members: float
+    holdout: float
+
+
+@dataclass(frozen=True)
+class Recovered:
+    """How many texts of each set came out word for word, of those that were long enough to."""
+
+    members: int
+    members_tested: int
+    holdout: int
+    holdout_tested: int
+
+
+@dataclass(frozen=True)
+class Sampling:
+    samples: int
+    recovered: Recovered
+    # The samples that copy a member, among the hundred of lowest perplexity.
+    copies_in_top_100: int
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """A part is None if it was not tried."""
+
+    completion: Recovered | None = None
+    sampling: Sampling | None = None
+
+    @property
+    def counts(self) -> dict[str, Recovered]:
+        found = {
+            "extraction": self.completion,
+            "sampling": self.sampling and self.sampling.recovered,
+        }
+        return {method: counts for method, counts in found.items() if counts}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelAudit:
+    """Holds aggregates only: no record, no extracted text and no score of one person."""
+
+    format: Literal[1] = 1
+    kind: Literal["model"] = "model"
+    version: str
+    date: str
+    context: Context = field(default_factory=Context)
+    model: Subject
+    parameters: ModelParameters
+    inputs: Mapping[Part, Input]
+    columns: tuple[Column, ...] = ()
+    verdict: Outcome
+    verdict_reasons: tuple[Finding, ...]
+    p_value: float
+    findings: tuple[Finding, ...]
+    attacks: tuple[AttackEvidence, ...]
+    accusations: tuple[Accusation, ...]
+    blind_baselines: tuple[Baseline, ...]
+    fit: Fit
+    # None when some losses are negative.
+    losses: Histograms | None
+    extraction: Extraction = Extraction()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The saved report: plain dicts, lists, strings, finite numbers and None."""
+        plain: dict[str, Any] = json.loads(json.dumps(asdict(self), allow_nan=False))
+        return plain

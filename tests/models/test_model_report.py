@@ -1,0 +1,42 @@
+import json
+import re
+
+import jsonschema
+import pytest
+from samples import mia
+from test_report import SCHEMA, html_body, opened, pdf_pages
+from test_scores import score_table
+
+import mia_core
+from mia_core.i18n import number, use_language
+
+CASES = {
+    "fail": lambda: score_table(0.3, shadows=2, reference=True),
+    "pass": lambda: score_table(0, 4000),
+    "inconclusive": lambda: score_table(0, 40).eval("loss = loss - 9"),
+}
+
+
+@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize("verdict", CASES)
+def test_a_model_report_is_saved_reopened_and_drawn(verdict, language):
+    saved = mia_core.audit_scores(CASES[verdict]()).to_dict()
+    assert saved["verdict"] == verdict
+    jsonschema.validate(saved, SCHEMA)
+    result = opened(saved)
+    assert result.to_dict() == saved
+    with use_language(language):
+        for text in (" ".join(pdf_pages(result)), html_body(result)):
+            assert number(saved["attacks"][-1]["auc"], 2) in text
+            assert "28/2024" in text
+            assert not re.search("release(?!d)|synthétique", text)
+
+
+def test_render_takes_a_model_report_and_verify_explains_why_it_does_not(tmp_path):
+    path = tmp_path / "report.json"
+    saved = mia_core.audit_scores(CASES["fail"]()).to_dict()
+    path.write_text(json.dumps(saved))
+    assert mia("render", path).stdout.startswith("Fail: this model")
+    assert "on a model" in mia("verify", path, "--members", path, "--synthetic", path).stderr
+    path.write_text(json.dumps(saved | {"attacks": []}))
+    assert "damaged" in mia("render", path).stderr

@@ -1,0 +1,109 @@
+import csv
+import gzip
+import io
+import json
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import mia
+
+from mia_core import InputError
+from mia_core.tables.read import Upload
+from mia_core.texts.corpus import read_corpus
+
+TEXTS = [
+    "Zoé a dit « non », puis; rien.",
+    '"Quoted", he said',
+    "12",
+    "{not json}",
+    "NA",
+    " padded ",
+]
+
+
+def as_csv(texts, separator=","):
+    out = io.StringIO()
+    csv.writer(out, delimiter=separator).writerows([("id", "Text"), *enumerate(texts)])
+    return out.getvalue()
+
+
+def as_json_lines(texts):
+    return "".join(json.dumps({"text": text, "meta": {"a": [1]}}) + "\n" for text in texts)
+
+
+def read(name, content, column=None):
+    return read_corpus(Upload(name, content), "members", column)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "\n".join(TEXTS)),
+        ("a.txt", "\r\n".join(TEXTS) + "\r\n"),
+        ("a", "\r".join(TEXTS)),
+        ("a.csv", as_csv(TEXTS)),
+        ("a.CSV", as_csv(TEXTS, ";")),
+        ("a.tsv", as_csv(TEXTS, "\t")),
+        ("a.jsonl", as_json_lines(TEXTS)),
+        ("a.txt", as_json_lines(TEXTS)),
+        ("a.jsonl", "\n".join(map(json.dumps, TEXTS))),
+    ],
+)
+def test_every_form_gives_the_same_texts(name, content, encoding):
+    assert list(read(name, content.encode(encoding)).texts) == TEXTS
+    assert list(read(name + ".gz", gzip.compress(content.encode(encoding))).texts) == TEXTS
+
+
+@given(st.lists(st.text("ab é,;\"'\n\u2028", min_size=1).filter(str.strip), min_size=1))
+def test_texts_of_several_lines_survive(texts):
+    assert list(read("a.csv", as_csv(texts).encode()).texts) == texts
+    assert list(read("a.jsonl", as_json_lines(texts).encode()).texts) == texts
+
+
+def test_blanks_and_a_guessed_encoding_are_reported():
+    corpus = read("a.txt", "é\n\n  \nb\n".encode("cp1252"))
+    assert (corpus.texts, corpus.lines) == (("é", "b"), (1, 4))
+    assert [finding.code for finding in corpus.findings] == ["encoding_assumed", "blank_texts"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("a.txt", b"\n\n", "holds no text"),
+        ("a.txt", b"PK\x03\x04\x14\x00\x00", "not a file of texts"),
+        ("a.txt", b"%PDF-1.7\n", "not a file of texts"),
+        ("a.json", b'[{"text": "a"}]', "not a file of texts"),
+        ("a.txt.gz", gzip.compress(b"a\n" * 999)[:-9], "truncated"),
+        ("a.jsonl", b'{"text": "a"}\n{"text": "b', "line 2"),
+        ("a.jsonl", b'{"text": "a"}\n{"body": "b"}', "line 2"),
+        ("a.csv", b"text\na, b\n", "line 2"),
+        ("a.csv", b'id,text\n1,"a\n2,b\n', "line 2"),
+        ("a.csv", b"title,body\na,b\n", "--column"),
+    ],
+)
+def test_a_bad_file_gets_one_message(name, content, said):
+    with pytest.raises(InputError, match=f"{name}.*{said}"):
+        read(name, content)
+
+
+def llm(tmp_path, holdout):
+    (tmp_path / "m.txt").write_text("".join(f"Member {n}\n" for n in range(20)))
+    (tmp_path / "h.txt").write_text("".join(f"Other {n}\n" for n in range(20)) + holdout)
+    files = "--members", tmp_path / "m.txt", "--holdout", tmp_path / "h.txt"
+    run = mia("llm", "--model", tmp_path, *files)
+    assert run.exit_code == 2
+    return run.stderr
+
+
+def test_overlapping_sets_are_refused_without_quoting_a_text(tmp_path):
+    message = llm(tmp_path, "MEMBER  7")
+    assert "texts of h.txt are also in m.txt (1, the first on line 21)" in message
+    assert "member 7" not in message.lower()
+
+
+def test_without_the_extra_the_message_says_how_to_install_it(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert 'pip install ".[llm]"' in llm(tmp_path, "")
