@@ -21,6 +21,7 @@ from mia_core.tables.headers import find_name
 from mia_core.tables.read import Upload, reporting_unreadable
 
 _USUAL_NAMES = ("text", "texte")
+_LONE_NAME = re.compile(r"(?!(\w*_)?id$)[^\W\d]{1,20}", re.IGNORECASE)
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _BINARY = re.compile(r"[\0\x01-\x06\x10-\x19]")
 _MOST_CHARACTERS = 10_000_000
@@ -120,6 +121,8 @@ class TextFile:
         reader = csv.reader(noted(), delimiter=separator, strict=True)
         start = 1
         try:
+            if first.lower().startswith("sep="):
+                next(reader)
             names = [name.strip() for name in next(reader)]
             place, self.header = names.index(self._choose(names)), "".join(consumed)
             while True:
@@ -127,9 +130,10 @@ class TextFile:
                 consumed.clear()
                 if (row := next(reader, None)) is None:
                     return
-                if row and (len(row) < len(names) or any(row[len(names) :])):
+                is_blank = not "".join(row).strip()
+                if not is_blank and (len(row) < len(names) or any(row[len(names) :])):
                     raise csv.Error
-                yield Record(start, row[place] if row else "", "".join(consumed))
+                yield Record(start, "" if is_blank else row[place], "".join(consumed))
         except csv.Error:
             raise InputError(
                 "In {file}, line {line} does not have the cells of the header. Put quotation "
@@ -141,7 +145,9 @@ class TextFile:
     def _choose(self, names: list[str]) -> str:
         if self._column:
             return find_name(self._column, names, self.name)
-        usual = [name for name in names if name.lower() in _USUAL_NAMES] or names
+        # A lone column will do, unless its name is an identifier's or may be the first text.
+        lone = names if len(names) == 1 and _LONE_NAME.fullmatch(names[0]) else []
+        usual = [name for name in names if name.lower() in _USUAL_NAMES] or lone
         if len(usual) != 1:
             raise InputError(
                 "{file} has no single column named “text”. Say which one holds the texts "

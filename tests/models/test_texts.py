@@ -46,6 +46,7 @@ def read(name, content, column=None):
         ("a", "\r".join(TEXTS)),
         ("a.csv", as_csv(TEXTS)),
         ("a.CSV", as_csv(TEXTS, ";")),
+        ("a.csv", "sep=;\n" + as_csv(TEXTS, ";") + "  \n"),
         ("a.tsv", as_csv(TEXTS, "\t")),
         ("a.jsonl", as_json_lines(TEXTS)),
         ("a.txt", as_json_lines(TEXTS)),
@@ -82,6 +83,8 @@ def test_blanks_and_a_guessed_encoding_are_reported():
         ("a.csv", b"text\na, b\n", "line 2"),
         ("a.csv", b'id,text\n1,"a\n2,b\n', "line 2"),
         ("a.csv", b"title,body\na,b\n", "--column"),
+        ("a.csv", b"id\n1\n", "--column"),
+        ("a.csv", b"A first text\nA second\n", "--column"),
     ],
 )
 def test_a_bad_file_gets_one_message(name, content, said):

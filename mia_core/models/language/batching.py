@@ -40,4 +40,4 @@ def has_bfloat16(device: Any) -> bool:
     if device.type == "cpu":
         features = torch.cpu.get_capabilities()
         return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
-    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False))
