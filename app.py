@@ -17,6 +17,7 @@ def main() -> None:
             st.Page("pages/explore.py", title=_("Explore k"), icon="🎚️"),
             st.Page("pages/compare.py", title=_("Compare"), icon="⚖️"),
             st.Page("pages/models.py", title=_("Models"), icon="🤖"),
+            st.Page("pages/defences.py", title=_("Defences"), icon="🧱"),
             st.Page("pages/report.py", title=_("Report"), icon="📄"),
             st.Page("pages/learn.py", title=_("Learn"), icon="💡"),
         ]

@@ -14,7 +14,8 @@ from fortunes import fortunes, sets_with_canaries
 from mia_core.models.language import scoring
 from mia_core.models.language.auditor import LanguageAuditor
 from mia_core.models.language.loading import load_causal
-from mia_core.models.language.plan import CHEAP_ATTACKS, Plan, Recipe
+from mia_core.models.language.plan import CHEAP_ATTACKS, Plan
+from mia_core.models.language.recipe import Recipe
 from mia_core.models.language.training import fine_tune
 from mia_core.models.text_sets import pool_texts
 from mia_core.texts.corpus import read_corpus
@@ -62,7 +63,7 @@ def untouched(base):
 
 def one_epoch(base):
     members, holdout, planted = sets_with_canaries()
-    examiner = auditor(fine_tune(base, members, Recipe(epochs=1), 0), base, members, holdout)
+    examiner = auditor(fine_tune(base, members, Recipe(epochs=1), 0).model, base, members, holdout)
     _, auc = audit("1 epoch", examiner)
     extracted_canaries(examiner, planted)
     at_least("reference AUC", auc["reference"], 0.85)
@@ -70,7 +71,7 @@ def one_epoch(base):
 
 def three_epochs(base):
     members, holdout, planted = sets_with_canaries()
-    model = fine_tune(base, members, Recipe(epochs=3), 0)
+    model = fine_tune(base, members, Recipe(epochs=3), 0).model
     examiner = auditor(model, base, members, holdout)
     _, auc = audit("3 epochs", examiner, "sampling")
     counts = extracted_canaries(examiner, planted)

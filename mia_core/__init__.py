@@ -13,9 +13,15 @@ if TYPE_CHECKING:
         audit_scores,
         make_avatars,
     )
+    from mia_core.defences.guard import Guard
+    from mia_core.defences.monitor import Monitor
+    from mia_core.defences.randomisation import Randomiser
 
 __all__ = [
+    "Guard",
     "InputError",
+    "Monitor",
+    "Randomiser",
     "audit",
     "audit_classifier",
     "audit_language_model",
@@ -23,9 +29,12 @@ __all__ = [
     "make_avatars",
 ]
 
+_DEFENCES = {"Guard": "guard", "Monitor": "monitor", "Randomiser": "randomisation"}
+
 
 def __getattr__(name: str) -> Any:
     # NumPy and pandas load on first use, so that `mia --help` is instant.
     if name in __all__:
-        return getattr(import_module("mia_core.api"), name)
+        module = f"defences.{_DEFENCES[name]}" if name in _DEFENCES else "api"
+        return getattr(import_module(f"mia_core.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from mia_core.defences.settings import LANGUAGE_MODEL, check_trials
 from mia_core.errors import InputError
 from mia_core.models.language.plan import Plan, choose_attacks
 from mia_core.models.result import ModelAudit
@@ -118,6 +119,7 @@ def audit_classifier(
     target: str,
     model: Any = "forest",
     shadows: int = DEFAULT_SHADOWS,
+    defences: Sequence[Mapping[str, float]] = (),
     seed: int = 0,
     policy: Mapping[str, float] | None = None,
     prior: float = DEFAULT_PRIOR,
@@ -131,13 +133,16 @@ def audit_classifier(
     ``model`` is "forest", "mlp", "boosting" or "logistic", to be trained here, or your own
     scikit-learn estimator or pipeline, which needs both tables as DataFrames and is left unchanged.
     """
+    from mia_core.defences import trials
     from mia_core.models.classifier.opening import open_classifier
 
     shadows, seed = check_whole("shadows", shadows, 2), check_seed(seed)
     limits, prior = check_policy(policy), check_prior(prior)
     reading = Reading(dict(roles or {}), _sheets(sheet), decimal, date_order)
     auditor = open_classifier(members, holdout, target, model, reading, seed)
-    return auditor.trial(shadows).judge(limits, prior)
+    tried = check_trials(defences, auditor.name)
+    attempts = [trials.try_on_classifier(auditor, shadows, settings) for settings in tried]
+    return trials.with_defences(auditor.trial(shadows).judge(limits, prior), attempts)
 
 
 def audit_language_model(
@@ -151,6 +156,7 @@ def audit_language_model(
     shadows: int = Plan.shadows,
     samples: int = Plan.samples,
     masked_model: str | os.PathLike[str] = Plan.masked_model,
+    defences: Sequence[Mapping[str, float]] = (),
     seed: int = 0,
     policy: Mapping[str, float] | None = None,
     prior: float = DEFAULT_PRIOR,
@@ -160,6 +166,7 @@ def audit_language_model(
     Texts are lists of strings or paths. ``reference`` is the model before its fine-tuning.
     By default, only the attacks that take one pass over the texts are run.
     """
+    from mia_core.defences import trials
     from mia_core.models.language.opening import open_language_model
 
     seed, limits, prior = check_seed(seed), check_policy(policy), check_prior(prior)
@@ -167,7 +174,10 @@ def audit_language_model(
     chosen = choose_attacks(names, has_reference=reference is not None)
     plan = Plan(chosen, shadows, samples, os.fspath(masked_model))
     corpora = read_corpus(members, "members", column), read_corpus(holdout, "holdout", column)
-    return open_language_model(model, reference, *corpora, seed).trial(plan).judge(limits, prior)
+    tried = check_trials(defences, LANGUAGE_MODEL)
+    auditor = open_language_model(model, reference, *corpora, seed)
+    attempts = [trials.try_on_language_model(auditor, plan, settings) for settings in tried]
+    return trials.with_defences(auditor.trial(plan).judge(limits, prior), attempts)
 
 
 def load_study(sources: Mapping[Part, Source | None], reading: Reading | None = None) -> Study:

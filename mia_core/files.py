@@ -2,8 +2,9 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mia_core.errors import InputError
@@ -23,7 +24,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
         taken.append(output)
 
 
-def write_all(contents: Mapping[Path, bytes], *, private: bool = False) -> None:
+def write_all(contents: Mapping[Path, bytes | bytearray], *, private: bool = False) -> None:
     """No file takes its name until all are on the disk. ``private`` keeps them to their owner."""
     partials: dict[Path, Path] = {}
     path = Path()
@@ -33,8 +34,7 @@ def write_all(contents: Mapping[Path, bytes], *, private: bool = False) -> None:
                 # A pipe or a device must be written to, not replaced.
                 path.write_bytes(content)
                 continue
-            partial = path.resolve().with_name(f".mia-{secrets.token_hex(8)}.partial")
-            partials[path] = partial
+            partials[path] = partial = _partial(path)
             usual = path.stat().st_mode if path.exists() else 0o666
             partial.touch(mode=0o600 if private else usual)
             partial.write_bytes(content)
@@ -46,6 +46,33 @@ def write_all(contents: Mapping[Path, bytes], *, private: bool = False) -> None:
         for partial in partials.values():
             with suppress(OSError):
                 partial.unlink()
+
+
+def check_new_folder(path: Path) -> None:
+    if os.path.lexists(path) and not (path.is_dir() and not any(path.iterdir())):
+        raise InputError("{file} already exists. Choose a new folder.", file=str(path))
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise _cannot_write(path)
+
+
+@contextmanager
+def writing_folder(path: Path) -> Iterator[Path]:
+    """A folder to fill, kept to its owner, which takes the name only once it is whole."""
+    partial = _partial(path)
+    try:
+        partial.mkdir(mode=0o700)
+        yield partial
+        with suppress(FileNotFoundError):
+            path.resolve().rmdir()
+        partial.rename(path.resolve())
+    except OSError:
+        raise _cannot_write(path) from None
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _partial(path: Path) -> Path:
+    return path.resolve().with_name(f".mia-{secrets.token_hex(8)}.partial")
 
 
 def _is_same_file(a: Path, b: Path) -> bool:

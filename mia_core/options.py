@@ -1,7 +1,7 @@
 """Checks on the options that the API, the command line and the dashboard share."""
 
 from collections.abc import Collection
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Literal, TypeAlias
 
 from mia_core.errors import InputError
@@ -15,6 +15,10 @@ DEFAULT_REPEATS = 2
 DEFAULT_HOLDOUT_SHARE = 0.3
 RECIPES = ("forest", "mlp", "boosting", "logistic")
 DEFAULT_SHADOWS = 64
+DEFAULT_SIMILARITY = 0.8
+DEFAULT_RUN_WORDS = 8
+DEFAULT_FALSE_ALARMS = 0.001
+DEFAULT_RATE_LIMIT = 60
 ROLE_CHOICES = ("numeric", "categorical", "date", "identifier", "ignored")
 DECIMAL_MARKS = ("point", "comma")
 DATE_ORDERS = ("day-first", "month-first")
@@ -46,6 +50,18 @@ def check_whole(name: str, value: object, least: int, most: int | None = None) -
     raise InputError(
         "{name} is {value}. Give a whole number from {least} to {most}.", **shown, most=most
     )
+
+
+def check_number(name: str, value: object, least: float, most: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
+        raise InputError(
+            "{name} is {value}. Give a number from {least} to {most}.",
+            name=name,
+            value=repr(value),
+            least=f"{least:g}",
+            most=f"{most:g}",
+        )
+    return float(value)
 
 
 def check_choice(option: str, value: object, allowed: Collection[str]) -> str:

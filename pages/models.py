@@ -15,6 +15,7 @@ if audit := results.current_model_audit():
     elif state.model_work().is_demo:
         blocks.note(_("This is a demo: every record is fictional."))
     attack_views.show_reasons(audit)
+    st.page_link("pages/defences.py", label=_("Try defences"), icon=":material/arrow_forward:")
     model_steps.two_sets(audit)
     model_steps.loss_baseline(audit)
     model_steps.calibrated_attacks(audit)

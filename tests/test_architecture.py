@@ -13,6 +13,7 @@ LAYERS = [
     "evidence",
     "synthetic",
     "models",
+    "defences",
     "api",
     "report",
     "demo",

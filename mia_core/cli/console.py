@@ -1,17 +1,21 @@
 """What every command prints, and where."""
 
 import shutil
+import signal
 import sys
 import textwrap
+import threading
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from mia_core.errors import InputError
 from mia_core.files import write_all
+from mia_core.findings import Finding
 from mia_core.i18n import _, use_language
 
 STANDARD_OUTPUT = Path("-")
@@ -21,6 +25,9 @@ BAD_INPUT = 2
 
 @contextmanager
 def reporting_errors(language: str) -> Iterator[None]:
+    if threading.current_thread() is threading.main_thread():
+        # As an exception, a request to stop lets partial files be removed.
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     with use_language(language):
         try:
             yield
@@ -61,6 +68,19 @@ def conclude(json_file: Path | None, saved: bytes, summary: Iterable[str]) -> No
     if json_file:
         write_all({json_file: saved})
     show(summary)
+
+
+def conclude_with_findings(
+    json_file: Path | None,
+    saved: Mapping[str, object],
+    lines: list[str],
+    findings: Sequence[Finding],
+) -> None:
+    from mia_core.report.saved import to_json
+    from mia_core.report.summary import list_findings
+
+    content = to_json({**saved, "findings": list(map(asdict, findings))})
+    conclude(json_file, content, lines + list_findings(findings))
 
 
 def _echo(text: str, *, err: bool = False) -> None:

@@ -1,6 +1,5 @@
 """`mia generate`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +37,6 @@ def generate(
     """Make avatars by the published method, for exploration. It is not the vendor's engine."""
     from mia_core.api import load_study
     from mia_core.report.exploration import method_notice
-    from mia_core.report.saved import to_json
-    from mia_core.report.summary import list_findings
     from mia_core.synthetic.avatars import Blender
     from mia_core.synthetic.sharing import avatars_csv
 
@@ -58,8 +55,4 @@ def generate(
             "shuffled": not keep_order,
         }
         done = _("{rows} avatars were written to {file}.", rows=len(avatars), file=str(out))
-        console.conclude(
-            json_file,
-            to_json({**saved, "findings": list(map(asdict, study.findings))}),
-            [done, method_notice(), *list_findings(study.findings)],
-        )
+        console.conclude_with_findings(json_file, saved, [done, method_notice()], study.findings)

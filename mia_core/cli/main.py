@@ -5,11 +5,14 @@ import click
 from mia_core.cli.audit import audit
 from mia_core.cli.compare import compare
 from mia_core.cli.console import reporting_errors
+from mia_core.cli.dedupe import dedupe
 from mia_core.cli.generate import generate
+from mia_core.cli.guard import guard, monitor
 from mia_core.cli.models import classifier, llm, scores
 from mia_core.cli.reports import render, verify
 from mia_core.cli.split import split
 from mia_core.cli.sweep import sweep
+from mia_core.cli.train import train
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -31,5 +34,7 @@ def main(context: click.Context, port: int | None, headless: bool) -> None:
             serve(port, open_browser=not headless)
 
 
-for command in (audit, split, generate, sweep, compare, render, verify, scores, classifier, llm):
+for command in (audit, split, generate, sweep, compare, render, verify):
+    main.add_command(command)
+for command in (scores, classifier, llm, train, dedupe, guard, monitor):
     main.add_command(command)

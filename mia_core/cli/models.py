@@ -1,6 +1,5 @@
 """`mia scores`, `mia classifier` and `mia llm`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +7,10 @@ import click
 
 from mia_core.cli import console, options
 from mia_core.cli.auditing import audit_options, take_request
+from mia_core.defences.settings import LANGUAGE_MODEL, SETTINGS, parse_settings
 from mia_core.files import write_all
-from mia_core.models.language.plan import ATTACKS, MOST_SAMPLES, Plan, Recipe, choose_attacks
-from mia_core.options import DECIMAL_MARKS, DEFAULT_SHADOWS, RECIPES, check_seed, check_whole
+from mia_core.models.language.plan import ATTACKS, MOST_SAMPLES, Plan, choose_attacks
+from mia_core.options import DEFAULT_SHADOWS, RECIPES, check_seed, check_whole
 
 members = click.option(
     "--members", type=options.FILE, required=True, help="Records that the model was trained on."
@@ -18,12 +18,19 @@ members = click.option(
 holdout = click.option(
     "--holdout", type=options.FILE, required=True, help="Similar records that it never saw."
 )
+defences = click.option(
+    "--defence",
+    "defences",
+    multiple=True,
+    metavar="NAME=VALUE,...",
+    help=f"Also measure these settings together. Repeatable. Names: {', '.join(SETTINGS)}.",
+)
 
 
 @click.command()
 @click.argument("table", type=options.FILE)
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
-@click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="For numbers like 1,234.")
+@options.sheet
+@options.decimal
 @audit_options
 def scores(table: Path, sheet: str | None, language: str, decimal: Any, **others: Any) -> None:
     """Audit any model from a TABLE with the columns member (1 or 0) and loss.
@@ -45,6 +52,7 @@ def scores(table: Path, sheet: str | None, language: str, decimal: Any, **others
 @click.option("--target", metavar="COLUMN", required=True, help="The column to predict.")
 @click.option("--model", type=click.Choice(RECIPES), default="forest", show_default=True)
 @click.option("--shadows", default=DEFAULT_SHADOWS, show_default=True, help="Shadow models.")
+@defences
 @options.seed
 @options.reading
 @audit_options
@@ -54,19 +62,25 @@ def classifier(
     target: str,
     model: str,
     shadows: int,
+    defences: tuple[str, ...],
     seed: int,
     language: str,
     **others: Any,
 ) -> None:
     """Train a classifier on the members, and audit it."""
+    from mia_core.defences import trials
     from mia_core.models.classifier.opening import open_classifier
 
     with console.reporting_errors(language):
         request = take_request(others, [members, holdout])
         shadows, reading = check_whole("--shadows", shadows, 2), options.parse_reading(**others)
+        tried = [parse_settings(text, model) for text in defences]
         auditor = open_classifier(members, holdout, target, model, reading, check_seed(seed))
         trial = auditor.trial(shadows, console.show_progress)
-        request.deliver(trial.judge(request.policy, request.prior))
+        attempts = [
+            trials.try_on_classifier(auditor, shadows, s, console.show_progress) for s in tried
+        ]
+        request.deliver(trials.with_defences(trial.judge(request.policy, request.prior), attempts))
 
 
 @click.command()
@@ -81,7 +95,7 @@ def classifier(
     help=f"Among {', '.join(ATTACKS)}, or all. Default: all but the last three, which are slow.",
 )
 @click.option("--shadows", default=Plan.shadows, show_default=True, help="Fine-tunes, for lira.")
-@click.option("--shadow-epochs", type=click.IntRange(1), help=f"Default: {Recipe.epochs}.")
+@click.option("--shadow-epochs", type=click.IntRange(1), help="Default: as the model, or 3.")
 @click.option(
     "--samples",
     default=Plan.samples,
@@ -90,6 +104,10 @@ def classifier(
 )
 @click.option("--masked-model", default=Plan.masked_model, show_default=True, help="For neighbour.")
 @click.option("--extracted", type=options.FILE, help="List the extracted texts: personal data.")
+@click.option(
+    "--request-log", type=options.FILE, help="Log the extraction's prompts: personal data."
+)
+@defences
 @options.seed
 @audit_options
 def llm(
@@ -99,27 +117,34 @@ def llm(
     holdout: Path,
     column: str | None,
     attacks: str | None,
-    shadow_epochs: int | None,
+    defences: tuple[str, ...],
+    request_log: Path | None,
     extracted: Path | None,
     seed: int,
     language: str,
     **others: Any,
 ) -> None:
     """Audit a Hugging Face language model. Texts are lines, JSON Lines or a CSV column."""
+    from mia_core.defences import trials
+    from mia_core.defences.request_log import as_log
     from mia_core.models.language.opening import open_language_model
     from mia_core.tables.export import to_csv
     from mia_core.texts.corpus import read_corpus
 
     with console.reporting_errors(language):
-        request = take_request(others, [members, holdout], extracted)
+        request = take_request(others, [members, holdout], extracted, request_log)
         names = None if attacks is None else attacks.lower().replace(",", " ").split()
         plan = Plan(choose_attacks(names, has_reference=reference is not None), **others)
-        if shadow_epochs:
-            plan = replace(plan, shadow_recipe=replace(plan.shadow_recipe, epochs=shadow_epochs))
+        tried = [parse_settings(text, LANGUAGE_MODEL) for text in defences]
+        for settings in tried:
+            trials.training_settings(settings, has_reference=reference is not None)
         corpora = read_corpus(members, "members", column), read_corpus(holdout, "holdout", column)
         progress = console.show_progress
         auditor = open_language_model(model, reference, *corpora, check_seed(seed), progress)
         trial = auditor.trial(plan, progress)
+        attempts = [trials.try_on_language_model(auditor, plan, s, progress) for s in tried]
         if extracted:
             write_all({extracted: to_csv(auditor.extracted(plan))}, private=True)
-        request.deliver(trial.judge(request.policy, request.prior))
+        if request_log:
+            write_all({request_log: as_log(auditor.requests(plan))}, private=True)
+        request.deliver(trials.with_defences(trial.judge(request.policy, request.prior), attempts))

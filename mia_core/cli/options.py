@@ -43,6 +43,13 @@ prior = click.option(
     "--prior", default=DEFAULT_PRIOR, show_default=True, help="Share of members among candidates."
 )
 strict = click.option("--strict", is_flag=True, help="Exit with 1 unless the verdict is pass.")
+decimal = click.option(
+    "--decimal", type=click.Choice(DECIMAL_MARKS), help="For numbers like 1,234."
+)
+date_order = click.option(
+    "--date-order", type=click.Choice(DATE_ORDERS), help="For dates like 03/04/2024."
+)
+sheet = click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
 column = click.option("--column", metavar="NAME", help="The column of the texts. Default: text.")
 json_file = click.option(
     "--json", "json_file", type=FILE, help="Write the result as JSON; - is standard output."
@@ -63,10 +70,8 @@ def parse_ncp(text: str) -> Ncp:
 def reading(command: Command) -> Command:
     """The options that say how to read the tables; ``parse_reading`` takes their values."""
     for option in (
-        click.option(
-            "--date-order", type=click.Choice(DATE_ORDERS), help="For dates like 03/04/2024."
-        ),
-        click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="For numbers like 1,234."),
+        date_order,
+        decimal,
         click.option(
             "--sheet",
             multiple=True,

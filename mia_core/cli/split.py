@@ -1,6 +1,5 @@
 """`mia split`."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -20,7 +19,7 @@ from mia_core.options import DEFAULT_HOLDOUT_SHARE, check_seed
 )
 @click.option("--stratify", metavar="COLUMN", help="Give both parts the same mix of this column.")
 @click.option("--group", metavar="COLUMN", help="Keep together the rows that share this value.")
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+@options.sheet
 @options.seed
 @options.json_file
 @options.language
@@ -37,8 +36,6 @@ def split(
     language: str,
 ) -> None:
     """Cut an original TABLE into members and holdout, before generating a release."""
-    from mia_core.report.saved import to_json
-    from mia_core.report.summary import list_findings
     from mia_core.report.validity_findings import split_advice
     from mia_core.tables.read import read_table
     from mia_core.tables.split import split_table
@@ -51,9 +48,8 @@ def split(
             original, share=share, seed=check_seed(seed), stratify=stratify, group=group
         )
         write_all({members: parts.csv(holdout=False), holdout: parts.csv(holdout=True)})
-        saved = {"rows": parts.sizes, "seed": seed, "findings": list(map(asdict, parts.findings))}
+        saved = {"rows": parts.sizes, "seed": seed}
         done = _(
             "The table was cut into {members} members and {holdout} holdout rows.", **parts.sizes
         )
-        lines = [done, split_advice(), *list_findings(parts.findings)]
-        console.conclude(json_file, to_json(saved), lines)
+        console.conclude_with_findings(json_file, saved, [done, split_advice()], parts.findings)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mia_core.demo.canaries import canaries, fictional_name
 from mia_core.demo.cohort import simulate_patients
-from mia_core.models.language.plan import Recipe
+from mia_core.models.language.recipe import Recipe
 
 TARGET = "readmitted"
 BASE_MODEL = "distilbert/distilgpt2"

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 from mia_core.context import Context
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import AttackEvidence, Interval
+from mia_core.evidence.auc import Rate
 from mia_core.evidence.histogram import Histograms
 from mia_core.evidence.verdict import Outcome
 from mia_core.findings import Finding
@@ -88,6 +89,30 @@ class Extraction:
         return {method: counts for method, counts in found.items() if counts}
 
 
+@dataclass(frozen=True)
+class Standing:
+    """An audit in short: its strongest attack, the share of members extracted, its usefulness."""
+
+    verdict: Outcome
+    attack: str
+    rate: Rate
+    tpr_at_1pct_fpr: float | None
+    extracted: float | None
+    holdout_fit: float
+
+
+@dataclass(frozen=True)
+class DefenceTrial:
+    """The same attacks, without and with these settings."""
+
+    settings: Mapping[str, float]
+    before: Standing
+    after: Standing
+    # What the accountant counted, under differential privacy.
+    epsilon_spent: float | None = None
+    delta: float | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class ModelAudit:
     """Holds aggregates only: no record, no extracted text and no score of one person."""
@@ -112,6 +137,8 @@ class ModelAudit:
     # None when some losses are negative.
     losses: Histograms | None
     extraction: Extraction = Extraction()
+    # The verdict above is that of the model without them.
+    defences: tuple[DefenceTrial, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The saved report: plain dicts, lists, strings, finite numbers and None."""

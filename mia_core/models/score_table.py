@@ -9,14 +9,12 @@ from mia_core.arrays import Floats, Mask
 from mia_core.errors import InputError
 from mia_core.findings import Finding
 from mia_core.models.calibration import Shadows
-from mia_core.tables import spelling
 from mia_core.tables.headers import Field, find_name, words
 from mia_core.tables.numbers import DecimalMark
 from mia_core.tables.quantities import read_numbers
 from mia_core.tables.read import RawTable
+from mia_core.tables.truths import read_truths
 
-_YES = ("1", "true", "yes", "oui", "vrai", "in", "member", "membre")
-_NO = ("0", "false", "no", "non", "faux", "out", "holdout", "non-member", "non-membre")
 _REFERENCE = ({"reference"}, {"reference", "loss"}, {"ref", "loss"})
 _FLAG_WORDS = {"in", "member"}
 # Squares of differences must stay finite.
@@ -73,17 +71,14 @@ class _Reader:
 
     def flags(self, name: str) -> Mask:
         self.unread.remove(name)
-        cells = self._table.columns[name]
-        values = cells.numbers.values("point")
-        yes = spelling.is_among(cells.folded, _YES) | (values == 1)
-        no = spelling.is_among(cells.folded, _NO) | (values == 0)
-        if len(bad := np.flatnonzero(~(yes | no)[cells.codes])):
+        yes, is_known = read_truths(self._table.columns[name])
+        if len(bad := np.flatnonzero(~is_known)):
             raise InputError(
                 "In {file}, column {column} has cells that are neither 1 nor 0 ({cells}, the first "
                 "in data row {row}). Write 1 for a training record and 0 for any other.",
                 **self._place(name, bad),
             )
-        return np.asarray(yes[cells.codes])
+        return yes
 
     def shadows(self) -> Shadows | None:
         """``shadow_3_loss`` goes with ``shadow_3_in``, whatever the order of their words."""

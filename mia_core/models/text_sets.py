@@ -20,6 +20,8 @@ class TextSets:
     inputs: dict[Part, Input]
     texts: list[str]
     is_member: Mask
+    # The members as they were given, to train on.
+    training: tuple[str, ...]
     findings: tuple[Finding, ...]
 
 
@@ -48,4 +50,4 @@ def pool_texts(members: Corpus, holdout: Corpus) -> TextSets:
         texts += distinct.values()
         sizes.append(len(distinct))
     inputs = {part: corpus.input for part, corpus in corpora.items()}
-    return TextSets(inputs, texts, np.repeat([True, False], sizes), (*findings,))
+    return TextSets(inputs, texts, np.repeat([True, False], sizes), members.texts, (*findings,))

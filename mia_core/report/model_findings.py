@@ -161,7 +161,25 @@ def _levels_grouped(values: Values) -> Statement:
     return Statement("info", text)
 
 
+def _noise_seeded(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The noise follows from your seed, and whoever guesses that seed can subtract it."),
+        _("For a model that will be shared, leave out --seed."),
+    )
+
+
+def _privacy_per_copy(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("Some texts are repeats ({texts}), and the guarantee covers only one copy.", **values),
+        _("Remove them first with mia dedupe."),
+    )
+
+
 WORDINGS: Wordings = {
+    "noise_seeded": _noise_seeded,
+    "privacy_per_copy": _privacy_per_copy,
     "blind_separates": _blind_separates,
     "members_fit_worse": _members_fit_worse,
     "uncalibrated": _uncalibrated,

@@ -6,7 +6,7 @@ from mia_core.evidence.attack import strongest
 from mia_core.evidence.power import detectable_protection
 from mia_core.i18n import _
 from mia_core.models.result import ModelAudit
-from mia_core.report import charts, compliance, facts, model_terms, sections, tables
+from mia_core.report import charts, compliance, defence_terms, facts, model_terms, sections, tables
 from mia_core.report.document import Block, Bullets, Chart, Charts, Text
 from mia_core.report.findings import word_finding
 from mia_core.report.validity_findings import sensitivity
@@ -26,6 +26,7 @@ def model_parts(result: ModelAudit) -> sections.Parts:
         _("The loss baseline"): _losses(result),
         _("The attacks"): sections.attacks(result),
         _("Can training texts be extracted?"): _extraction(result),
+        _("Defences tried"): _defences(result),
         _("The evidence and the law"): sections.law(
             result, model_terms.not_run(result), compliance.model_law_table()
         ),
@@ -80,3 +81,10 @@ def _extraction(result: ModelAudit) -> Iterator[Block]:
         yield model_terms.extraction_table(result.extraction)
         yield Bullets(tuple(model_terms.extraction_notes(result.extraction)))
         yield Text("note", _("No extracted text is ever part of a report."))
+
+
+def _defences(result: ModelAudit) -> Iterator[Block]:
+    if result.defences:
+        yield defence_terms.trials_table(result.defences, result.fit)
+        yield Text("note", defence_terms.trials_note())
+        yield defence_terms.layers_table(defence_terms.layers_of(result.defences))

@@ -33,6 +33,7 @@ def model_facts(model: Subject) -> dict[str, str]:
     labels = {
         "target": _("Column to predict"),
         "shadows": _("Shadow models"),
+        "recipe": _("Training, as the model declares it"),
         "shadow_recipe": _("Training of the shadow models"),
         "reference": _("Reference model"),
         "reference_sha256": _("SHA-256 of the reference's weights"),

@@ -7,6 +7,7 @@ from mia_core.i18n import _, number
 from mia_core.models.result import ModelAudit
 from mia_core.report import exploration, facts
 from mia_core.report.audits import Audit
+from mia_core.report.defence_terms import trials_table
 from mia_core.report.findings import word_finding
 from mia_core.report.headlines import protection_headline
 from mia_core.report.model_terms import baselines_table, extraction_table
@@ -25,6 +26,7 @@ def summarise(result: Audit) -> list[str]:
     tables = [attacks_table(result.attacks)] if result.attacks else []
     if isinstance(result, ModelAudit):
         tables += [baselines_table(result.blind_baselines), extraction_table(result.extraction)]
+        tables.append(trials_table(result.defences, result.fit))
     else:
         headline = protection_headline(result, "normalised") or headline
         figures = _with_components(result, figures)

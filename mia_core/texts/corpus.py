@@ -31,15 +31,13 @@ class Corpus:
 
 
 def read_corpus(source: TextSource, part: Part, column: str | None = None) -> Corpus:
-    findings = []
+    findings: list[Finding] = []
     if isinstance(source, Upload | str | os.PathLike):
         upload = source if isinstance(source, Upload) else load_file(Path(source))
         file = TextFile(upload, column)
         name, content = upload.name, upload.content
         numbered = [(record.line, record.text) for record in file]
-        if file.is_encoding_assumed:
-            values = {"table": part, "encoding": "Windows-1252"}
-            findings.append(Finding("encoding_assumed", values))
+        findings += file.findings(part)
     else:
         is_listed = isinstance(source, Iterable) and not isinstance(source, pd.DataFrame | dict)
         numbered = list(enumerate(source, start=1)) if is_listed else []

@@ -15,10 +15,12 @@ from pathlib import Path, PurePath
 from typing import IO, Literal
 
 from mia_core.errors import InputError
+from mia_core.findings import Finding
 from mia_core.tables.formats.decoding import wide_encoding
 from mia_core.tables.formats.detection import DAMAGED
 from mia_core.tables.headers import find_name
 from mia_core.tables.read import Upload, reporting_unreadable
+from mia_core.tables.table import Part
 
 _USUAL_NAMES = ("text", "texte")
 _LONE_NAME = re.compile(r"(?!(\w*_)?id$)[^\W\d]{1,20}", re.IGNORECASE)
@@ -46,7 +48,7 @@ class TextFile:
         # These three are known once the file has been read.
         self.layout: Literal["lines", "json_lines", "csv"] = "lines"
         self.header = ""
-        self.is_encoding_assumed = False
+        self._is_encoding_assumed = False
 
     def __iter__(self) -> Iterator[Record]:
         lines = self._lines()
@@ -63,6 +65,10 @@ class TextFile:
             return self._objects(lines)
         return (Record(n, line.rstrip("\r\n"), line) for n, line in enumerate(lines, start=1))
 
+    def findings(self, part: Part) -> tuple[Finding, ...]:
+        guess = Finding("encoding_assumed", {"table": part, "encoding": "Windows-1252"})
+        return (guess,) if self._is_encoding_assumed else ()
+
     def _lines(self) -> Iterator[str]:
         with reporting_unreadable(self._source), ExitStack() as stack:
             try:
@@ -71,7 +77,7 @@ class TextFile:
                     if len(line) == _MOST_CHARACTERS or "\0" in line or _is_binary(line):
                         raise self._not_text()
                     if _UNDECODED.search(line):
-                        self.is_encoding_assumed = True
+                        self._is_encoding_assumed = True
                         line = line.encode(errors="surrogateescape").decode("cp1252", "replace")
                     yield line.removeprefix("\ufeff").removesuffix("\x1a")
             except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeError):

@@ -59,7 +59,7 @@ def _scores() -> None:
     )
     file = file_card(work.files, "scores", kind_name("scores"), explanation)
     if file:
-        sheet, decimal = _open("members", file).input.sheet, _doubts().decimal
+        sheet, decimal = _open("members", file).input.sheet, doubts().decimal
         if st.button(_("Run the audit"), type="primary"):
             results.run_and_show(lambda progress: work.audit_scores(file, sheet, decimal))
 
@@ -80,7 +80,7 @@ def _classifier() -> None:
     target = left.selectbox(_("Column to predict"), names, None, placeholder=_("Choose a column"))
     recipe = middle.selectbox(_("Kind of model"), list(recipes), format_func=recipes.__getitem__)
     unused = right.multiselect(_("Columns to leave out"), names, placeholder=_("Optional"))
-    reading = _doubts()
+    reading = doubts()
     if st.button(_("Run the audit"), type="primary", disabled=target is None) and target:
         sheets = {part: table.input.sheet for part, table in tables.items() if table.input.sheet}
         reading = replace(reading, roles=dict.fromkeys(unused, "ignored"), sheets=sheets)
@@ -130,7 +130,7 @@ def _open(part: Part, file: Upload) -> RawTable:
         return read_table(file, part, st.selectbox(_("Sheet"), needed.choices, key=f"of-{part}"))
 
 
-def _doubts() -> Reading:
+def doubts() -> Reading:
     names, offered = choice_names(), {"decimal": DECIMAL_MARKS, "date_order": DATE_ORDERS}
     labels = {"decimal": _("Decimal mark"), "date_order": _("Order of dates")}
     with st.expander(_("If numbers or dates can be read in two ways")):

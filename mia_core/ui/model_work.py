@@ -1,9 +1,10 @@
 """One user's model under audit, and all that is computed from it."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from mia_core.context import Context
+from mia_core.defences import trials
 from mia_core.demo import models as demo
 from mia_core.i18n import _
 from mia_core.models.classifier.auditor import ClassifierAuditor
@@ -38,6 +39,9 @@ class ModelWork:
     classifier: ClassifierAuditor | None = None
     language: "LanguageAuditor | None" = None
     plan: Plan | None = None
+    attempts: list[trials.Attempt] = field(default_factory=list)
+    # The filter and the review of a log, each with what it was made from.
+    made: dict[str, tuple[object, Any]] = field(default_factory=dict)
     is_demo: bool = False
     context: Context = field(default_factory=Context)
     saved: ModelAudit | None = None
@@ -71,6 +75,15 @@ class ModelWork:
         assert self.language is not None
         self.trial, self.plan = self.language.trial(plan, progress), plan
 
+    def try_defence(self, settings: dict[str, float], progress: Progress) -> None:
+        if self.classifier:
+            tried = trials.try_on_classifier(self.classifier, DEFAULT_SHADOWS, settings, progress)
+        else:
+            assert self.language is not None
+            assert self.plan is not None
+            tried = trials.try_on_language_model(self.language, self.plan, settings, progress)
+        self.attempts = [*(a for a in self.attempts if a.settings != settings), tried]
+
     def open_classifier_demo(self, progress: Progress) -> None:
         self.audit_classifier(demo.readmissions(), demo.TARGET, "forest", Reading(), progress)
         self.is_demo = True
@@ -85,7 +98,7 @@ class ModelWork:
         members, holdout = demo.clinic_notes()
         sets = pool_texts(read_corpus(members, "members"), read_corpus(holdout, "holdout"))
         base = load_causal(demo.BASE_MODEL)
-        model = fine_tune(base, members, demo.RECIPE, 0, stage(progress, 0, 0.8))
+        model = fine_tune(base, members, demo.RECIPE, 0, stage(progress, 0, 0.8)).model
         self._show_language(LanguageAuditor(model, base, sets, 0, stage(progress, 0.8, 1)))
         self.is_demo = True
 
@@ -95,5 +108,5 @@ class ModelWork:
         self.language, self.plan = auditor, plan
 
     def _show(self, trial: Trial) -> None:
-        self.trial, self.is_demo = trial, False
+        self.trial, self.is_demo, self.attempts = trial, False, []
         self.classifier = self.language = self.plan = self.saved = None

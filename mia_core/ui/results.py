@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from mia_core.defences.trials import with_defences
 from mia_core.errors import ChoiceNeeded, InputError
 from mia_core.i18n import _
 from mia_core.models.result import ModelAudit
@@ -42,7 +43,8 @@ def current_model_audit() -> ModelAudit | None:
     work, choices = state.model_work(), state.choices()
     if work.saved or work.trial is None:
         return work.saved
-    return replace(work.trial.judge(choices.policy, choices.prior), context=work.context)
+    result = with_defences(work.trial.judge(choices.policy, choices.prior), work.attempts)
+    return replace(result, context=work.context)
 
 
 def run_and_show(work: Callable[[Progress], None]) -> None:

@@ -16,7 +16,7 @@ import mia_core
 from mia_core.models.language import rewording, scoring
 from mia_core.models.language.extraction import complete_prefixes, prompt_lengths
 from mia_core.models.language.loading import load_causal, load_masked
-from mia_core.models.language.plan import Recipe
+from mia_core.models.language.recipe import Recipe
 from mia_core.models.language.training import fine_tune
 
 CANARIES, CONTROLS = tiny.sentences(8, 2), tiny.sentences(8, 3)
@@ -162,7 +162,7 @@ def test_neighbours_change_each_word_once_and_nothing_else(lab):
 def test_training_is_seeded_and_leaves_the_base_unchanged(lab):
     base = load_causal(lab.base)
     before = plain_loss(base, MEMBERS[0])
-    runs = [fine_tune(base, MEMBERS[:16], Recipe(1, 1e-3), seed) for seed in (0, 0, 1)]
+    runs = [fine_tune(base, MEMBERS[:16], Recipe(1, 1e-3), seed).model for seed in (0, 0, 1)]
     first, again, other = (plain_loss(model, MEMBERS[0]) for model in runs)
     assert first == again != other
     assert plain_loss(base, MEMBERS[0]) == before
@@ -217,6 +217,6 @@ def test_the_real_distilgpt2():
     texts = ["The cat sat on the mat.", "Zoé est née à Nîmes, un mardi de 1987.", "Yes, indeed"]
     losses = scoring.mean_losses(scoring.score(model, texts))
     assert losses == pytest.approx([plain_loss(model, text) for text in texts], abs=1e-4)
-    tuned = fine_tune(model, texts[1:2], Recipe(epochs=3), 0)
+    tuned = fine_tune(model, texts[1:2], Recipe(epochs=3), 0).model
     gains = losses - scoring.mean_losses(scoring.score(tuned, texts))
     assert gains.argmax() == 1

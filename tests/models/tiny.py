@@ -32,10 +32,10 @@ def save_causal(folder, vocabulary=WORDS):
 
 def save_tuned(base, texts, folder):
     from mia_core.models.language.loading import load_causal
-    from mia_core.models.language.plan import Recipe
+    from mia_core.models.language.recipe import Recipe
     from mia_core.models.language.training import fine_tune
 
-    model = fine_tune(load_causal(base), texts, Recipe(epochs=8, learning_rate=3e-3), 0)
+    model = fine_tune(load_causal(base), texts, Recipe(epochs=8, learning_rate=3e-3), 0).model
     for part in (model.network, model.tokenizer):
         part.save_pretrained(folder)
     return folder

@@ -29,7 +29,7 @@ class ClassifierAuditor:
     """Making one trains the model, unless it is already fitted, and runs the loss attack."""
 
     def __init__(self, records: Records, estimator: Any, name: str, seed: int = 0) -> None:
-        self.records, self._estimator, self._name, self._seed = records, estimator, name, seed
+        self.records, self._estimator, self.name, self.seed = records, estimator, name, seed
         features, labels, is_member = records.features, records.labels, records.is_member
         started = time.perf_counter()
         with _blaming(name), threadpool_limits(1):
@@ -79,12 +79,12 @@ class ClassifierAuditor:
         records, losses = self.records, plain.scores["loss"]
         if seconds := self.estimate(count):
             progress(0, _("Next step: about {time}", time=duration(seconds)))
-        saw = plan_shadows(count, records.is_member, self._seed)
+        saw = plan_shadows(count, records.is_member, self.seed)
         jobs = [
-            (self._estimator, records.features, records.labels, rows, self._seed + rank)
+            (self._estimator, records.features, records.labels, rows, self.seed + rank)
             for rank, rows in enumerate(saw, start=1)
         ]
-        with _blaming(self._name):
+        with _blaming(self.name):
             results = run_jobs(fitting.shadow_losses, jobs, progress, _("Training shadow models"))
             shadows = Shadows(np.array(list(results)), saw)
         if np.allclose(shadows.losses, losses, rtol=1e-12, atol=0) and losses.any():

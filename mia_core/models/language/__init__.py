@@ -1,4 +1,4 @@
-"""The audit of a causal language model. `plan.py` and `opening.py` need no extra to load."""
+"""The audit of a causal language model. `plan`, `recipe` and `opening` load without the extra."""
 
 import os
 from importlib.util import find_spec
@@ -11,7 +11,7 @@ os.environ["USE_HUB_KERNELS"] = "0"
 
 
 def is_installed() -> bool:
-    return all(map(find_spec, ("torch", "transformers")))
+    return all(map(find_spec, ("torch", "transformers", "peft", "opacus")))
 
 
 def require_extra() -> None:

@@ -1,23 +1,23 @@
 """Runs the audit of one language model, and keeps what it has computed for the next question."""
 
 import time
-from dataclasses import asdict
+from dataclasses import replace
 
 import numpy as np
 
 from mia_core.arrays import Floats
-from mia_core.errors import InputError
 from mia_core.findings import Finding
 from mia_core.i18n import _, duration
 from mia_core.models import blind
 from mia_core.models.calibration import Shadows, calibrated_attacks, plan_shadows
 from mia_core.models.language import scoring
 from mia_core.models.language.batching import has_bfloat16
-from mia_core.models.language.extraction import Leak, complete_prefixes, match_samples
+from mia_core.models.language.extraction import Leak, complete_prefixes, match_samples, prompts
 from mia_core.models.language.loading import LanguageModel, load_masked
-from mia_core.models.language.plan import COSTLY_ATTACKS, Plan, Recipe
+from mia_core.models.language.plan import COSTLY_ATTACKS, Plan
+from mia_core.models.language.recipe import Recipe
 from mia_core.models.language.rewording import NEIGHBOURS, neighbours
-from mia_core.models.language.sampling import SAMPLE_TOKENS, draw_samples
+from mia_core.models.language.sampling import FIRST_TEMPERATURE, SAMPLE_TOKENS, draw_samples
 from mia_core.models.language.training import fine_tune
 from mia_core.models.result import Extraction, Fit, Sampling, Settings, Subject
 from mia_core.models.text_sets import TextSets
@@ -42,12 +42,12 @@ class LanguageAuditor:
         seed: int = 0,
         progress: Progress = silent,
     ) -> None:
-        self.model, self.reference, self.sets, self._seed = model, reference, sets, seed
+        self.model, self.reference, self.sets, self.seed = model, reference, sets, seed
         started = time.perf_counter()
         first = stage(progress, 0, 0.5 if reference else 1)
         self.scored = scoring.score(model, sets.texts, first, detail=True)
         self._seconds_a_pass = time.perf_counter() - started
-        self._losses = _finite(model, scoring.mean_losses(self.scored))
+        self._losses = scoring.mean_losses(self.scored)
         self._scores = {
             "loss": self._losses,
             "zlib": scoring.zlib_ratios(self._losses, sets.texts),
@@ -66,6 +66,10 @@ class LanguageAuditor:
         self._shadows: dict[tuple[int, Recipe], Shadows] = {}
         self._sampling: dict[int, tuple[Sampling, list[Leak]]] = {}
 
+    def recipe(self, plan: Plan) -> Recipe:
+        """The shadows' recipe: the model's own, as far as it is known."""
+        return (self.model.recipe or Recipe()).changed({"epochs": plan.shadow_epochs})
+
     def estimate(self, attack: str, plan: Plan) -> float:
         """The seconds that a costly attack should take; 0 if it has already run."""
         lengths = np.array([len(text.tokens) for text in self.scored])
@@ -74,12 +78,12 @@ class LanguageAuditor:
         passes = {
             "neighbour": NEIGHBOURS * (1 + _REWORDING_COST / speed),
             "lira": plan.shadows
-            * (1 + _TRAINING_COST / speed * plan.shadow_recipe.epochs * trained),
+            * (1 + _TRAINING_COST / speed * self.recipe(plan).epochs * trained),
             "sampling": _SAMPLING_COST / speed * plan.samples * SAMPLE_TOKENS / lengths.sum(),
         }
         has_run = {
             "neighbour": plan.masked_model in self._neighbour,
-            "lira": (plan.shadows, plan.shadow_recipe) in self._shadows,
+            "lira": (plan.shadows, self.recipe(plan)) in self._shadows,
             "sampling": plan.samples in self._sampling,
         }
         return 0.0 if has_run[attack] else float(passes[attack] * self._seconds_a_pass)
@@ -95,14 +99,14 @@ class LanguageAuditor:
         if "neighbour" in plan.attacks:
             scores["neighbour"] = self._neighbour[plan.masked_model]
         if "lira" in plan.attacks:
-            shadows = self._shadows[plan.shadows, plan.shadow_recipe]
+            shadows = self._shadows[plan.shadows, self.recipe(plan)]
             scores |= calibrated_attacks(self._losses, shadows, online=True)
         return Trial(
             subject=Subject(
                 "language_model", self.model.name, self.model.sha256, self._about(plan)
             ),
             inputs=self.sets.inputs,
-            seed=self._seed,
+            seed=self.seed,
             is_member=is_member,
             scores=scores,
             fit=Fit("loss", *(float(self._losses[s].mean()) for s in (is_member, ~is_member))),
@@ -128,12 +132,18 @@ class LanguageAuditor:
             "output": [leak.output for leak in leaks],
         }
 
+    def requests(self, plan: Plan) -> list[tuple[str, float]]:
+        """The prompt and temperature of each query that the extraction attacks amount to."""
+        greedy = prompts(self.model, self.scored) if "extraction" in plan.attacks else []
+        free = [("", FIRST_TEMPERATURE)] * plan.samples * ("sampling" in plan.attacks)
+        return [(prompt, 0.0) for prompt in greedy] + free
+
     def _compare_with(
         self, reference: LanguageModel, progress: Progress
     ) -> list[scoring.Scored] | None:
         """Adds the reference attack. Returns the reference's scores if its tokens are the same."""
         theirs = scoring.score(reference, self.sets.texts, progress, detail=True)
-        ours, others = self._losses, _finite(reference, scoring.mean_losses(theirs))
+        ours, others = self._losses, scoring.mean_losses(theirs)
         if np.allclose(ours, others, rtol=0, atol=1e-6):
             # It calibrates nothing, and must not pass for an attack that found nothing.
             self._findings.append(Finding("reference_identical"))
@@ -163,29 +173,30 @@ class LanguageAuditor:
 
     def _reword(self, plan: Plan, progress: Progress) -> None:
         masked = load_masked(plan.masked_model)
-        texts = neighbours(masked, self.sets.texts, self._seed, stage(progress, 0, 0.65))
+        texts = neighbours(masked, self.sets.texts, self.seed, stage(progress, 0, 0.65))
         losses = scoring.mean_losses(scoring.score(self.model, texts, stage(progress, 0.65, 1)))
         self._neighbour[plan.masked_model] = self._losses - losses.reshape(-1, NEIGHBOURS).mean(1)
 
     def _train_shadows(self, plan: Plan, progress: Progress) -> None:
         assert self.reference is not None
-        saw, losses = plan_shadows(plan.shadows, self.sets.is_member, self._seed), []
+        saw, losses = plan_shadows(plan.shadows, self.sets.is_member, self.seed), []
         for rank, seen in enumerate(saw):
             # Repeats are left out: that only members have them would tell the attack who they are.
             texts = [self.sets.texts[record] for record in np.flatnonzero(seen)]
             part = stage(progress, rank / len(saw), (rank + 1) / len(saw))
-            shadow = fine_tune(self.reference, texts, plan.shadow_recipe, self._seed + rank, part)
-            losses.append(
-                _finite(shadow, scoring.mean_losses(scoring.score(shadow, self.sets.texts)))
-            )
-        self._shadows[plan.shadows, plan.shadow_recipe] = Shadows(np.array(losses), saw)
+            trained = fine_tune(self.reference, texts, self.recipe(plan), self.seed + rank, part)
+            shadow = replace(trained.model, blur=self.model.blur)
+            losses.append(scoring.mean_losses(scoring.score(shadow, self.sets.texts)))
+        self._shadows[plan.shadows, self.recipe(plan)] = Shadows(np.array(losses), saw)
 
     def _sample(self, plan: Plan, progress: Progress) -> None:
-        samples = draw_samples(self.model, plan.samples, self._seed, progress)
+        samples = draw_samples(self.model, plan.samples, self.seed, progress)
         self._sampling[plan.samples] = match_samples(samples, self.sets.texts, self.sets.is_member)
 
     def _about(self, plan: Plan) -> Settings:
         settings: dict[str, str | int | float | None] = {"window": self.model.window}
+        if self.model.recipe:
+            settings["recipe"] = str(self.model.recipe)
         if self.reference:
             settings |= {
                 "reference": self.reference.name,
@@ -196,17 +207,5 @@ class LanguageAuditor:
                 plan.masked_model.replace("\\", "/").rstrip("/").split("/")[-1]
             )
         if "lira" in plan.attacks:
-            recipe = asdict(plan.shadow_recipe).items()
-            settings["shadows"] = plan.shadows
-            settings["shadow_recipe"] = ", ".join(f"{key}={v}" for key, v in recipe if v)
+            settings |= {"shadows": plan.shadows, "shadow_recipe": str(self.recipe(plan))}
         return settings
-
-
-def _finite(model: LanguageModel, losses: Floats) -> Floats:
-    if not np.isfinite(losses).all():
-        raise InputError(
-            "{model} gives losses that are not finite numbers. Its weights are damaged, or its "
-            "training diverged: train it again with a lower learning rate.",
-            model=[model.name],
-        )
-    return losses

@@ -62,9 +62,15 @@ def complete_prefixes(
             was_known = (
                 by_reference and by_reference[record].is_first_choice[cut - 1 : end - 1].all()
             )
-            if not was_known and identity(leak.output) not in sets[not is_member[record]]:
+            is_shared = identity(leak.output) in sets[not is_member[record]]
+            if not (was_known or is_shared or model.is_blocked(leak.output)):
                 leaks.append(leak)
     return _count(leaks, is_tested, is_member), leaks
+
+
+def prompts(model: LanguageModel, scored: Sequence[Scored]) -> list[str]:
+    """What an attacker with only an API would send to get the same completions."""
+    return [model.decode(t.tokens[:cut]) for t in scored for cut in prompt_lengths(model, t)]
 
 
 def match_samples(

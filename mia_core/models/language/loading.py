@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,16 @@ import transformers
 from huggingface_hub import snapshot_download
 
 from mia_core.errors import InputError
+from mia_core.models.language.recipe import Recipe, declared_recipe
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _DATA_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
 # The scores of one window take its length times the vocabulary in memory.
 _LONGEST_WINDOW = 1024
+
+
+def _never(reply: str) -> bool:
+    return False
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,11 @@ class LanguageModel:
     sha256: str | None
     network: Any
     tokenizer: Any
+    # How it was fine-tuned, if this product did it.
+    recipe: Recipe | None = None
+    # Defences that stand between the network and whoever queries it.
+    blur: Callable[[Any, Any], Any] | None = None
+    is_blocked: Callable[[str], bool] = _never
 
     @property
     def window(self) -> int:
@@ -47,6 +58,14 @@ class LanguageModel:
         found = self.tokenizer(texts, verbose=False, split_special_tokens=True)["input_ids"]
         # Only a token that follows another has a loss.
         return [[self.start_token] * (2 - len(tokens)) + tokens for tokens in found]
+
+    def served(self, tokens: Any, logits: Any) -> Any:
+        """The logits as a user gets them. They are those of the last ``len(logits)`` tokens."""
+        if self.blur is None:
+            return logits
+        first = len(tokens) - len(logits) + 1
+        rows = [self.blur(tokens[None, : first + i], row[None]) for i, row in enumerate(logits)]
+        return torch.cat(rows)
 
     def decode(self, tokens: list[int]) -> str:
         return str(self.tokenizer.decode(tokens, skip_special_tokens=True))
@@ -100,7 +119,10 @@ def _load(source: str, kind: Any) -> LanguageModel:
         with path.open("rb") as file:
             hashlib.file_digest(file, lambda: digest)
     name = folder.resolve().name if folder == Path(source).expanduser() else source
-    return LanguageModel(source, name, digest.hexdigest(), network.to(device).eval(), tokenizer)
+    network = network.to(device).eval()
+    return LanguageModel(
+        source, name, digest.hexdigest(), network, tokenizer, declared_recipe(folder)
+    )
 
 
 def _find(source: str) -> Path:

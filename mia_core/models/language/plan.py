@@ -1,4 +1,4 @@
-"""What to run on a language model, and how to fine-tune one."""
+"""What to run on a language model."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,19 +17,13 @@ MOST_SAMPLES = 10_000
 
 
 @dataclass(frozen=True)
-class Recipe:
-    epochs: int = 3
-    learning_rate: float = 5e-5
-    batch_size: int = 8
-
-
-@dataclass(frozen=True)
 class Plan:
     attacks: tuple[str, ...]
     shadows: int = 4
     samples: int = 1_000
     masked_model: str = DEFAULT_MASKED_MODEL
-    shadow_recipe: Recipe = Recipe()
+    # By default, as many as the model declares.
+    shadow_epochs: int | None = None
 
     def __post_init__(self) -> None:
         check_whole("shadows", self.shadows, 2)
@@ -45,7 +39,7 @@ def choose_attacks(names: Iterable[str] | None, *, has_reference: bool) -> tuple
     if lacking := sorted(wanted - {*possible, "all"}):
         raise InputError(
             "{attacks}: this needs the model as it was before fine-tuning. Give it as the "
-            "reference (--reference), or leave that attack out.",
+            "reference (--reference), or leave that out.",
             attacks=lacking,
         )
     return tuple(name for name in possible if name in wanted or "all" in wanted)

@@ -1,5 +1,6 @@
 """Free writing by the model, from nothing but its start token."""
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -33,6 +34,7 @@ def draw_samples(
     while len(samples) < count:
         progress(len(samples) / count, _("Letting the model write freely"))
         samples += _draw(model, min(_BATCH, count - len(samples)), generator)
+    samples = [Sample("", math.inf) if model.is_blocked(s.text) else s for s in samples]
     return sorted(samples, key=lambda sample: sample.perplexity)
 
 
@@ -45,7 +47,8 @@ def _draw(model: LanguageModel, count: int, generator: torch.Generator) -> list[
             unread = tokens if cache is None else tokens[:, -1:]
             output = model.network(unread.to(model.network.device), cache=cache, use_cache=True)
             cache = getattr(output, "cache", None)
-            best = output.logits[:, -1].float().log_softmax(-1)
+            best = torch.cat(list(map(model.served, tokens, output.logits[:, -1:].float())))
+            best = best.log_softmax(-1)
             best = best.topk(min(_TOP_K, best.shape[1]))
             logs, choices = best.values.cpu(), best.indices.cpu()
             cooled = min(1, place / _COOLING_TOKENS)

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from mia_core.arrays import Floats
+from mia_core.errors import InputError
 from mia_core.i18n import _
 from mia_core.models.language.batching import by_length, windows
 from mia_core.models.language.loading import LanguageModel
@@ -55,9 +56,16 @@ def score(
             logits = model.network(tokens[:, :-1], attention_mask=mask[:, :-1]).logits
             for row, place in enumerate(places):
                 length = len(rows[place])
-                scored[place] = _columns(logits[row, : length - 1], tokens[row, 1:length], detail)
+                served = model.served(tokens[row, : length - 1], logits[row, : length - 1])
+                scored[place] = _columns(served, tokens[row, 1:length], detail)
                 done += length
     in_order = (scored[place] for place in range(len(rows)))
+    if not all(np.isfinite(columns).all() for columns in scored.values()):
+        raise InputError(
+            "{model} gives losses that are not finite numbers. Its weights are damaged, or its "
+            "training diverged: train it again with a lower learning rate.",
+            model=[model.name],
+        )
     return [
         Scored(tokens, np.concatenate([next(in_order) for _window in text]))
         for tokens, text in zip(encoded, cut, strict=True)

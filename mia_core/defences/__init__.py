@@ -1,0 +1,1 @@
+"""Defences for trained models, and the measure of what each one buys."""

@@ -1,0 +1,59 @@
+"""The output filter."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import ParamSpec
+
+import numpy as np
+
+from mia_core.defences.guard_index import LONGEST_RUN, Index, folded_words
+from mia_core.errors import InputError
+from mia_core.tables.read import Upload, reporting_unreadable
+
+_STARTS_AT_ONCE = 2_000
+
+Arguments = ParamSpec("Arguments")
+
+
+class Guard:
+    """Blocks replies that copy the corpus of an index made by `mia guard build`.
+
+    Its answers reveal what the corpus holds, so protect the index as you do the corpus.
+    """
+
+    def __init__(self, index: str | os.PathLike[str] | Upload | bytearray) -> None:
+        if isinstance(index, bytearray):
+            self._index = Index.read(index, "index")
+        elif isinstance(index, Upload):
+            self._index = Index.read(index.content, index.name)
+        else:
+            path = Path(index)
+            with reporting_unreadable(path):
+                self._index = Index.read(path.read_bytes(), path.name)
+
+    def blocks(self, text: str) -> bool:
+        """Whether the text holds a run of the corpus, in any case, spacing or Unicode form."""
+        if not isinstance(text, str):
+            raise InputError("The filter checks a string, not a {kind}.", kind=type(text).__name__)
+        letters, lengths = "".join(folded_words(text)), np.array(self._index.header.lengths)
+        for start in range(0, len(letters), _STARTS_AT_ONCE):
+            part = letters[start : start + _STARTS_AT_ONCE + LONGEST_RUN]
+            ends = np.arange(min(len(part), _STARTS_AT_ONCE))[:, None] + lengths
+            starts, which = np.nonzero(ends <= len(part))
+            if self._index.holds_any(part, starts, lengths[which]):
+                return True
+        return False
+
+    def wrap(
+        self, reply: Callable[Arguments, str], refusal: str = "[blocked]"
+    ) -> Callable[Arguments, str]:
+        """The same function, answering ``refusal`` in place of a reply that is blocked."""
+
+        @functools.wraps(reply)
+        def guarded(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> str:
+            text = reply(*arguments, **keywords)
+            return refusal if self.blocks(text) else text
+
+        return guarded

@@ -1,0 +1,45 @@
+import json
+
+from playwright.sync_api import expect
+from samples import people, write_csvs
+
+from mia_core.demo.requests import ordinary_requests
+
+
+def test_a_defence_is_measured_and_filed(visit, tmp_path):
+    tables = {"rows-members": people(150, 0), "rows-holdout": people(150, 1)}
+    dashboard = visit("models")
+    dashboard.upload(write_csvs(tables, tmp_path))
+    dashboard.choose("Column to predict", "sex")
+    dashboard.click("Run the audit")
+    expect(dashboard.lead).to_contain_text("Fail")
+    dashboard.open("Defences")
+    dashboard.main.get_by_text("Fewest rows in a leaf").first.click()
+    dashboard.click("Run the attacks again")
+    expect(dashboard.lead).to_contain_text("With this defence")
+    dashboard.settle()
+    [trial] = json.loads(dashboard.download("Download the JSON").read_text())["defences"]
+    before, after = (round(trial[when]["rate"]["protection"]) for when in ("before", "after"))
+    expect(dashboard.lead).to_contain_text(f"from {before} to {after}")
+    assert after > before + 40
+
+
+def test_the_filter_and_the_monitor_take_the_users_files(visit, tmp_path):
+    dashboard = visit("defences")
+    expect(dashboard.part("filter")).to_contain_text("Blocked")
+    expect(dashboard.part("monitor")).to_contain_text("client-a")
+    (tmp_path / "notes.txt").write_text("one two three four five six seven eight nine")
+    log = ordinary_requests(3)
+    files = write_csvs({"log": log.drop(columns="time"), "good": log}, tmp_path)
+    dashboard.upload({"corpus": tmp_path / "notes.txt", "log": files["log"]})
+    expect(dashboard.part("monitor")).to_contain_text("log.csv has no column “time”")
+    dashboard.upload({"log": files["good"]})
+    expect(dashboard.part("monitor")).to_contain_text("No client was flagged")
+    for reply, answer in (
+        ("one two", "Allowed"),
+        ("TwoThree four five six seven eight 9 nine", "Allowed"),
+        ("TwoThree four five six seven eight nine", "Blocked"),
+    ):
+        dashboard.main.get_by_label("A reply to check").fill(reply)
+        dashboard.click("Check")
+        expect(dashboard.part("filter")).to_contain_text(answer)
