@@ -85,7 +85,7 @@ def settings_text(settings: Mapping[str, float]) -> str:
     return " + ".join(
         names[name]
         if SETTINGS[name].least == SETTINGS[name].most
-        else f"{names[name]} {short_number(value)}"
+        else f"{names[name]} = {short_number(value)}"
         for name, value in settings.items()
     )
 

@@ -51,7 +51,7 @@ def test_the_report_gives_each_defence_with_its_measured_effect(tmp_path):
     assert unchanged["after"]["holdout_fit"] == saved["fit"]["holdout"]
     assert saved["verdict"] == "fail"
     body = html_body(opened(saved))
-    assert "Fewest rows in a leaf 40 + Deduplication" in body
+    assert "Fewest rows in a leaf = 40 + Deduplication" in body
     assert "Unusual records can stay exposed" in body
 
 
