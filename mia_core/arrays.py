@@ -1,6 +1,6 @@
 """Array types, and the grouping of equal rows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,15 +13,26 @@ Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 
 
-def group_equal_rows(columns: Iterable[Array], rows: int) -> Ints:
+def group_equal_rows(
+    columns: Iterable[Array], rows: int, key: Callable[[Array], Array] = np.asarray
+) -> Ints:
     """Number the distinct rows in order of first appearance. A gap equals a gap."""
-    groups: Ints = np.zeros(rows, dtype=np.int64)
+    # A row that is already alone in its group needs no further look.
+    unsure, groups = np.arange(rows), np.zeros(rows, dtype=np.int64)
     for column in columns:
-        codes, values = pd.factorize(column, use_na_sentinel=False)
+        cells = column if len(unsure) == rows else column[unsure]
+        codes, values = pd.factorize(key(cells), use_na_sentinel=False)
         groups, distinct = pd.factorize(groups * len(values) + codes)
-        if len(distinct) == rows:
+        if 4 * len(distinct) > len(unsure):
+            is_shared = np.bincount(groups)[groups] > 1
+            unsure, groups = unsure[is_shared], groups[is_shared]
+        if not len(unsure):
             break
-    return groups
+    groups = pd.factorize(groups)[0]
+    firsts = np.arange(rows)
+    firsts[unsure] = unsure[first_rows(groups)][groups]
+    numbers: Ints = np.cumsum(firsts == np.arange(rows)) - 1
+    return numbers[firsts]
 
 
 def first_rows(groups: Ints) -> Ints:

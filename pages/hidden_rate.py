@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mia_core.demo.lesson import swapped_release_view
+from mia_core.demo.lesson import swapped_example
 from mia_core.i18n import _, number, percent
 from mia_core.report import charts
 from mia_core.report.findings import word_finding
@@ -98,11 +98,16 @@ def show_example() -> None:
         share = state.choices().swapped_percent / 100
         with right, st.spinner(_("Auditing both releases")):
             releases = {
-                _("A: simulated patients"): swapped_release_view(0),
-                _("B: {share} of rows traded", share=percent(share)): swapped_release_view(share),
+                _("A: simulated patients"): swapped_example(0),
+                _("B: {share} of rows traded", share=percent(share)): swapped_example(share),
             }
-            drawing = charts.hidden_rate_against_protection(releases)
+            drawing = charts.hidden_rate_against_protection(
+                {n: e.view for n, e in releases.items()}
+            )
             blocks.chart(drawing, "two-releases", _("Same Hidden Rate, very different leaks"))
+            for column, example in zip(st.columns(2), releases.values(), strict=True):
+                with column:
+                    blocks.verdict_line(example.verdict)
 
 
 st.title(_("Why do the two metrics disagree?"))

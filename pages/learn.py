@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mia_core.demo.lesson import KNOWN_TO_A_NEIGHBOUR, neighbour_story, scenario_view
+from mia_core.demo.lesson import KNOWN_TO_A_NEIGHBOUR, neighbour_story, scenario_example
 from mia_core.demo.scenarios import SCENARIOS
 from mia_core.i18n import _, number
 from mia_core.report import charts
@@ -54,11 +54,13 @@ def show_test() -> None:
 def show_three_releases() -> None:
     names = ("protected", "leaky", "copy")
     for column, name in zip(st.columns(len(names)), names, strict=True):
-        view, title = scenario_view(name), _(SCENARIOS[name].title)
+        example, title = scenario_example(name), _(SCENARIOS[name].title)
+        view = example.view
         if view.mia and view.curves:
             with column, st.container(border=True, height="stretch"):
                 rate = number(view.mia.normalised.protection)
                 blocks.heading(title, _("Protection rate: {rate} out of 100", rate=rate))
+                blocks.verdict_line(example.verdict)
                 drawing = charts.distance_histograms(
                     view.curves.normalised.histograms, "normalised"
                 )

@@ -1,6 +1,7 @@
 """How protected are the members?"""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mia_core.evidence.auc import Rate
 from mia_core.findings import SMALLEST_GROUP, Finding
@@ -11,7 +12,7 @@ from mia_core.report.headlines import protection_headline
 from mia_core.report.terms import variant_name
 from mia_core.report.verdict_findings import short_number
 from mia_core.synthetic.result import ReleaseAudit
-from mia_core.synthetic.view import VARIANTS, ByVariant, Curves, Variant
+from mia_core.synthetic.view import VARIANTS, ByVariant, Curves, Variant, View
 from mia_core.ui import blocks, controls, results, state
 
 
@@ -63,24 +64,19 @@ def show_curves(curves: ByVariant[Curves], variant: Variant, holdout_rows: int) 
         st.toggle(_("Zoom in on rare false alarms (log-log)"), **controls.bound("logarithmic"))
 
 
-def show(result: ReleaseAudit) -> None:
-    view, variant, holdout = result.view, state.choices().variant, result.inputs["holdout"]
-    headline = protection_headline(result, variant)
-    if not (headline and view.mia and view.curves and holdout):
-        blocks.callout(word_finding(Finding("no_holdout")), lead=True)
-        st.page_link("pages/data.py", label=_("Add a holdout"), icon=":material/upload:")
-        st.page_link(
-            "pages/hidden_rate.py",
-            label=_("See what can be measured without one"),
-            icon=":material/arrow_forward:",
-        )
-        return
-    blocks.callout(headline, lead=True)
-    results.settings(result)
-    limit = result.parameters.policy.min_protection
-    show_gauges(view.mia, variant, limit)
-    blocks.findings(view.findings)
-    show_curves(view.curves, variant, holdout.rows)
+def show_metric(view: View, limit: float, holdout_rows: int) -> None:
+    variant = state.choices().variant
+    if view.mia and view.curves:
+        show_gauges(view.mia, variant, limit)
+        show_curves(view.curves, variant, holdout_rows)
+
+
+def show_conclusion(result: ReleaseAudit, lead: DeltaGenerator) -> None:
+    variant, limit = state.choices().variant, result.parameters.policy.min_protection
+    if headline := protection_headline(result, variant):
+        with lead:
+            blocks.callout(headline, lead=True)
+    blocks.findings(result.view.findings)
     with st.container(border=True):
         title = _("Does the answer depend on ncp?")
         blocks.heading(
@@ -90,9 +86,32 @@ def show(result: ReleaseAudit) -> None:
                 "can choose any number, so look at the lowest point."
             ),
         )
-        blocks.chart(charts.rate_across_ncp(result.views, variant, view, limit), "across", title)
+        drawing = charts.rate_across_ncp(result.views, variant, result.view, limit)
+        blocks.chart(drawing, "across", title)
+        blocks.findings(f for f in result.findings if f.code == "targets_sampled")
+
+
+def show_without_holdout() -> None:
+    blocks.callout(word_finding(Finding("no_holdout")), lead=True)
+    st.page_link("pages/data.py", label=_("Add a holdout"), icon=":material/upload:")
+    st.page_link(
+        "pages/hidden_rate.py",
+        label=_("See what can be measured without one"),
+        icon=":material/arrow_forward:",
+    )
 
 
 st.title(_("How protected are the members?"))
-if audit := results.current_audit():
-    show(audit)
+# The gauges are drawn first, and the verdict takes this place once the attacks have run.
+top = st.empty()
+with top.container():
+    first = results.first_look()
+if first and (holdout := first.inputs["holdout"]):
+    results.settings(first)
+    show_metric(first.view, first.parameters.policy.min_protection, holdout.rows)
+    with top.container():
+        audit = results.current_audit()
+    if audit:
+        show_conclusion(audit, top)
+elif first:
+    show_without_holdout()

@@ -30,6 +30,22 @@ def test_matches_a_naive_count_on_a_lattice_full_of_ties(seed, size, dimensions,
     assert measured.local_cloaking == np.median((apart <= own).sum(axis=1) - 1)
 
 
+@pytest.mark.parametrize(("noise", "decimals"), [(0.02, 9), (0.9, 9), (0.5, 0), (0, 0)])
+def test_large_tables_keep_the_exact_median_however_crowded(noise, decimals):
+    rng = np.random.default_rng(0)
+    members = rng.normal(size=(20_000, 2)).round(decimals)
+    avatars = (members + rng.normal(0, noise, members.shape)).round(decimals)
+    own = np.linalg.norm(members - avatars, axis=1)
+    counts, is_nearest = [], []
+    for rows in np.split(np.arange(20_000), 100):
+        apart = cdist(members[rows], avatars)
+        counts += [(apart <= own[rows, None] + 1e-12).sum(axis=1)]
+        is_nearest += [apart.min(axis=1) >= own[rows] - 1e-12]
+    measured = measure_concealment(Points(members), Points(avatars))
+    assert measured.local_cloaking == np.median(counts) - 1
+    assert measured.hidden_rate == pytest.approx(100 * (1 - np.mean(np.divide(is_nearest, counts))))
+
+
 @given(st.integers(0, 10_000), st.integers(30, 400))
 def test_a_shuffled_release_gets_no_hidden_rate(seed, size):
     members = people(size, seed)

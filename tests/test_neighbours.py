@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from mia_core.space.neighbours import nearest, nearest_others
+from mia_core.space.neighbours import count_within, nearest, nearest_others
 from mia_core.space.points import Levels, Points
 
 CLOUDS = {
@@ -41,12 +41,33 @@ def test_matches_brute_force(seed, cloud, dimensions, size, k, coded):
     np.testing.assert_allclose(found.distances, expected, rtol=1e-9, atol=1e-12)
     np.testing.assert_allclose(np.take_along_axis(squares, found.rows, 1), expected**2, rtol=1e-9)
     assert all(len(set(rows)) == len(rows) for rows in found.rows)
+    radii = expected[:, -1]
+    counts = (np.sqrt(squares) <= radii[:, None] * (1 + 1e-9)).sum(axis=1)
+    assert np.array_equal(count_within(queries, radii, references), counts)
 
 
-def test_a_large_search_keeps_the_order_of_its_queries():
+@settings(max_examples=60)
+@given(
+    st.integers(0, 999), st.sampled_from(list(CLOUDS)), st.sampled_from([2, 5]), st.integers(1, 9)
+)
+def test_the_tree_of_large_tables_matches_scipy(seed, cloud, dimensions, k):
+    rng = np.random.default_rng(seed)
+    a, b = (CLOUDS[cloud](rng, (rows, dimensions)) for rows in (50, 20_000))
+    apart = cdist(a, b)
+    found, expected = nearest(Points(a), Points(b), k), np.sort(apart)
+    np.testing.assert_allclose(found.distances, expected[:, :k], rtol=1e-9, atol=1e-12)
+    np.testing.assert_allclose(np.take_along_axis(apart, found.rows, 1), expected[:, :k])
+    assert all(len(set(rows)) == len(rows) for rows in found.rows)
+    radii = expected[np.arange(50), rng.integers(3_000, size=50)]
+    counts = (apart <= radii[:, None] * (1 + 1e-9)).sum(axis=1)
+    assert np.array_equal(count_within(Points(a), radii, Points(b), 2_000), counts.clip(max=2_000))
+
+
+def test_many_tiles_and_threads_give_the_same_neighbours(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     rng = np.random.default_rng(0)
-    a, b = rng.normal(size=(12_000, 3)), rng.normal(size=(200, 3))
-    assert np.array_equal(nearest(Points(a), Points(b)).rows[:, 0], cdist(a, b).argmin(axis=1))
+    a, b = rng.normal(size=(1_000, 12)), rng.normal(size=(9_001, 12))
+    assert np.array_equal(nearest(Points(a), Points(b), 3).rows, cdist(a, b).argsort()[:, :3])
 
 
 @pytest.mark.parametrize("dimensions", [2, 20])

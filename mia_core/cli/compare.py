@@ -10,6 +10,7 @@ from mia_core.cli import console, options
 from mia_core.errors import InputError
 from mia_core.files import check_outputs
 from mia_core.options import check_seed
+from mia_core.parallel import on_cluster
 
 
 @click.command()
@@ -21,6 +22,7 @@ from mia_core.options import check_seed
 @options.target
 @options.ncp
 @options.seed
+@options.scheduler
 @options.policy
 @options.reading
 @options.json_file
@@ -32,6 +34,7 @@ def compare(
     target: str | None,
     ncp: str,
     seed: int,
+    scheduler: str | None,
     json_file: Path | None,
     language: str,
     **others: Any,
@@ -44,7 +47,7 @@ def compare(
     from mia_core.tables.align import align
     from mia_core.tables.read import read_tables
 
-    with console.reporting_errors(language):
+    with console.reporting_errors(language), on_cluster(scheduler):
         components, seed = options.parse_ncp(ncp), check_seed(seed)
         policy, reading = options.parse_policy(others), options.parse_reading(**others)
         if len(synthetic) < 2:

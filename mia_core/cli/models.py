@@ -11,6 +11,7 @@ from mia_core.defences.settings import LANGUAGE_MODEL, SETTINGS, parse_settings
 from mia_core.files import write_all
 from mia_core.models.language.plan import ATTACKS, MOST_SAMPLES, Plan, choose_attacks
 from mia_core.options import DEFAULT_SHADOWS, RECIPES, check_seed, check_whole
+from mia_core.parallel import on_cluster
 
 members = click.option(
     "--members", type=options.FILE, required=True, help="Records that the model was trained on."
@@ -54,6 +55,7 @@ def scores(table: Path, sheet: str | None, language: str, decimal: Any, **others
 @click.option("--shadows", default=DEFAULT_SHADOWS, show_default=True, help="Shadow models.")
 @defences
 @options.seed
+@options.scheduler
 @options.reading
 @audit_options
 def classifier(
@@ -64,6 +66,7 @@ def classifier(
     shadows: int,
     defences: tuple[str, ...],
     seed: int,
+    scheduler: str | None,
     language: str,
     **others: Any,
 ) -> None:
@@ -71,7 +74,7 @@ def classifier(
     from mia_core.defences import trials
     from mia_core.models.classifier.opening import open_classifier
 
-    with console.reporting_errors(language):
+    with console.reporting_errors(language), on_cluster(scheduler):
         request = take_request(others, [members, holdout])
         shadows, reading = check_whole("--shadows", shadows, 2), options.parse_reading(**others)
         tried = [parse_settings(text, model) for text in defences]
@@ -109,6 +112,7 @@ def classifier(
 )
 @defences
 @options.seed
+@options.scheduler
 @audit_options
 def llm(
     model: str,
@@ -121,6 +125,7 @@ def llm(
     request_log: Path | None,
     extracted: Path | None,
     seed: int,
+    scheduler: str | None,
     language: str,
     **others: Any,
 ) -> None:
@@ -131,7 +136,7 @@ def llm(
     from mia_core.tables.export import to_csv
     from mia_core.texts.corpus import read_corpus
 
-    with console.reporting_errors(language):
+    with console.reporting_errors(language), on_cluster(scheduler):
         request = take_request(others, [members, holdout], extracted, request_log)
         names = None if attacks is None else attacks.lower().replace(",", " ").split()
         plan = Plan(choose_attacks(names, has_reference=reference is not None), **others)

@@ -50,6 +50,9 @@ date_order = click.option(
     "--date-order", type=click.Choice(DATE_ORDERS), help="For dates like 03/04/2024."
 )
 sheet = click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Send the work, and so the data, to this Dask cluster."
+)
 column = click.option("--column", metavar="NAME", help="The column of the texts. Default: text.")
 json_file = click.option(
     "--json", "json_file", type=FILE, help="Write the result as JSON; - is standard output."

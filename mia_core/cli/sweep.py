@@ -10,6 +10,7 @@ from mia_core.cli import console, options
 from mia_core.errors import InputError
 from mia_core.files import check_outputs
 from mia_core.options import DEFAULT_KS, DEFAULT_REPEATS, check_seed, parse_ks
+from mia_core.parallel import on_cluster
 
 
 @click.command()
@@ -22,6 +23,7 @@ from mia_core.options import DEFAULT_KS, DEFAULT_REPEATS, check_seed, parse_ks
 @click.option("--quick", is_flag=True, help="Run no attack, and so recommend no k.")
 @options.ncp
 @options.seed
+@options.scheduler
 @options.policy
 @options.reading
 @options.json_file
@@ -36,6 +38,7 @@ def sweep(
     quick: bool,
     ncp: str,
     seed: int,
+    scheduler: str | None,
     json_file: Path | None,
     language: str,
     **others: Any,
@@ -50,7 +53,7 @@ def sweep(
     from mia_core.tables.read import read_tables
     from mia_core.tables.split import real_study
 
-    with console.reporting_errors(language):
+    with console.reporting_errors(language), on_cluster(scheduler):
         components, seed = options.parse_ncp(ncp), check_seed(seed)
         policy, reading = options.parse_policy(others), options.parse_reading(**others)
         if synthetic and not holdout:

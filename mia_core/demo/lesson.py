@@ -7,6 +7,7 @@ import pandas as pd
 
 from mia_core.api import load_study
 from mia_core.demo.scenarios import SCENARIOS, Frames, hospital_copy, hospital_swapped
+from mia_core.evidence.verdict import Outcome
 from mia_core.options import DEFAULT_NCP
 from mia_core.synthetic.auditor import Auditor
 from mia_core.synthetic.view import View
@@ -30,15 +31,22 @@ def neighbour_story() -> Story:
     return Story(rare.nlargest(1, "age"), len(members), len(unique))
 
 
-@cache
-def scenario_view(name: str) -> View:
-    return _quick_view(SCENARIOS[name].build())
+@dataclass(frozen=True)
+class Example:
+    view: View
+    verdict: Outcome
 
 
 @cache
-def swapped_release_view(share: float) -> View:
-    return _quick_view(hospital_swapped(share))
+def scenario_example(name: str) -> Example:
+    return _example(SCENARIOS[name].build())
 
 
-def _quick_view(frames: Frames) -> View:
-    return Auditor(load_study(frames), quick=True).audit(DEFAULT_NCP).view
+@cache
+def swapped_example(share: float) -> Example:
+    return _example(hospital_swapped(share))
+
+
+def _example(frames: Frames) -> Example:
+    auditor = Auditor(load_study(frames))
+    return Example(auditor.rates(DEFAULT_NCP), auditor.judge.judge().verdict.outcome)

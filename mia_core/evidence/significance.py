@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from mia_core.arrays import Floats
 
@@ -25,7 +25,7 @@ def overall_p_value(attacks: Iterable[tuple[Floats, Floats]]) -> float:
 def excess_p_value(members_hit: int, members: int, holdout_hit: int, holdout: int) -> float:
     """Fisher's exact test that members are hit more often than the holdout."""
     hits = members_hit + holdout_hit
-    return float(stats.hypergeom.sf(members_hit - 1, members + holdout, members, hits))
+    return float(scipy.stats.hypergeom.sf(members_hit - 1, members + holdout, members, hits))
 
 
 def _tests(members: Floats, holdout: Floats) -> list[float]:
@@ -34,7 +34,9 @@ def _tests(members: Floats, holdout: Floats) -> list[float]:
     p_values = []
     if len(values) > 2 and len(pool) - counts.max() >= min(_FEWEST_UNTIED, len(pool) // 2):
         # Two-sided: a release that keeps away from its members gives them away as well.
-        p_values.append(float(stats.mannwhitneyu(members, holdout, method="asymptotic").pvalue))
+        p_values.append(
+            float(scipy.stats.mannwhitneyu(members, holdout, method="asymptotic").pvalue)
+        )
     reached = counts.cumsum()[:-1]
     if len(reached):
         for last in {int(np.abs(np.log(reached / (tail * len(pool)))).argmin()) for tail in _TAILS}:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from mia_core.arrays import Floats
 from mia_core.evidence.auc import CONFIDENCE
@@ -31,7 +31,7 @@ def tpr_at(members: Floats, holdout: Floats, fpr: float) -> Share | None:
 
     # Fixed draws only integrate the two laws; they are no part of the audit's randomness.
     rng = np.random.default_rng(0)
-    under = stats.binom.ppf((np.arange(_DRAWS) + 0.5) / _DRAWS, len(holdout), fpr)
+    under = scipy.stats.binom.ppf((np.arange(_DRAWS) + 0.5) / _DRAWS, len(holdout), fpr)
     before = np.where(under > 0, _height(curve, np.maximum(under - 0.5, 0) / len(holdout)), 0)
     after = _height(curve, (under + 0.5) / len(holdout))
     caught = len(members) * (before + rng.random(_DRAWS) * (after - before))

@@ -52,7 +52,34 @@ def _spaces_disagree(values: Values) -> Statement:
     return Statement("warning", text, detail)
 
 
+def _targets_sampled(values: Values) -> Statement:
+    return Statement(
+        "info",
+        _(
+            "The attacks that search for neighbours scored a random sample of {members} members "
+            "and {holdout} holdout rows, each against the whole release.",
+            **values,
+        ),
+        _(
+            "Their intervals are those of the sample, as are the exposed groups, the closest "
+            "distances and the rates at other ncp. The rate at your ncp, the copies, value reuse "
+            "and rare pairs use every row."
+        ),
+    )
+
+
+def _view_sampled(values: Values) -> Statement:
+    text = _(
+        "At this ncp, the figures are those of a sample of {members} members and {holdout} holdout "
+        "rows.",
+        **values,
+    )
+    return Statement("info", text)
+
+
 WORDINGS: Wordings = {
+    "targets_sampled": _targets_sampled,
+    "view_sampled": _view_sampled,
     "unpaired": _unpaired,
     "spaces_disagree": _spaces_disagree,
     **model_findings.WORDINGS,

@@ -91,7 +91,9 @@ def _metric(result: ReleaseAudit) -> Iterator[Block]:
     view, holdout = result.view, result.inputs["holdout"]
     yield facts.as_table(facts.figures(result))
     yield from (
-        word_finding(f) for f in result.findings if f.code in ("unpaired", "spaces_disagree")
+        word_finding(f)
+        for f in result.findings
+        if f.code in ("unpaired", "spaces_disagree", "view_sampled")
     )
     if headline := hidden_rate_headline(result, "normalised"):
         yield headline

@@ -81,6 +81,7 @@ def attacks(result: Audit) -> Iterator[Block]:
             ),
         )
     )
+    yield from (word_finding(f) for f in result.findings if f.code == "targets_sampled")
     yield tables.attacks_table(result.attacks)
     yield Text("note", wording.attacks_note(p_value_text(result.p_value)))
     for accusation in result.accusations:

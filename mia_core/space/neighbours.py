@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
+import scipy
 
-from mia_core.arrays import Floats, Ints
-from mia_core.space.blocked import search_blocked
-from mia_core.space.points import Points, settle
+from mia_core.arrays import Floats, Ints, first_rows
+from mia_core.space.blocked import count_blocked, search_blocked
+from mia_core.space.points import NOISE_FLOOR, Points, settle
 
 _MOST_TREE_DIMENSIONS = 10
-# Below this many queries, threads and sorting cost more than they save.
-_LARGE_SEARCH = 10_000
+# Below this many points, loading the compiled tree costs more than it saves.
+_LARGE_TABLE = 20_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,9 @@ class Neighbours:
 def nearest(queries: Points, references: Points, k: int = 1) -> Neighbours:
     """The k references nearest to each query, or all of them when there are fewer."""
     k = min(k, len(references))
+    if suits_a_tree(references) or suits_a_tree(queries):
+        distances, rows = references.tree().nearest(queries.tree(), k)
+        return Neighbours(settle(distances), rows)
     # No query needs more than k copies of a point, and a search slows down on piles of them.
     groups = references.groups()
     if groups.max() + 1 < len(groups):
@@ -33,10 +36,11 @@ def nearest(queries: Points, references: Points, k: int = 1) -> Neighbours:
         references = references.take(kept)
     else:
         kept = np.arange(len(groups))
-    if references.levels or references.coordinates.shape[1] > _MOST_TREE_DIMENSIONS:
-        distances, rows = search_blocked(queries, references, k)
+    if _has_few_dimensions(references):
+        tree = scipy.spatial.KDTree(references.coordinates, leafsize=32, balanced_tree=False)
+        distances, rows = map(np.asarray, tree.query(queries.coordinates, k=np.arange(1, k + 1)))
     else:
-        distances, rows = _search_tree(queries.coordinates, references.coordinates, k)
+        distances, rows = search_blocked(queries, references, k)
     return Neighbours(settle(distances), kept[rows])
 
 
@@ -44,28 +48,35 @@ def nearest_distance(queries: Points, references: Points) -> Floats:
     return nearest(queries, references).distances[:, 0]
 
 
-def nearest_others(points: Points, k: int) -> Neighbours:
-    """Each point's k nearest among the other points."""
-    found = nearest(points, points, k + 1)
-    is_self = found.rows == np.arange(len(points))[:, None]
+def nearest_others(points: Points, k: int, rows: Ints | None = None) -> Neighbours:
+    """The k nearest among the other points, for each point or for those of ``rows``."""
+    found = nearest(points if rows is None else points.take(rows), points, k + 1)
+    is_self = found.rows == (np.arange(len(points)) if rows is None else rows)[:, None]
     # Among many copies of a point, the point itself may not have made the list.
     is_self[~is_self.any(axis=1), -1] = True
-    shape = (len(points), -1)
+    shape = (len(is_self), -1)
     return Neighbours(found.distances[~is_self].reshape(shape), found.rows[~is_self].reshape(shape))
 
 
-def _search_tree(queries: Floats, references: Floats, k: int) -> tuple[Floats, Ints]:
-    if len(queries) < _LARGE_SEARCH:
-        distances, rows = _tree(references).query(queries, k=np.arange(1, k + 1))
-        return np.asarray(distances), np.asarray(rows)
-    # In tree order, one query after another reads the same memory.
-    query_order, reference_order = _tree(queries).indices, _tree(references).indices
-    tree = _tree(references[reference_order])
-    found = tree.query(queries[query_order], k=np.arange(1, k + 1), workers=-1)
-    distances, rows = np.empty((len(queries), k)), np.empty((len(queries), k), dtype=np.intp)
-    distances[query_order], rows[query_order] = found[0], reference_order[found[1]]
-    return distances, rows
+def count_within(
+    queries: Points, radii: Floats, references: Points, cap: int | None = None
+) -> Ints:
+    """How many references are no farther from each query than its radius, up to ``cap``."""
+    if not (len(queries) and len(references)):
+        return np.zeros(len(queries), dtype=np.int64)
+    cap = cap or len(references)
+    # The margin is one step of the rounding that distances have been through.
+    radii = np.maximum(radii * (1 + 1e-9), NOISE_FLOOR)
+    if suits_a_tree(references) or suits_a_tree(queries):
+        return references.tree().count(queries.tree(), radii, cap)
+    groups = references.groups()
+    distinct, copies = references.take(first_rows(groups)), np.bincount(groups)
+    return np.minimum(count_blocked(queries, radii, distinct, copies), cap)
 
 
-def _tree(coordinates: Floats) -> KDTree:
-    return KDTree(coordinates, leafsize=32, balanced_tree=False)
+def suits_a_tree(points: Points) -> bool:
+    return len(points) >= _LARGE_TABLE and _has_few_dimensions(points)
+
+
+def _has_few_dimensions(points: Points) -> bool:
+    return not points.levels and points.coordinates.shape[1] <= _MOST_TREE_DIMENSIONS

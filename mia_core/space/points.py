@@ -1,13 +1,17 @@
 """Rows as points, and the exact distance between two of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mia_core.arrays import Floats, Ints, group_equal_rows
 
+if TYPE_CHECKING:
+    from mia_core.space.tree import Tree
+
 _CELLS_AT_ONCE = 1 << 18
-_NOISE_FLOOR = 1e-12
+NOISE_FLOOR = 1e-12
 _BITS_KEPT = 32
 
 
@@ -26,6 +30,7 @@ class Levels:
 class Points:
     coordinates: Floats
     levels: tuple[Levels, ...] = ()
+    _trees: list["Tree"] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.coordinates)
@@ -33,6 +38,19 @@ class Points:
     def take(self, rows: Ints | slice) -> "Points":
         levels = tuple(Levels(column.codes[rows], column.weights) for column in self.levels)
         return Points(self.coordinates[rows], levels)
+
+    def joined(self, other: "Points") -> "Points":
+        pairs = zip(self.levels, other.levels, strict=True)
+        levels = tuple(Levels(np.append(a.codes, b.codes), a.weights) for a, b in pairs)
+        return Points(np.vstack([self.coordinates, other.coordinates]), levels)
+
+    def tree(self) -> "Tree":
+        """Built once. Python 3.11's `cached_property` would build only one at a time."""
+        from mia_core.space.tree import Tree
+
+        if not self._trees:
+            self._trees.append(Tree(self.coordinates))
+        return self._trees[0]
 
     def groups(self) -> Ints:
         """The same number for points that coincide."""
@@ -64,5 +82,5 @@ def settle(values: Floats) -> Floats:
     bits = np.ascontiguousarray(values).view(np.int64) + (1 << (dropped - 1))
     bits &= -(1 << dropped)
     settled = bits.view(np.float64)
-    settled[settled < _NOISE_FLOOR] = 0.0
+    settled[settled < NOISE_FLOOR] = 0.0
     return settled

@@ -1,7 +1,5 @@
 """Principal components of the encoded table."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
@@ -12,12 +10,14 @@ from mia_core.options import Ncp
 from mia_core.space.encoding import Encoding
 from mia_core.space.points import Points
 from mia_core.tables.table import Study, Table
+from mia_core.threads import in_threads, slices
 
 # Past this many coordinates, a table with many levels gets only the components asked for.
 _MOST_DENSE_CELLS = 5_000_000
 # Asked for in one go, so that one fit serves the usual choices of ncp.
 _LEADING_AXES = 20
-_CELLS_AT_ONCE = 1 << 21
+_CELLS_AT_ONCE = 1 << 18
+_FEWEST_ROWS_AT_ONCE = 1_024
 # Below this share of the largest variance, an axis is rounding noise.
 _RANK_TOLERANCE = 1e-12
 
@@ -47,12 +47,16 @@ class Projection:
         if count == 0 or (self._is_partial and count == self.rank):
             return self._encoding.unrotated(table)
         axes = np.ascontiguousarray(self._fit(count)[1][:, :count])
-        coordinates = np.empty((len(table), count))
+        coordinates, centre = np.empty((len(table), count)), self._encoding.centre @ axes
+
         # Unlike BLAS, a sparse product sums every row in the same order, wherever the row stands:
         # equal rows get bit-equal coordinates.
-        for block in _blocks(len(table), len(table.columns)):
-            coordinates[block] = np.asarray(self._encoding.matrix(table.take(block)) @ axes)
-        coordinates -= self._encoding.centre @ axes
+        def rotate(block: slice) -> None:
+            coordinates[block] = (
+                np.asarray(self._encoding.matrix(table.take(block)) @ axes) - centre
+            )
+
+        in_threads(rotate, _blocks(len(table), len(table.columns)))
         return Points(coordinates)
 
     def _fit(self, count: int) -> tuple[Floats, Floats]:
@@ -109,6 +113,5 @@ def members_space(study: Study) -> Projection:
     return space
 
 
-def _blocks(rows: int, width: int) -> Iterator[slice]:
-    step = max(1, _CELLS_AT_ONCE // width)
-    return (slice(start, start + step) for start in range(0, rows, step))
+def _blocks(rows: int, width: int) -> list[slice]:
+    return slices(rows, max(_FEWEST_ROWS_AT_ONCE, _CELLS_AT_ONCE // width))

@@ -24,6 +24,7 @@ from mia_core.synthetic.judge import Judge
 from mia_core.synthetic.measuring import complete_view, quick_view
 from mia_core.synthetic.pairing import rows_are_paired
 from mia_core.synthetic.result import Parameters, ReleaseAudit
+from mia_core.synthetic.targets import draw_targets, sampling_notice
 from mia_core.synthetic.validity import check_validity
 from mia_core.synthetic.view import View
 from mia_core.tables.headers import find_name
@@ -40,7 +41,10 @@ class Auditor:
         self.is_quick = quick
         self._members, self._synthetic = study.tables["members"], study.tables["synthetic"]
         self._holdout = study.tables.get("holdout")
-        self._views: dict[Ncp, View] = {}
+        self._targets = draw_targets(len(self._members), len(self._holdout or ()), seed)
+        # By ncp, and by whether the rate is that of every row.
+        self._rates: dict[tuple[Ncp, bool], View] = {}
+        self._views: dict[tuple[Ncp, bool], View] = {}
         self._exposures: dict[tuple[str, ...], Exposure] = {}
 
     @cached_property
@@ -49,13 +53,32 @@ class Auditor:
 
     @cached_property
     def judge(self) -> Judge:
-        return Judge(self.study.tables, self.findings, self.seed)
+        return Judge(self.study.tables, self._identities, self.findings, self.seed)
 
-    def view(self, ncp: Ncp) -> View:
-        ncp = self._capped(ncp)
-        if ncp not in self._views:
-            self._views[ncp] = self._measure(ncp)
-        return self._views[ncp]
+    def rates(self, ncp: Ncp, *, whole: bool = True) -> View:
+        """The protection rates, Hidden Rate and cloaking, without their companions."""
+        key = self._key(ncp, whole)
+        if key not in self._rates:
+            self._rates[key] = quick_view(
+                self.study.tables,
+                self.space,
+                ncp=key[0],
+                seed=self.seed,
+                paired=self._is_paired,
+                targets=None if key[1] else self._targets,
+            )
+        return self._rates[key]
+
+    def view(self, ncp: Ncp, *, whole: bool = True) -> View:
+        key, rates = self._key(ncp, whole), self.rates(ncp, whole=whole)
+        if self.is_quick:
+            return rates
+        if key not in self._views:
+            spaces = self.space, self._pooled_space
+            self._views[key] = complete_view(
+                rates, self.study.tables, spaces, self.seed, self._targets
+            )
+        return self._views[key]
 
     def audit(
         self,
@@ -69,22 +92,16 @@ class Auditor:
         known = self._known_columns(known)
         views = self._views_up_to(ncp, stage(progress, 0, 1 if self.is_quick else 0.6))
         view = self.view(ncp)
-        result = ReleaseAudit(
-            version=version("mia-dashboard"),
-            date=datetime.date.today().isoformat(),
-            parameters=Parameters(
-                ncp, self.seed, self.is_quick, self.study.reading, known, policy, prior
-            ),
-            inputs={part: self.study.inputs.get(part) for part in PARTS},
-            columns=self.study.columns,
-            mia=view.mia,
-            hidden_rate=view.hidden_rate,
-            local_cloaking=view.local_cloaking,
-            copies=self._copies,
-            findings=self.findings + view.findings,
-            views=views,
+        parameters = Parameters(
+            ncp, self.seed, self.is_quick, self.study.reading, known, policy, prior
         )
+        result = self._unjudged(parameters, view, views, self.findings)
         return result if self.is_quick else self._judged(result, stage(progress, 0.6, 1))
+
+    def first_look(self, ncp: Ncp, policy: Policy) -> ReleaseAudit:
+        """The rates alone, to show while the rest is computed. The test's validity is unchecked."""
+        parameters = Parameters(ncp, self.seed, True, self.study.reading, (), policy, DEFAULT_PRIOR)
+        return self._unjudged(parameters, self.rates(ncp), (self.rates(ncp),), ())
 
     def exposed_members(self, known: Sequence[str] = ()) -> pd.DataFrame:
         """Personal data, which no result holds."""
@@ -100,12 +117,37 @@ class Auditor:
     def _views_up_to(self, ncp: Ncp, progress: Progress) -> tuple[View, ...]:
         ladder = () if self.is_quick else _NCP_LADDER
         wanted = sorted({self._capped(n) for n in (ncp, *ladder)}, key=self.space.components)
-        missing = [n for n in wanted if n not in self._views]
-        for done, n in enumerate(missing):
-            step = _("Measuring distances (components: {count})", count=self.space.components(n))
-            progress(done / len(missing), step)
-            self.view(n)
-        return tuple(self._views[n] for n in wanted)
+        views: list[View] = []
+        for n in wanted:
+            whole = n == self._capped(ncp)
+            if self._key(n, whole) not in self._views:
+                step = _(
+                    "Measuring distances (components: {count})", count=self.space.components(n)
+                )
+                progress(len(views) / len(wanted), step)
+            views.append(self.view(n, whole=whole))
+        return tuple(views)
+
+    def _unjudged(
+        self,
+        parameters: Parameters,
+        view: View,
+        views: tuple[View, ...],
+        findings: tuple[Finding, ...],
+    ) -> ReleaseAudit:
+        return ReleaseAudit(
+            version=version("mia-dashboard"),
+            date=datetime.date.today().isoformat(),
+            parameters=parameters,
+            inputs={part: self.study.inputs.get(part) for part in PARTS},
+            columns=self.study.columns,
+            mia=view.mia,
+            hidden_rate=view.hidden_rate,
+            local_cloaking=view.local_cloaking,
+            copies=self._copies,
+            findings=findings + view.findings,
+            views=views,
+        )
 
     def _judged(self, result: ReleaseAudit, progress: Progress) -> ReleaseAudit:
         known = result.parameters.known
@@ -120,7 +162,7 @@ class Auditor:
             verdict=judgement.verdict.outcome,
             verdict_reasons=judgement.verdict.reasons,
             p_value=judgement.p_value,
-            findings=result.findings + scope,
+            findings=result.findings + scope + sampling_notice(self.study, self.seed),
             attacks=judgement.attacks,
             accusations=accusations(judgement.attacks, result.parameters.prior),
             exposure=self._exposures.get(known),
@@ -135,12 +177,8 @@ class Auditor:
     def _capped(self, ncp: Ncp) -> Ncp:
         return "all" if self.space.components(ncp) == self.space.rank else ncp
 
-    def _measure(self, ncp: Ncp) -> View:
-        tables = self.study.tables
-        view = quick_view(tables, self.space, ncp=ncp, seed=self.seed, paired=self._is_paired)
-        if self.is_quick:
-            return view
-        return complete_view(view, tables, self.space, self._pooled_space, self.seed)
+    def _key(self, ncp: Ncp, whole: bool) -> tuple[Ncp, bool]:
+        return self._capped(ncp), whole or self._targets is None
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

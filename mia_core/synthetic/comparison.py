@@ -10,12 +10,14 @@ from mia_core.evidence.difference import Contender, compare_attacks, holm
 from mia_core.evidence.verdict import SIGNIFICANCE
 from mia_core.i18n import _
 from mia_core.options import Ncp
+from mia_core.parallel import Job, run_jobs
 from mia_core.policy import Policy
 from mia_core.progress import Progress, silent
 from mia_core.synthetic.appraisal import Appraisal, appraise
 from mia_core.synthetic.auditor import Auditor
 from mia_core.synthetic.prediction import PredictionTask
 from mia_core.synthetic.ranking import Comparison, Difference, Entry
+from mia_core.synthetic.targets import sampling_notice
 from mia_core.synthetic.usefulness import measure_usefulness
 
 
@@ -31,7 +33,7 @@ def appraise_release(auditor: Auditor, ncp: Ncp, policy: Policy, target: str | N
     task = PredictionTask(study, target, auditor.seed) if target and target not in lost else None
     usefulness = measure_usefulness(study.tables["members"], study.tables["synthetic"], task, lost)
     judgement = None if auditor.is_quick else auditor.judge.judge(policy)
-    return appraise(auditor.view(ncp), usefulness, judgement)
+    return appraise(auditor.rates(ncp), usefulness, judgement)
 
 
 def compare(
@@ -43,15 +45,10 @@ def compare(
     progress: Progress = silent,
 ) -> Comparison:
     """The auditors share their members, holdout and seed, so their scores line up by person."""
-    entries = []
-    for done, (name, auditor) in enumerate(auditors.items()):
-        step = _("Auditing release {number} of {count}", number=done + 1, count=len(auditors))
-        progress(done / len(auditors), step)
-        appraisal = appraise_release(auditor, ncp, policy, target)
-        entries.append(Entry(name, auditor.study.inputs["synthetic"], auditor.findings, appraisal))
-    entries.sort(key=_risk)
-
-    contenders = {entry.name: _contender(entry, auditors[entry.name]) for entry in entries}
+    jobs = (Job(_examine, name, auditor, ncp, policy, target) for name, auditor in auditors.items())
+    results = run_jobs(jobs, len(auditors), progress, _("Auditing each release"), locally="threads")
+    examined = sorted(results, key=lambda found: _risk(found[0]))
+    contenders = {entry.name: contender for entry, contender in examined}
     pairs = list(combinations(contenders, 2))
     gaps = [compare_attacks(contenders[better], contenders[worse]) for better, worse in pairs]
     corrected = holm(np.array([gap.p_value for gap in gaps])).tolist()
@@ -62,7 +59,7 @@ def compare(
         seed=first.seed,
         policy=policy,
         inputs={part: about for part, about in first.study.inputs.items() if part != "synthetic"},
-        releases=tuple(entries),
+        releases=tuple(entry for entry, _contender in examined),
         differences=tuple(
             Difference(*pair, gap.points, gap.interval, p_value, p_value < SIGNIFICANCE)
             for pair, gap, p_value in zip(pairs, gaps, corrected, strict=True)
@@ -81,9 +78,14 @@ def _risk(entry: Entry) -> tuple[int, float]:
     return order, -entry.appraisal.privacy.protection if entry.appraisal.privacy else 0
 
 
-def _contender(entry: Entry, auditor: Auditor) -> Contender:
-    campaign, attack = auditor.judge.campaign(), entry.appraisal.strongest
+def _examine(
+    name: str, auditor: Auditor, ncp: Ncp, policy: Policy, target: str | None
+) -> tuple[Entry, Contender]:
+    appraisal = appraise_release(auditor, ncp, policy, target)
+    campaign, attack = auditor.judge.campaign(), appraisal.strongest
     assert campaign
     assert attack
-    scores = campaign.scores[attack.name]
-    return Contender(attack, scores[campaign.is_member], scores[~campaign.is_member])
+    findings = auditor.findings + sampling_notice(auditor.study, auditor.seed)
+    scores, is_member = campaign.on_targets(attack.name), campaign.target_is_member
+    entry = Entry(name, auditor.study.inputs["synthetic"], findings, appraisal)
+    return entry, Contender(attack, scores[is_member], scores[~is_member])

@@ -1,13 +1,15 @@
 """Generates and audits avatars over a range of k, doing the shared work once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 
 from mia_core.evidence.flaws import is_flaw
 from mia_core.findings import Finding
 from mia_core.i18n import _
 from mia_core.options import DEFAULT_KS, Ncp
+from mia_core.parallel import Job, run_jobs
 from mia_core.policy import Policy
 from mia_core.progress import Progress, silent, stage
 from mia_core.synthetic import remedies
@@ -19,6 +21,7 @@ from mia_core.synthetic.measuring import quick_view
 from mia_core.synthetic.metric import Scores, opposite_distances
 from mia_core.synthetic.prediction import PredictionTask
 from mia_core.synthetic.sweep import Recommendation, Remedy, Sweep, SweepPoint, summarise_repeats
+from mia_core.synthetic.targets import sampling_notice
 from mia_core.synthetic.usefulness import measure_usefulness
 from mia_core.synthetic.validity import check_validity
 from mia_core.synthetic.view import View
@@ -54,13 +57,11 @@ class Explorer:
         self._task(plan)
         progress(0, _("Preparing the tables"))
         self.blender.neighbours(ks[-1])
-        points: list[SweepPoint] = []
+        seeds = range(self.seed, self.seed + plan.repeats)
+        self._run([(k, seed) for k in ks for seed in seeds], plan, stage(progress, 0, 0.85))
+        points = []
         for k in ks:
-            trials = []
-            for repeat in range(plan.repeats):
-                done = (len(points) * plan.repeats + repeat) / (len(ks) * plan.repeats)
-                progress(0.85 * done, _("Auditing avatars with k = {k}", k=k))
-                trials.append(self._trial(k, self.seed + repeat, plan))
+            trials = [self._trial(k, seed, plan) for seed in seeds]
             curves = trials[0][1].curves
             assert curves
             points.append(summarise_repeats(k, [appraisal for appraisal, _view in trials], curves))
@@ -73,28 +74,34 @@ class Explorer:
             seed=self.seed,
             policy=plan.policy,
             inputs=self.study.inputs,
-            findings=self._checks(plan),
+            findings=self._checks(plan)
+            + (() if plan.quick else sampling_notice(self.study, self.seed)),
             recommendation=recommendation,
             points=tuple(points),
             remedies=self._remedies(points, plan, stage(progress, 0.9, 1)) if needs_more else (),
         )
 
-    def _trial(self, k: int, seed: int, plan: Plan) -> tuple[Appraisal, View]:
-        key = k, seed, plan.policy, plan.target, plan.quick
-        if key not in self._trials:
-            self._trials[key] = self._audit(self.blender.avatars(k, seed), plan, paired=True)
-        return self._trials[key]
+    def _run(self, wanted: list[tuple[int, int]], plan: Plan, progress: Progress) -> None:
+        missing = [trial for trial in wanted if _key(*trial, plan) not in self._trials]
+        jobs = (self._job(self.blender.avatars(*trial), plan, paired=True) for trial in missing)
+        step = _("Auditing the avatars of each k")
+        results = run_jobs(jobs, len(missing), progress, step, locally="threads")
+        for trial, result in zip(missing, results, strict=True):
+            self._trials[_key(*trial, plan)] = result
 
-    def _audit(self, release: Table, plan: Plan, *, paired: bool) -> tuple[Appraisal, View]:
+    def _trial(self, k: int, seed: int, plan: Plan) -> tuple[Appraisal, View]:
+        self._run([(k, seed)], plan, silent)
+        return self._trials[_key(k, seed, plan)]
+
+    def _job(self, release: Table, plan: Plan, *, paired: bool) -> Job[tuple[Appraisal, View]]:
         is_whole = len(release.columns) == len(self._members.columns)
-        tables = self._with(release)
         space, opposite = (self.blender.space, self._opposite) if is_whole else (None, None)
-        view = quick_view(
-            tables, space, ncp=self.ncp, seed=self.seed, paired=paired, opposite=opposite
+        measure = partial(
+            quick_view, space=space, ncp=self.ncp, seed=self.seed, paired=paired, opposite=opposite
         )
-        usefulness = measure_usefulness(self._members, release, self._task(plan))
-        judgement = None if plan.quick else self._judge(release, plan).judge(plan.policy)
-        return appraise(view, usefulness, judgement), view
+        judge = None if plan.quick else self._judge(release, plan)
+        parts = self._members, self._with(release), measure, judge
+        return Job(_audit, *parts, plan.policy, self._task(plan))
 
     def _recommend(
         self, points: list[SweepPoint], plan: Plan, progress: Progress
@@ -129,12 +136,13 @@ class Explorer:
         campaign = self._judge(avatars, plan).campaign()
         leaking = [column.column for column in leaking_columns(campaign)] if campaign else []
         changes = remedies.changes(self._members, avatars, leaking)
-        measured = []
-        for done, (kind, columns, release) in enumerate(changes):
-            progress(done / len(changes), _("Measuring other remedies"))
-            appraisal = self._audit(release, plan, paired=len(release) == len(avatars))[0]
-            measured.append(Remedy(kind, k, columns, appraisal))
-        return tuple(measured)
+        jobs = (self._job(r, plan, paired=len(r) == len(avatars)) for _kind, _columns, r in changes)
+        step = _("Measuring other remedies")
+        results = run_jobs(jobs, len(changes), progress, step, locally="threads")
+        return tuple(
+            Remedy(kind, k, columns, appraisal)
+            for (kind, columns, _release), (appraisal, _view) in zip(changes, results, strict=True)
+        )
 
     def _with(self, release: Table) -> dict[Part, Table]:
         names = release.columns
@@ -142,7 +150,8 @@ class Explorer:
         return {"members": members, "holdout": holdout, "synthetic": release}
 
     def _judge(self, release: Table, plan: Plan) -> Judge:
-        return Judge(self._with(release), self._checks(plan), self.seed)
+        tables = self._with(release)
+        return Judge(tables, row_identities(tables), self._checks(plan), self.seed)
 
     def _task(self, plan: Plan) -> PredictionTask | None:
         if plan.target is not None and plan.target not in self._tasks:
@@ -161,3 +170,19 @@ class Explorer:
         """The normalised rate's denominators do not depend on the release."""
         holdout = self.blender.space.project(self._holdout, self.ncp)
         return opposite_distances(self.blender.points, holdout, self.seed)
+
+
+def _key(k: int, seed: int, plan: Plan) -> object:
+    return k, seed, plan.policy, plan.target, plan.quick
+
+
+def _audit(
+    members: Table,
+    tables: dict[Part, Table],
+    measure: Callable[[dict[Part, Table]], View],
+    judge: Judge | None,
+    policy: Policy,
+    task: PredictionTask | None,
+) -> tuple[Appraisal, View]:
+    view, usefulness = measure(tables), measure_usefulness(members, tables["synthetic"], task)
+    return appraise(view, usefulness, judge.judge(policy) if judge else None), view

@@ -11,9 +11,7 @@ from mia_core.arrays import Floats, Mask
 from mia_core.evidence.attack import most_exposing
 from mia_core.evidence.auc import Rate, Z, estimate_auc
 from mia_core.findings import SMALLEST_GROUP
-from mia_core.space.neighbours import nearest_others
 from mia_core.synthetic.attacks.campaign import Campaign
-from mia_core.synthetic.attacks.reuse import reuse_by_column
 from mia_core.tables.frames import to_frame
 from mia_core.tables.table import Study
 
@@ -61,15 +59,15 @@ def measure_exposure(campaign: Campaign, study: Study) -> Exposure:
     columns = leaking_columns(campaign)
     if attack.tpr_at_1pct_fpr is None:
         return Exposure(attack.name, (), (), columns)
-    is_member, is_accused = campaign.is_member, _accused(campaign)
+    is_member = campaign.target_is_member
+    is_accused = _accused(campaign.on_targets(attack.name), is_member)
 
     def count(kind: str, rows: Mask, column: str | None = None, level: str | None = None) -> Group:
         members, exposed = int((rows & is_member).sum()), int((rows & is_member & is_accused).sum())
         is_safe = exposed >= SMALLEST_GROUP and not 0 < members - exposed < SMALLEST_GROUP
         return Group(kind, members, exposed if is_safe else None, column, level)
 
-    arena = campaign.scene.whitened
-    isolation = (arena.isolation / arena.copies)[arena.groups]
+    isolation = campaign.scene.whitened.isolation / campaign.scene.whitened.copies
     is_outlier = isolation > np.quantile(isolation, 1 - OUTLIER_SHARE)
     profiles = count("outliers", is_outlier), count("typical", ~is_outlier)
     if any(group.exposed is None for group in profiles):
@@ -93,28 +91,29 @@ def measure_exposure(campaign: Campaign, study: Study) -> Exposure:
 
 def exposed_members(campaign: Campaign, study: Study) -> pd.DataFrame:
     """Personal data: the members recognised at 1% false alarms, the most exposed first."""
-    scores = campaign.scores[most_exposing(campaign.attacks).name]
-    picked = np.flatnonzero(campaign.is_member & _accused(campaign))
-    rows = campaign.origins[picked[np.argsort(scores[picked], kind="stable")]]
+    scored, scores = campaign.scored(most_exposing(campaign.attacks).name)
+    is_member = campaign.is_member[scored]
+    picked = np.flatnonzero(is_member & _accused(scores, is_member))
+    rows = campaign.origins[scored[picked[np.argsort(scores[picked], kind="stable")]]]
     frame = to_frame(study.tables["members"].take(rows), study)
-    frame.insert(0, "PERSONAL DATA: row among the members", rows + 1)
+    scope = "" if len(scored) == len(campaign.origins) else f" (of {is_member.sum()} sampled)"
+    frame.insert(0, f"PERSONAL DATA: row among the members{scope}", rows + 1)
     return frame
 
 
-def _accused(campaign: Campaign) -> Mask:
-    scores = campaign.scores[most_exposing(campaign.attacks).name]
-    outsiders = np.sort(scores[~campaign.is_member])
+def _accused(scores: Floats, is_member: Mask) -> Mask:
+    outsiders = np.sort(scores[~is_member])
     return scores < float(outsiders[int(FALSE_ALARMS * len(outsiders))])
 
 
 def _subgroups(campaign: Campaign, study: Study) -> Iterator[tuple[str, Mask, str, str | None]]:
     """Quantities are cut at their quartiles, whose values are never named."""
-    candidates = campaign.scene.candidates
-    for name, (ranks, _) in campaign.scene.ranks.items():
-        yield "lowest", ranks < 0.25, name, None
-        yield "highest", ranks > 0.75, name, None
-    for name, codes in candidates.categories.items():
-        sizes = np.bincount(codes[campaign.is_member])
+    scene = campaign.scene
+    for name, (ranks, _) in scene.ranks.items():
+        yield "lowest", ranks[scene.targets] < 0.25, name, None
+        yield "highest", ranks[scene.targets] > 0.75, name, None
+    for name, codes in scene.candidates.take(scene.targets).categories.items():
+        sizes = np.bincount(codes[campaign.target_is_member])
         for code in np.argsort(-sizes, kind="stable")[:50]:
             if sizes[code] >= SMALLEST_GROUP:
                 label = study.levels[name][int(code)].as_py()
@@ -128,12 +127,13 @@ def _lowest_plausible(hits: int, size: int) -> float:
 
 
 def leaking_columns(campaign: Campaign) -> tuple[LeakingColumn, ...]:
-    signals = [(n, "values", -odds) for n, odds in reuse_by_column(campaign.scene).items()]
+    scene, is_member = campaign.scene, campaign.target_is_member
+    signals = [(name, "values", -odds[scene.targets]) for name, odds in scene.reused.items()]
     signals += [(name, "closeness", gaps) for name, gaps in _column_gaps(campaign)]
     z = NormalDist().inv_cdf(1 - 0.025 / max(1, len(signals)))
     found: dict[str, LeakingColumn] = {}
     for name, through, scores in signals:
-        auc = estimate_auc(scores[campaign.is_member], scores[~campaign.is_member])
+        auc = estimate_auc(scores[is_member], scores[~is_member])
         is_clear = auc.value - 0.5 > z * auc.standard_error
         if is_clear and (name not in found or auc.value > found[name].rate.auc):
             found[name] = LeakingColumn(name, through, auc.rate)
@@ -142,13 +142,10 @@ def leaking_columns(campaign: Campaign) -> tuple[LeakingColumn, ...]:
 
 def _column_gaps(campaign: Campaign) -> Iterator[tuple[str, Floats]]:
     """For each column, the gap to the nearest synthetic row less that to the nearest real one."""
-    scene, arena = campaign.scene, campaign.scene.ranked
-    if len(arena.candidates) < 2:
-        return
-    synthetic = arena.to_release.rows[arena.groups, 0]
-    real = arena.firsts[nearest_others(arena.candidates, 1).rows[arena.groups, 0]]
+    scene, rows = campaign.scene, campaign.scene.targets
+    synthetic, real = scene.ranked.to_release.rows[:, 0], scene.ranked.nearest_candidate
     for name, (ranks, released) in scene.ranks.items():
-        yield name, abs(ranks - released[synthetic]) - abs(ranks - ranks[real])
+        yield name, abs(ranks[rows] - released[synthetic]) - abs(ranks[rows] - ranks[real])
     for name, codes in scene.candidates.categories.items():
-        differs = codes != scene.release.columns[name][synthetic]
-        yield name, differs.astype(float) - (codes != codes[real])
+        differs = codes[rows] != scene.release.columns[name][synthetic]
+        yield name, differs.astype(float) - (codes[rows] != codes[real])

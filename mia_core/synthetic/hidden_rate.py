@@ -1,18 +1,25 @@
 """Hidden Rate and local cloaking. Both need avatar i to be the one made from member i."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from mia_core.arrays import Floats, Ints, Mask, first_rows
-from mia_core.space.neighbours import nearest
+from mia_core.arrays import Floats, Ints
+from mia_core.space.neighbours import count_within, nearest_distance, suits_a_tree
 from mia_core.space.points import Points, distances
 
 # The vendor's advice, not a legal limit.
 HIDDEN_RATE_TARGET = 90
 CLOAKING_TARGET = 5
 
-_NEIGHBOURS_AT_ONCE = 1 << 22
+# How many standard errors wide the pilot's bracket around the median is.
+_BRACKET = 5
+# Thinned avatars leave about this many within a median radius; each further round has 8 times more.
+_THINNED_COUNT = 256
+_GROWTH = 8
+# The chance that thinning puts any member on the wrong side of the median, in one round.
+_RISK = 1e-10
 
 
 @dataclass(frozen=True)
@@ -21,46 +28,49 @@ class Concealment:
     local_cloaking: float
 
 
-def measure_concealment(members: Points, avatars: Points) -> Concealment:
-    """An attacker links each member to the nearest avatar, and picks at random among ties."""
-    crowd = _Crowd(members, avatars)
-    crowd.count(np.arange(len(members)), 2)
-    while (unsure := crowd.is_nearest & ~crowd.is_counted).any():
-        crowd.count(np.flatnonzero(unsure), 4 * crowd.searched)
-    found = np.where(crowd.is_nearest, 1 / np.maximum(crowd.within, 1), 0.0)
+def measure_concealment(
+    members: Points, avatars: Points, to_nearest: Floats | None = None, rows: Ints | None = None
+) -> Concealment:
+    """An attacker links each member to the nearest avatar, and picks at random among ties.
 
-    # An unfinished count is a lower bound. Once all of those pass the middle, the median is exact.
-    k = 16
-    while True:
-        middle = np.quantile(crowd.within, 0.5, method="higher")
-        unsure = ~crowd.is_counted & (crowd.within <= middle)
-        if not unsure.any():
-            return Concealment(100 * (1 - float(found.mean())), float(np.median(crowd.within)) - 1)
-        crowd.count(np.flatnonzero(unsure), k)
-        k *= 2
+    ``members`` are those of ``rows``, if given, and ``to_nearest`` their distances to the release.
+    """
+    each = np.arange(len(members))
+    own = distances(members, each, avatars, each if rows is None else rows)
+    to_nearest = nearest_distance(members, avatars) if to_nearest is None else to_nearest
+    linked = np.flatnonzero(to_nearest >= own * (1 - 1e-9))
+    counts = _counts_around_median(members, own, avatars) if suits_a_tree(avatars) else None
+    if counts is None:
+        counts = count_within(members, own, avatars)
+        ties = counts[linked]
+    else:
+        ties = count_within(members.take(linked), own[linked], avatars)
+    return Concealment(100 * (1 - float((1 / ties).sum()) / len(own)), float(np.median(counts)) - 1)
 
 
-class _Crowd:
-    """Counts the avatars no farther from each member than their own, the own one included."""
+def _counts_around_median(members: Points, own: Floats, avatars: Points) -> Ints | None:
+    """Counts with the true median: exact near it, and elsewhere only on the right side of it.
 
-    def __init__(self, members: Points, avatars: Points) -> None:
-        everyone, groups = np.arange(len(members)), avatars.groups()
-        self._members = members
-        self._distinct, self._copies = avatars.take(first_rows(groups)), np.bincount(groups)
-        self._own: Floats = distances(members, everyone, avatars, everyone)
-        self.within: Ints = np.zeros(len(members), dtype=np.int64)
-        self.is_counted: Mask = np.zeros(len(members), dtype=bool)
-        self.is_nearest: Mask = np.zeros(len(members), dtype=bool)
-        self.searched = 0
+    A pilot sample brackets the median. None in the rare case that it turns out to be wrong.
+    """
+    # These draws only save work, so they are no part of the audit's randomness.
+    rng = np.random.default_rng(0)
+    pilot = rng.choice(len(own), math.ceil(len(own) ** (2 / 3)), replace=False)
+    margin = min(0.5, _BRACKET / 2 / math.sqrt(len(pilot)))
+    sampled = count_within(members.take(pilot), own[pilot], avatars)
+    low, high = np.quantile(sampled, [0.5 - margin, 0.5 + margin], method="nearest").tolist()
 
-    def count(self, rows: Ints, k: int) -> None:
-        """Look at the k distinct avatars nearest to each of these members."""
-        self.searched = k
-        for block in np.array_split(rows, min(len(rows), 1 + len(rows) * k // _NEIGHBOURS_AT_ONCE)):
-            found = nearest(self._members.take(block), self._distinct, k)
-            # The margin is one step of the rounding that distances have been through.
-            own = self._own[block, None]
-            is_within = found.distances <= own * (1 + 1e-9)
-            self.within[block] = (self._copies[found.rows] * is_within).sum(axis=1)
-            self.is_counted[block] = ~is_within[:, -1] | (k >= len(self._distinct))
-            self.is_nearest[block] = found.distances[:, 0] >= own[:, 0] * (1 - 1e-9)
+    counts, unsure = np.full(len(own), high + 1), np.arange(len(own))
+    share, tail = _THINNED_COUNT / low, math.log(2 * len(own) / _RISK)
+    while share * _GROWTH < 1:
+        # Chernoff's bounds on what a member within the bracket can find among thinned avatars.
+        fewest = share * low - math.sqrt(2 * tail * share * low)
+        most = math.ceil(share * high + tail + math.sqrt(2 * tail * share * high))
+        thinned = avatars.take(np.flatnonzero(rng.random(len(avatars)) < share))
+        found = count_within(members, own[unsure], thinned, most + 1)
+        counts[unsure[found < fewest]] = low - 1
+        kept = np.flatnonzero((fewest <= found) & (found <= most))
+        members, unsure, share = members.take(kept), unsure[kept], share * _GROWTH
+    counts[unsure] = count_within(members, own[unsure], avatars, high + 1)
+    is_bracketed = 2 * max((counts < low).sum(), (counts > high).sum()) < len(own)
+    return counts if is_bracketed else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.flaws import is_flaw
@@ -10,9 +9,9 @@ from mia_core.evidence.verdict import Circumstances, Verdict, decide
 from mia_core.findings import Finding
 from mia_core.policy import Policy
 from mia_core.progress import Progress, silent
-from mia_core.synthetic.attacks.campaign import Campaign, run_attacks
+from mia_core.synthetic.attacks.campaign import Campaign
 from mia_core.synthetic.copies import excess_copies, plain_copies
-from mia_core.tables.table import Identities, Part, Table, row_identities
+from mia_core.tables.table import Identities, Part, Table
 
 
 @dataclass(frozen=True)
@@ -28,9 +27,14 @@ class Judge:
     """``findings`` are those of the validity checks on these tables."""
 
     def __init__(
-        self, tables: Mapping[Part, Table], findings: Sequence[Finding], seed: int
+        self,
+        tables: Mapping[Part, Table],
+        identities: Identities,
+        findings: Sequence[Finding],
+        seed: int,
     ) -> None:
         self._tables, self._findings, self._seed = tables, findings, seed
+        self._identities = identities
         self._campaigns: dict[tuple[str, ...], Campaign] = {}
         self._circumstances: dict[Policy, Circumstances] = {}
 
@@ -50,14 +54,12 @@ class Judge:
             return None
         if known not in self._campaigns:
             seen = {p: table.select(known) if known else table for p, table in self._tables.items()}
-            run = run_attacks(
-                seen["members"], seen["holdout"], seen["synthetic"], self._seed, progress
-            )
             # Campaigns are large, so only the full one and the latest other are kept.
-            self._campaigns = {k: kept for k, kept in self._campaigns.items() if not k} | {
-                known: run
-            }
-        return self._campaigns[known]
+            self._campaigns = {k: kept for k, kept in self._campaigns.items() if not k}
+            self._campaigns[known] = Campaign(
+                seen["members"], seen["holdout"], seen["synthetic"], self._seed
+            )
+        return self._campaigns[known].run(progress)
 
     def _weigh_findings(self, policy: Policy) -> Circumstances:
         """Copies and identifiers count on all columns, whatever the attacker is said to know."""
@@ -69,7 +71,3 @@ class Judge:
             blind_spots=[f for f in findings if f.code in ("columns_mismatched", "holdout_small")],
             breaches=excess_copies(self._identities, policy),
         )
-
-    @cached_property
-    def _identities(self) -> Identities:
-        return row_identities(self._tables)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mia_core.arrays import Floats
-from mia_core.space.neighbours import nearest, nearest_distance
+from mia_core.space.neighbours import nearest, nearest_distance, suits_a_tree
 from mia_core.space.points import Points
+from mia_core.synthetic.targets import Targets
 
 _EPSILON = 1e-10
 # One draw's noise falls as the root of the smaller group's size. Drawing until this many scores
@@ -27,17 +28,29 @@ class Scores:
 
 def raw_scores(members: Points, holdout: Points, synthetic: Points) -> Scores:
     """Each real row's distance to the nearest synthetic row."""
-    return Scores(nearest_distance(members, synthetic), nearest_distance(holdout, synthetic))
+    if suits_a_tree(synthetic):
+        return Scores(nearest_distance(members, synthetic), nearest_distance(holdout, synthetic))
+    # Any other search prepares the release anew, so it is done once for both.
+    both = nearest_distance(members.joined(holdout), synthetic)
+    return Scores(both[: len(members)], both[len(members) :])
 
 
-def opposite_distances(members: Points, holdout: Points, seed: int) -> Scores:
+def opposite_distances(
+    members: Points, holdout: Points, seed: int, targets: Targets | None = None
+) -> Scores:
     """Each real row's distance to the other group, the larger group being cut to equal size.
 
     Without the cut, the smaller group would find nearer neighbours, and that alone looks like
     a leak.
     """
     rng = np.random.default_rng(seed)
-    return Scores(_to_subsamples(members, holdout, rng), _to_subsamples(holdout, members, rng))
+    if targets is None:
+        return Scores(_to_subsamples(members, holdout, rng), _to_subsamples(holdout, members, rng))
+    size = min(len(members), len(holdout))
+    return Scores(
+        _to_one_subsample(members.take(targets.members), holdout, size, rng),
+        _to_one_subsample(holdout.take(targets.holdout), members, size, rng),
+    )
 
 
 def normalised_scores(raw: Scores, opposite: Scores) -> Scores:
@@ -47,13 +60,21 @@ def normalised_scores(raw: Scores, opposite: Scores) -> Scores:
     )
 
 
+def _to_one_subsample(
+    queries: Points, others: Points, size: int, rng: np.random.Generator
+) -> Floats:
+    if len(others) > size:
+        others = others.take(rng.choice(len(others), size, replace=False))
+    return nearest(queries, others).distances
+
+
 def _to_subsamples(queries: Points, others: Points, rng: np.random.Generator) -> Floats:
     size = len(queries)
     if len(others) <= size:
         return nearest(queries, others).distances
     draws = min(_MOST_DRAWS, math.ceil(_POOLED_SCORES / size))
     if draws == 1:
-        return nearest(queries, others.take(rng.choice(len(others), size, replace=False))).distances
+        return _to_one_subsample(queries, others, size, rng)
 
     # The nearest row of a draw is nearly always among the few nearest of the whole group, so one
     # search serves all draws.

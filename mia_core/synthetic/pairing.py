@@ -1,7 +1,7 @@
 """Whether synthetic row i was made from member i, as Hidden Rate assumes."""
 
 import numpy as np
-from scipy import stats
+import pandas as pd
 
 from mia_core.arrays import Floats, Ints
 from mia_core.space.encoding import Encoding
@@ -49,7 +49,9 @@ def _stands_out(people: Points, partners: Points) -> bool:
     size = min(len(people), _ROWS_RANKED)
     each: Ints = np.arange(size)
     between = distances(people, np.repeat(each, size), partners, np.tile(each, size))
-    ranks: Floats = (stats.rankdata(between.reshape(size, size), axis=1) - 1) / (size - 1)
+    ranks: Floats = (pd.DataFrame(between.reshape(size, size)).rank(axis=1).to_numpy() - 1) / (
+        size - 1
+    )
     # Hoeffding's exact variance of a sum along a random permutation.
     centred = ranks - ranks.mean(axis=0)
     spread = np.sqrt((centred**2).sum() / (size - 1))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from mia_core.arrays import Floats, Ints
 from mia_core.tables.table import Table, stack
@@ -54,7 +54,7 @@ def _compare(a: Floats | Ints, b: Floats | Ints) -> list[tuple[float, float]]:
     tests = _compare_levels(np.isnan(a).astype(np.int64), np.isnan(b).astype(np.int64))
     a, b = a[~np.isnan(a)], b[~np.isnan(b)]
     if min(len(a), len(b)) > 1:
-        result = stats.ks_2samp(a, b, method="asymp")
+        result = scipy.stats.ks_2samp(a, b, method="asymp")
         tests.append((float(result.statistic), float(result.pvalue)))
     return tests
 
@@ -74,8 +74,8 @@ def _compare_levels(a: Ints, b: Ints) -> list[tuple[float, float]]:
         return []
     gap = float(np.abs(table[0] / len(a) - table[1] / len(b)).sum() / 2)
     if table.shape[1] == 2:
-        return [(gap, float(stats.fisher_exact(table.astype(np.int64)).pvalue))]
-    return [(gap, float(stats.chi2_contingency(table).pvalue))]
+        return [(gap, float(scipy.stats.fisher_exact(table.astype(np.int64)).pvalue))]
+    return [(gap, float(scipy.stats.chi2_contingency(table).pvalue))]
 
 
 def _joint_drift(first: Table, second: Table, rng: np.random.Generator) -> Drift | None:
@@ -84,14 +84,14 @@ def _joint_drift(first: Table, second: Table, rng: np.random.Generator) -> Drift
 
     pool = stack(first, second)
     # Ranks fit any unit into the forest's float32.
-    ranks = [stats.rankdata(cells, nan_policy="omit") for cells in pool.columns.values()]
+    ranks = [scipy.stats.rankdata(cells, nan_policy="omit") for cells in pool.columns.values()]
     features = np.nan_to_num(np.column_stack(ranks), nan=-1)
     is_first = np.arange(len(pool)) < len(first)
     forest = ExtraTreesClassifier(
         50, min_samples_leaf=5, class_weight="balanced", random_state=int(rng.integers(2**31))
     ).fit(features[::2], is_first[::2])
     scores, truth = forest.predict_proba(features[1::2])[:, 1], is_first[1::2]
-    test = stats.mannwhitneyu(scores[truth], scores[~truth], alternative="greater")
+    test = scipy.stats.mannwhitneyu(scores[truth], scores[~truth], alternative="greater")
     auc = test.statistic / (truth.sum() * (~truth).sum())
     if not (test.pvalue < _SIGNIFICANCE and auc >= _SMALLEST_AUC):
         return None

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from mia_core.arrays import Ints
 from mia_core.errors import InputError
@@ -119,7 +120,7 @@ def _check_release(
             [outsiders, len(holdout.distinct) - outsiders],
         ]
         is_leak = bool(
-            stats.fisher_exact(np.array(table), alternative="greater").pvalue < _SIGNIFICANCE
+            scipy.stats.fisher_exact(np.array(table), alternative="greater").pvalue < _SIGNIFICANCE
         )
     if outsiders == 0 and not is_leak:
         chance = _chance_of_meeting(members, released, holdout)

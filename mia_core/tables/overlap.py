@@ -1,7 +1,7 @@
 """Whether members and holdout have more rows in common than a random split would give them."""
 
 import numpy as np
-from scipy import stats
+import scipy
 from scipy.fft import irfft, next_fast_len, rfft
 
 from mia_core.arrays import Ints
@@ -27,5 +27,5 @@ def shared_beyond_chance(members: Ints, holdout: Ints) -> bool:
     transform = np.ones(length // 2 + 1, dtype=complex)
     for repeat, count in zip(repeats, rows, strict=True):
         chance = 1 - p**repeat - (1 - p) ** repeat
-        transform *= rfft(stats.binom.pmf(np.arange(count + 1), count, chance), length)
+        transform *= rfft(scipy.stats.binom.pmf(np.arange(count + 1), count, chance), length)
     return bool(irfft(transform, length)[on_both_sides:].sum() < _SIGNIFICANCE)

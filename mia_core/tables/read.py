@@ -23,6 +23,7 @@ from mia_core.tables.formats import delimited, detection, json_lines, statistica
 from mia_core.tables.grid import Grid, name_columns
 from mia_core.tables.numbers import DecimalMark
 from mia_core.tables.table import Input, Part, Reading
+from mia_core.threads import in_threads
 
 
 @dataclass(frozen=True)
@@ -76,11 +77,9 @@ class RawTable:
 
 def read_tables(sources: Mapping[Part, Source | None], reading: Reading) -> dict[Part, RawTable]:
     """Only the members cannot be left out."""
-    return {
-        part: read_table(source, part, reading.sheets.get(part))
-        for part, source in sources.items()
-        if source is not None or part == "members"
-    }
+    parts = [part for part, source in sources.items() if source is not None or part == "members"]
+    tables = in_threads(lambda p: read_table(sources[p], p, reading.sheets.get(p)), parts)
+    return dict(zip(parts, tables, strict=True))
 
 
 def read_table(source: Source | None, part: Part, sheet: str | None = None) -> RawTable:

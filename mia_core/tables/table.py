@@ -55,11 +55,10 @@ def stack(*tables: Table) -> Table:
 def row_identities(tables: Mapping[Part, Table]) -> Identities:
     """One number for each row of each table; two rows share it when all their cells are equal."""
     sizes = [len(table) for table in tables.values()]
-    columns = (
-        comparable(np.concatenate([table.columns[name] for table in tables.values()]))
-        for name in tables["members"].columns
-    )
-    groups = group_equal_rows(columns, sum(sizes))
+    # Quantities tell rows apart sooner than categories do.
+    names = [*tables["members"].quantities, *tables["members"].categories]
+    columns = (np.concatenate([table.columns[name] for table in tables.values()]) for name in names)
+    groups = group_equal_rows(columns, sum(sizes), comparable)
     return dict(zip(tables, np.split(groups, np.cumsum(sizes)[:-1]), strict=True))
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 
 from mia_core.errors import InputError
 from mia_core.evidence.auc import Rate
+from mia_core.evidence.verdict import Outcome
 from mia_core.findings import Finding
 from mia_core.report import charts, markup
 from mia_core.report.findings import word_finding
@@ -16,6 +17,7 @@ from mia_core.report.statement import Statement
 from mia_core.report.style import PLOTLY_CONFIG
 from mia_core.report.tables import TextTable
 from mia_core.report.terms import interval_text, variant_name
+from mia_core.report.verdict import TONES, outcome_name
 from mia_core.synthetic.view import Variant
 
 
@@ -31,6 +33,10 @@ def reporting_errors() -> Iterator[None]:
         yield
     except InputError as error:
         callout(Statement("bad", str(error)))
+
+
+def verdict_line(outcome: Outcome) -> None:
+    callout(Statement(TONES[outcome], outcome_name(outcome)))
 
 
 def bullets(items: Iterable[str]) -> None:

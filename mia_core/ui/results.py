@@ -39,6 +39,16 @@ def current_audit() -> ReleaseAudit | None:
         )
 
 
+def first_look() -> ReleaseAudit | None:
+    """As ``current_audit``, but with only the rates at the chosen ``ncp``, which come quickly."""
+    workspace, choices = state.workspace(), state.choices()
+    if workspace.saved or not workspace.is_ready:
+        return current_audit()
+    with progress_bar() as progress:
+        progress(0, _("Preparing the tables"))
+        return workspace.auditor().first_look(choices.ncp, choices.policy)
+
+
 def current_model_audit() -> ModelAudit | None:
     work, choices = state.model_work(), state.choices()
     if work.saved or work.trial is None:
@@ -83,7 +93,10 @@ def verdict(result: Audit, *, lead: bool = False) -> None:
 def settings(result: ReleaseAudit) -> None:
     offered = [view.ncp for view in result.views]
     if not state.workspace().saved:
-        offered = [*range(1, min(result.views[-1].components, _MOST_COMPONENTS + 1)), "all"]
+        offered = [
+            *range(1, min(state.workspace().auditor().space.rank, _MOST_COMPONENTS + 1)),
+            "all",
+        ]
     controls.settings(offered, result.view.ncp)
 
 

@@ -7,8 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
-from threadpoolctl import threadpool_limits
 
 from mia_core.errors import InputError
 from mia_core.findings import Finding
@@ -19,10 +17,11 @@ from mia_core.models.classifier import fitting
 from mia_core.models.classifier.records import Records, encode
 from mia_core.models.result import Fit, Subject
 from mia_core.models.trial import Trial
-from mia_core.parallel import run_jobs
+from mia_core.parallel import Job, run_jobs
 from mia_core.progress import Progress, silent
 from mia_core.tables.drift import find_drift
 from mia_core.tables.table import stack
+from mia_core.threads import single_threaded_blas, thread_count
 
 
 class ClassifierAuditor:
@@ -32,7 +31,7 @@ class ClassifierAuditor:
         self.records, self._estimator, self.name, self.seed = records, estimator, name, seed
         features, labels, is_member = records.features, records.labels, records.is_member
         started = time.perf_counter()
-        with _blaming(name), threadpool_limits(1):
+        with _blaming(name), single_threaded_blas():
             is_fitted = hasattr(estimator, "classes_")
             model = (
                 estimator
@@ -67,7 +66,7 @@ class ClassifierAuditor:
         """The seconds that the shadow models should take; None if no model was trained here."""
         if self._seconds_a_model is None:
             return None
-        return self._seconds_a_model * shadows / min(shadows, cpu_count())
+        return self._seconds_a_model * shadows / min(shadows, thread_count())
 
     def trial(self, shadows: int, progress: Progress = silent) -> Trial:
         """Without shadows, the loss attack alone."""
@@ -80,12 +79,14 @@ class ClassifierAuditor:
         if seconds := self.estimate(count):
             progress(0, _("Next step: about {time}", time=duration(seconds)))
         saw = plan_shadows(count, records.is_member, self.seed)
-        jobs = [
-            (self._estimator, records.features, records.labels, rows, self.seed + rank)
+        recipe = self._estimator, records.features, records.labels
+        jobs = (
+            Job(fitting.shadow_losses, *recipe, rows, self.seed + rank)
             for rank, rows in enumerate(saw, start=1)
-        ]
+        )
         with _blaming(self.name):
-            results = run_jobs(fitting.shadow_losses, jobs, progress, _("Training shadow models"))
+            step = _("Training shadow models")
+            results = run_jobs(jobs, count, progress, step, locally="processes")
             shadows = Shadows(np.array(list(results)), saw)
         if np.allclose(shadows.losses, losses, rtol=1e-12, atol=0) and losses.any():
             # A frozen estimator ignores what it is trained on.

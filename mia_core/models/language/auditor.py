@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mia_core.arrays import Floats
+from mia_core.arrays import Floats, Mask
 from mia_core.findings import Finding
 from mia_core.i18n import _, duration
 from mia_core.models import blind
@@ -13,7 +13,7 @@ from mia_core.models.calibration import Shadows, calibrated_attacks, plan_shadow
 from mia_core.models.language import scoring
 from mia_core.models.language.batching import has_bfloat16
 from mia_core.models.language.extraction import Leak, complete_prefixes, match_samples, prompts
-from mia_core.models.language.loading import LanguageModel, load_masked
+from mia_core.models.language.loading import Blur, LanguageModel, load_masked
 from mia_core.models.language.plan import COSTLY_ATTACKS, Plan
 from mia_core.models.language.recipe import Recipe
 from mia_core.models.language.rewording import NEIGHBOURS, neighbours
@@ -22,6 +22,7 @@ from mia_core.models.language.training import fine_tune
 from mia_core.models.result import Extraction, Fit, Sampling, Settings, Subject
 from mia_core.models.text_sets import TextSets
 from mia_core.models.trial import Trial
+from mia_core.parallel import Job, run_jobs
 from mia_core.progress import Progress, silent, stage
 
 # Costs in units of scoring one token, as measured with distilgpt2 on a processor.
@@ -179,15 +180,23 @@ class LanguageAuditor:
 
     def _train_shadows(self, plan: Plan, progress: Progress) -> None:
         assert self.reference is not None
-        saw, losses = plan_shadows(plan.shadows, self.sets.is_member, self.seed), []
-        for rank, seen in enumerate(saw):
-            # Repeats are left out: that only members have them would tell the attack who they are.
-            texts = [self.sets.texts[record] for record in np.flatnonzero(seen)]
-            part = stage(progress, rank / len(saw), (rank + 1) / len(saw))
-            trained = fine_tune(self.reference, texts, self.recipe(plan), self.seed + rank, part)
-            shadow = replace(trained.model, blur=self.model.blur)
-            losses.append(scoring.mean_losses(scoring.score(shadow, self.sets.texts)))
-        self._shadows[plan.shadows, self.recipe(plan)] = Shadows(np.array(losses), saw)
+        saw, recipe = plan_shadows(plan.shadows, self.sets.is_member, self.seed), self.recipe(plan)
+        # Repeats are left out: that only members have them would tell the attack who they are.
+        jobs = (
+            Job(
+                _shadow_losses,
+                self.reference,
+                self.sets.texts,
+                seen,
+                recipe,
+                self.seed + rank,
+                self.model.blur,
+            )
+            for rank, seen in enumerate(saw)
+        )
+        # One training already takes every core, or the GPU.
+        losses = run_jobs(jobs, len(saw), progress, _("Training shadow models"), locally="in_turn")
+        self._shadows[plan.shadows, recipe] = Shadows(np.array(list(losses)), saw)
 
     def _sample(self, plan: Plan, progress: Progress) -> None:
         samples = draw_samples(self.model, plan.samples, self.seed, progress)
@@ -209,3 +218,10 @@ class LanguageAuditor:
         if "lira" in plan.attacks:
             settings |= {"shadows": plan.shadows, "shadow_recipe": str(self.recipe(plan))}
         return settings
+
+
+def _shadow_losses(
+    base: LanguageModel, texts: list[str], seen: Mask, recipe: Recipe, seed: int, blur: Blur | None
+) -> Floats:
+    shadow = fine_tune(base, [texts[record] for record in np.flatnonzero(seen)], recipe, seed).model
+    return scoring.mean_losses(scoring.score(replace(shadow, blur=blur), texts))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 import transformers
@@ -20,6 +20,10 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _DATA_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
 # The scores of one window take its length times the vocabulary in memory.
 _LONGEST_WINDOW = 1024
+
+
+# From the tokens so far and the next logits, to other logits.
+Blur: TypeAlias = Callable[[Any, Any], Any]
 
 
 def _never(reply: str) -> bool:
@@ -38,8 +42,12 @@ class LanguageModel:
     # How it was fine-tuned, if this product did it.
     recipe: Recipe | None = None
     # Defences that stand between the network and whoever queries it.
-    blur: Callable[[Any, Any], Any] | None = None
+    blur: Blur | None = None
     is_blocked: Callable[[str], bool] = _never
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's worker loads the weights itself."""
+        return _load_again, (self.source, self.sha256)
 
     @property
     def window(self) -> int:
@@ -83,6 +91,13 @@ def load_causal(source: str | os.PathLike[str]) -> LanguageModel:
             "distilbert/distilgpt2.",
             model=[model.source],
         )
+    return model
+
+
+def _load_again(source: str, sha256: str | None) -> LanguageModel:
+    model = load_causal(source)
+    if model.sha256 != sha256:
+        raise _unusable(source)
     return model
 
 

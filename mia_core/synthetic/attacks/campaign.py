@@ -1,7 +1,7 @@
 """Runs every attack, and weighs what each achieved."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from mia_core.synthetic.attacks.pairs import rare_pairs
 from mia_core.synthetic.attacks.reuse import value_reuse
 from mia_core.synthetic.attacks.scene import Scene
 from mia_core.synthetic.attacks.unmixing import unmixing
+from mia_core.synthetic.targets import draw_targets
 from mia_core.tables.table import Table, stack
+from mia_core.threads import in_threads
 
 # Each attack's name, what its attacker must know, and its function.
 ATTACKS: tuple[tuple[str, str, Callable[[Scene], Floats]], ...] = (
@@ -32,37 +34,66 @@ ATTACKS: tuple[tuple[str, str, Callable[[Scene], Floats]], ...] = (
 )
 
 
-@dataclass(frozen=True)
 class Campaign:
-    """Holds a score for each person, in the scene's order: it must never enter a result."""
+    """Holds a score for each person, in the scene's order: it must never enter a result.
 
-    scene: Scene
-    # Where each candidate stands among the members followed by the holdout.
-    origins: Ints
-    is_member: Mask
-    scores: dict[str, Floats]
-    attacks: tuple[AttackEvidence, ...]
-    p_value: float
+    An attack scores either every candidate or, on a large table, the scene's targets.
+    """
 
+    def __init__(self, members: Table, holdout: Table, release: Table, seed: int) -> None:
+        # Where each candidate stands among the members followed by the holdout. Searches give
+        # ties to the lower index, which unshuffled would always be a member's.
+        self.origins = np.random.default_rng(seed).permutation(len(members) + len(holdout))
+        self.is_member = self.origins < len(members)
+        self.sample = draw_targets(len(members), len(holdout), seed)
+        targets = np.arange(len(self.origins))
+        if self.sample:
+            drawn = np.append(self.sample.members, len(members) + self.sample.holdout)
+            targets = np.flatnonzero(np.isin(self.origins, drawn))
+        candidates = stack(members, holdout).take(self.origins)
+        self.scene = Scene(candidates, release, targets, float(self.is_member.mean()), seed)
+        self._scores: dict[str, Floats] = {}
+        self.attacks: tuple[AttackEvidence, ...] = ()
+        self.p_value = 1.0
 
-def run_attacks(
-    members: Table, holdout: Table, release: Table, seed: int, progress: Progress = silent
-) -> Campaign:
-    # Searches give ties to the lower index, which unshuffled would always be a member's.
-    origins = np.random.default_rng(seed).permutation(len(members) + len(holdout))
-    is_member = origins < len(members)
-    scene = Scene(stack(members, holdout).take(origins), release, float(is_member.mean()), seed)
+    def run(self, progress: Progress = silent) -> Self:
+        """Goes on from where it was interrupted, if it was."""
+        if self.attacks:
+            return self
+        for done, (name, _knows, attack) in enumerate(ATTACKS):
+            if name not in self._scores:
+                step = _(
+                    "Running attack {number} of {count}", number=done + 1, count=len(ATTACKS) + 1
+                )
+                progress(done / (len(ATTACKS) + 1), step)
+                self._scores[name] = attack(self.scene)
+        blind = [name for name, _knows, _attack in ATTACKS]
+        # The combined attack sees labels, so it takes no part in the p-value.
+        self.p_value = overall_p_value(map(self._by_group, blind))
+        self._scores["combined"] = combined(
+            list(map(self.on_targets, blind)), self.target_is_member
+        )
+        self.attacks = (
+            *in_threads(lambda a: weigh_attack(a[0], a[1], *self._by_group(a[0])), ATTACKS),
+            weigh_attack("combined", "labels", *self._by_group("combined"), uses_labels=True),
+        )
+        return self
 
-    scores, attacks = {}, []
-    for done, (name, knows, attack) in enumerate(ATTACKS):
-        step = _("Running attack {number} of {count}", number=done + 1, count=len(ATTACKS) + 1)
-        progress(done / (len(ATTACKS) + 1), step)
-        scores[name] = found = attack(scene)
-        attacks.append(weigh_attack(name, knows, found[is_member], found[~is_member]))
-    # The combined attack has seen labels, so it takes no part in the p-value.
-    p_value = overall_p_value((found[is_member], found[~is_member]) for found in scores.values())
-    scores["combined"] = found = combined(list(scores.values()), is_member)
-    attacks.append(
-        weigh_attack("combined", "labels", found[is_member], found[~is_member], uses_labels=True)
-    )
-    return Campaign(scene, origins, is_member, scores, tuple(attacks), p_value)
+    @property
+    def target_is_member(self) -> Mask:
+        return self.is_member[self.scene.targets]
+
+    def scored(self, attack: str) -> tuple[Ints, Floats]:
+        """The candidates that this attack scored, and their scores."""
+        scores = self._scores[attack]
+        return np.arange(len(scores)) if len(scores) == len(
+            self.origins
+        ) else self.scene.targets, scores
+
+    def on_targets(self, attack: str) -> Floats:
+        rows, scores = self.scored(attack)
+        return scores[rows.searchsorted(self.scene.targets)]
+
+    def _by_group(self, attack: str) -> tuple[Floats, Floats]:
+        rows, scores = self.scored(attack)
+        return scores[self.is_member[rows]], scores[~self.is_member[rows]]

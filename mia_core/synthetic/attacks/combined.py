@@ -1,7 +1,8 @@
 """The attack of someone who already knows the truth about part of the candidates."""
 
 import numpy as np
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from mia_core.arrays import Floats, Mask
 
@@ -13,7 +14,7 @@ def combined(scores: list[Floats], is_member: Mask) -> Floats:
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import cross_val_predict
 
-    ranks = stats.rankdata(np.column_stack(scores), axis=0) / (len(is_member) + 1)
+    ranks = scipy.stats.rankdata(np.column_stack(scores), axis=0) / (len(is_member) + 1)
     # The logarithm lets the fit weigh the most suspicious rows apart from the rest.
     features = np.hstack([special.ndtri(ranks), np.log(ranks)])
     features -= features.mean(axis=0)

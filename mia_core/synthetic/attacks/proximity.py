@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from mia_core.arrays import Floats, Ints
-from mia_core.space.neighbours import nearest
-from mia_core.synthetic.attacks.scene import Arena, Scene
+from mia_core.arrays import Floats
+from mia_core.synthetic.attacks.arena import Surroundings
+from mia_core.synthetic.attacks.scene import Scene
 from mia_core.tables.table import row_identities
 
-_VOTERS_CHOICES = 10
 _SHARPNESS = 6
 
 
@@ -19,8 +18,7 @@ def copies(scene: Scene) -> Floats:
 
 def nearest_row(scene: Scene) -> Floats:
     """The attacker looks for a row very like the target's."""
-    arena = scene.ranked
-    return arena.to_release.distances[:, 0][arena.groups]
+    return scene.ranked.to_release.distances[:, 0]
 
 
 def calibrated(scene: Scene) -> Floats:
@@ -35,27 +33,15 @@ def calibrated_components(scene: Scene) -> Floats:
 
 def density_ratio(scene: Scene) -> Floats:
     """DOMIAS with nearest-neighbour densities: is the release denser here than the population?"""
-    arena = scene.ranked
-    ratios: Floats = arena.to_release.distances.mean(axis=1) / arena.isolation
-    return ratios[arena.groups]
+    return np.asarray(scene.ranked.to_release.distances.mean(axis=1) / scene.ranked.isolation)
 
 
 def vote(scene: Scene) -> Floats:
     """Each synthetic row shares one vote among the candidates that it could have come from."""
-    arena = scene.whitened
-    found = nearest(arena.release, arena.candidates, _VOTERS_CHOICES)
-    weights = (found.distances + 1e-6) ** -_SHARPNESS
-    shares = weights / (weights * arena.copies[found.rows]).sum(axis=1, keepdims=True)
-    return tally(arena, found.rows, shares)
+    ballots = scene.ballots
+    weights = (ballots.found.distances + 1e-6) ** -_SHARPNESS
+    return ballots.tally(weights / (weights * ballots.copies).sum(axis=1, keepdims=True))
 
 
-def tally(arena: Arena, rows: Ints, shares: Floats) -> Floats:
-    """One near-certain share says more than many small ones, so shares add up by their odds."""
-    evidence = np.log1p(shares / (1.01 - np.minimum(shares, 1))) ** 3
-    totals = np.bincount(rows.ravel(), evidence.ravel(), len(arena.copies))
-    return -totals.astype(float)[arena.groups]
-
-
-def _calibrated(arena: Arena) -> Floats:
-    ratios: Floats = arena.to_release.distances[:, 0] / arena.isolation
-    return ratios[arena.groups]
+def _calibrated(around: Surroundings) -> Floats:
+    return around.to_release.distances[:, 0] / around.isolation

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special, stats
+import scipy
+from scipy import sparse, special
 
 from mia_core.arrays import Array, Floats, Ints
 from mia_core.synthetic.attacks.scene import Scene
@@ -35,10 +36,11 @@ class _Links:
 
 def value_reuse(scene: Scene) -> Floats:
     """The attacker looks for the target's rare exact values, in rows that resemble the target."""
-    return -sum(reuse_by_column(scene).values(), np.zeros(len(scene.candidates)))
+    scene.reused.update(_reuse_by_column(scene))
+    return -sum(scene.reused.values(), np.zeros(len(scene.candidates)))
 
 
-def reuse_by_column(scene: Scene) -> dict[str, Floats]:
+def _reuse_by_column(scene: Scene) -> dict[str, Floats]:
     """For each column that reuses values, every candidate's log odds of being a member.
 
     Candidates who share a value compete to explain it, over a few rounds of belief propagation.
@@ -128,7 +130,7 @@ def _fit_reuse(
     """
     members = np.arange(_MOST_HOLDERS + 1)
     sample = slice(None, None, 1 + len(holders) // 5_000)
-    prior = stats.binom.logpmf(members, holders[sample, None], scene.member_share)
+    prior = scipy.stats.binom.logpmf(members, holders[sample, None], scene.member_share)
     fits = []
     for share in (least, *(rate for rate in _REUSE_RATES if rate > least)):
         rate = share * uses.sum() / (scene.member_share * holders.sum())

@@ -3,50 +3,36 @@
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from mia_core.arrays import Floats, first_rows
+from mia_core.arrays import Floats, Ints
 from mia_core.space.encoding import MOST_DENSE_LEVELS
-from mia_core.space.neighbours import Neighbours, nearest, nearest_others
 from mia_core.space.points import Levels, Points
 from mia_core.space.projection import Projection
+from mia_core.synthetic.attacks.arena import Arena, Surroundings, Testimony
 from mia_core.tables.table import Table
 
 # Against quantities spread from 0 to 1. Generators redraw categories more freely than numbers.
 CATEGORY_WEIGHT = 0.15
-_NEIGHBOURS = 5
+_VOTERS_CHOICES = 10
 # Whitening must not blow up an axis that is only the rounding of a derived column.
 _SMALLEST_SPREAD = 0.1
 
 
-class Arena:
-    """Candidates and release in one space. Candidates that coincide are searched for once."""
-
-    def __init__(self, candidates: Points, release: Points) -> None:
-        self.groups = candidates.groups()
-        self.copies = np.bincount(self.groups)
-        self.firsts = first_rows(self.groups)
-        self.candidates, self.release = candidates.take(self.firsts), release
-
-    @cached_property
-    def to_release(self) -> Neighbours:
-        return nearest(self.candidates, self.release, _NEIGHBOURS)
-
-    @cached_property
-    def isolation(self) -> Floats:
-        """Each candidate's mean distance to the nearest other ones."""
-        if len(self.candidates) == 1:
-            return np.ones(1)
-        mean: Floats = nearest_others(self.candidates, _NEIGHBOURS).distances.mean(axis=1)
-        return mean + 1e-10
-
-
 class Scene:
-    """Every space is fitted on all the candidates, so that none favours the members."""
+    """Every space is fitted on all the candidates, so that none favours the members.
 
-    def __init__(self, candidates: Table, release: Table, member_share: float, seed: int) -> None:
-        self.candidates, self.release = candidates, release
+    The attacks that search for neighbours score the rows of ``targets`` only.
+    """
+
+    def __init__(
+        self, candidates: Table, release: Table, targets: Ints, member_share: float, seed: int
+    ) -> None:
+        self.candidates, self.release, self.targets = candidates, release, targets
         self.member_share = member_share
         self.seed = seed
+        # Left by `value_reuse`: what each column alone says of every candidate.
+        self.reused: dict[str, Floats] = {}
 
     @cached_property
     def projection(self) -> Projection:
@@ -60,15 +46,15 @@ class Scene:
             distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
             if len(distinct):
                 middles = (counts.cumsum() - counts / 2) / counts.sum()
-                real, released = (
-                    np.where(np.isnan(cells), 0.5, np.interp(cells, distinct, middles))
-                    for cells in (values, self.release.columns[name])
-                )
-                ranks[name] = real, released
+                both = (_rank(c, distinct, middles) for c in (values, self.release.columns[name]))
+                ranks[name] = next(both), next(both)
         return ranks
 
     @cached_property
-    def ranked(self) -> Arena:
+    def ranked(self) -> Surroundings:
+        return Arena(*self.ranked_points(), self.targets).surroundings()
+
+    def ranked_points(self) -> tuple[Points, Points]:
         """Ranks make skewed columns count as much as the others."""
         sides = []
         for side, table in enumerate((self.candidates, self.release)):
@@ -79,16 +65,32 @@ class Scene:
                 if levels > MOST_DENSE_LEVELS:
                     coded.append(Levels(codes, np.full(levels, CATEGORY_WEIGHT**2)))
                 else:
-                    seen = np.unique(self.candidates.columns[name])
+                    seen = np.flatnonzero(np.bincount(self.candidates.columns[name]))
                     blocks.append(CATEGORY_WEIGHT * (codes[:, None] == seen))
             sides.append(Points(np.column_stack(blocks), tuple(coded)))
-        return Arena(*sides)
+        return sides[0], sides[1]
+
+    @property
+    def whitened(self) -> Surroundings:
+        """All components with equal weight, which brings out rare levels and odd combinations."""
+        return self._whitened[0]
+
+    @property
+    def ballots(self) -> Testimony:
+        return self._whitened[1]
 
     @cached_property
-    def whitened(self) -> Arena:
-        """All components with equal weight, which brings out rare levels and odd combinations."""
+    def _whitened(self) -> tuple[Surroundings, Testimony]:
         real, released = (
             self.projection.project(t, "all") for t in (self.candidates, self.release)
         )
         spread = np.maximum(real.coordinates.std(axis=0), _SMALLEST_SPREAD)
-        return Arena(*(Points(p.coordinates / spread, p.levels) for p in (real, released)))
+        for points in (real, released):
+            np.divide(points.coordinates, spread, out=points.coordinates)
+        arena = Arena(real, released, self.targets)
+        return arena.surroundings(), arena.testimony(_VOTERS_CHOICES, self.member_share)
+
+
+def _rank(cells: Floats, distinct: Floats, middles: Floats) -> Floats:
+    codes, values = pd.factorize(cells, use_na_sentinel=False)
+    return np.where(np.isnan(values), 0.5, np.interp(values, distinct, middles))[codes]

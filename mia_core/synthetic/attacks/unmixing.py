@@ -1,15 +1,14 @@
 """An attack on generators that blend real rows, as avatars and SMOTE do."""
 
 import numpy as np
-from scipy.optimize import nnls
+import scipy
 
-from mia_core.arrays import Floats
+from mia_core.arrays import Floats, Ints
 from mia_core.options import DEFAULT_NCP
 from mia_core.space.encoding import MOST_DENSE_LEVELS, Scale
-from mia_core.space.neighbours import nearest
 from mia_core.space.points import Points
-from mia_core.synthetic.attacks.proximity import tally
-from mia_core.synthetic.attacks.scene import CATEGORY_WEIGHT, Arena, Scene
+from mia_core.synthetic.attacks.arena import Arena
+from mia_core.synthetic.attacks.scene import CATEGORY_WEIGHT, Scene
 
 _INGREDIENTS = 40
 # Among recipes that fit equally well, prefer near ingredients.
@@ -19,15 +18,17 @@ _RIDGE = 0.05
 
 def unmixing(scene: Scene) -> Floats:
     """The attacker works out which candidates, in what proportions, make up each synthetic row."""
-    arena = _neighbourhoods(scene)
-    found = nearest(arena.release, arena.candidates, _INGREDIENTS)
-    real, released = _linear_space(scene)
-    real = real[arena.firsts]
+    blends = _neighbourhoods(scene).testimony(_INGREDIENTS, scene.member_share)
+    needed, places = np.unique(blends.firsts, return_inverse=True)
+    real, released = _linear_space(scene, needed, blends.witnesses)
+    ingredients = places.reshape(blends.firsts.shape)
     weights = [
         _recipe(real[rows] - blend, distances)
-        for blend, rows, distances in zip(released, found.rows, found.distances, strict=True)
+        for blend, rows, distances in zip(
+            released, ingredients, blends.found.distances, strict=True
+        )
     ]
-    return tally(arena, found.rows, np.array(weights) / arena.copies[found.rows])
+    return blends.tally(np.array(weights) / blends.copies)
 
 
 def _recipe(offsets: Floats, distances: Floats) -> Floats:
@@ -37,41 +38,35 @@ def _recipe(offsets: Floats, distances: Floats) -> Floats:
     system = np.vstack([offsets.T / size, cost, np.ones(len(offsets))])
     target = np.zeros(len(system))
     target[-1] = 1
-    weights = nnls(system, target, maxiter=100 * len(offsets))[0]
+    weights = scipy.optimize.nnls(system, target, maxiter=100 * len(offsets))[0]
     # The last equation only fixes the scale, so rescaling gives the constrained optimum exactly.
     return weights / float(weights.sum())
 
 
 def _neighbourhoods(scene: Scene) -> Arena:
     """Ranks, with the leading components at equal weight: blenders pick neighbours in those."""
-    ranked = scene.ranked
-    sides = ranked.candidates.take(ranked.groups), ranked.release
+    real, released = scene.ranked_points()
     leading = [
         scene.projection.project(table, DEFAULT_NCP).coordinates
         for table in (scene.candidates, scene.release)
     ]
-    weight = np.sqrt(
-        sides[0].coordinates.var(axis=0).sum() / (leading[0].var(axis=0).sum() + 1e-12)
-    )
-    return Arena(
-        *(
-            Points(np.hstack([side.coordinates, weight * axes]), side.levels)
-            for side, axes in zip(sides, leading, strict=True)
-        )
-    )
+    weight = np.sqrt(real.coordinates.var(axis=0).sum() / (leading[0].var(axis=0).sum() + 1e-12))
+    real = Points(np.hstack([real.coordinates, weight * leading[0]]), real.levels)
+    released = Points(np.hstack([released.coordinates, weight * leading[1]]), released.levels)
+    return Arena(real, released, scene.targets)
 
 
-def _linear_space(scene: Scene) -> tuple[Floats, Floats]:
+def _linear_space(scene: Scene, candidates: Ints, synthetic: Ints) -> tuple[Floats, Floats]:
     """Decorrelated quantities and category indicators: a blend of rows stays a blend here."""
-    tables = scene.candidates, scene.release
+    tables = scene.candidates.take(candidates), scene.release.take(synthetic)
     scales = {name: Scale.fit(values) for name, values in scene.candidates.quantities.items()}
-    real, released = (
+    everyone, real, released = (
         np.column_stack(
             [np.zeros(len(table)), *(s.apply(table.columns[n]) for n, s in scales.items() if s)]
         )
-        for table in tables
+        for table in (scene.candidates, *tables)
     )
-    variances, axes = np.linalg.eigh(real.T @ real / len(real))
+    variances, axes = np.linalg.eigh(everyone.T @ everyone / len(everyone))
     whitening = axes / np.sqrt(np.maximum(variances, 0) + _RIDGE)
     blocks = [real @ whitening], [released @ whitening]
     for name, codes in scene.candidates.categories.items():

@@ -1,0 +1,207 @@
+"""The compiled loops of `tree.py`.
+
+``axes`` has one row a dimension and one column a point, in tree order, so that a leaf is scanned
+with vector instructions. Each search is compiled for one number of dimensions, which unrolls it.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from mia_core.arrays import Array, Floats, Ints
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+LEAF = 128
+# A node's row in `links`: its first point, one past its last, and its left child or 0.
+_START, _END, _LEFT = 0, 1, 2
+# Coordinates are never NaN. Nothing here lets a sum change its order.
+_FAST = {"nnan", "nsz"}
+
+
+def _compiled(function: Function) -> Function:
+    try:
+        return cast(Function, numba.njit(nogil=True, fastmath=_FAST, cache=True)(function))
+    except RuntimeError:
+        # There is no folder to keep the compiled code in.
+        return cast(Function, numba.njit(nogil=True, fastmath=_FAST)(function))
+
+
+def _inlined(function: Function) -> Function:
+    return cast(Function, numba.njit(forceinline=True, fastmath=_FAST)(function))
+
+
+@_compiled
+def build(axes: Floats, order: Ints, links: Array, boxes: Floats) -> tuple[int, int]:
+    """Halves each box across its longest side, reordering the points. Returns nodes and depth."""
+    links[0, _START], links[0, _END] = 0, len(order)
+    pending, nodes, depth = [(0, 1)], 1, 1
+    while pending:
+        node, level = pending.pop()
+        start, end = _span(links, node)
+        axis, longest, depth = 0, 0.0, max(depth, level)
+        for side in range(len(axes)):
+            values = axes[side, start:end]
+            low = high = values[0]
+            for place in range(len(values)):
+                low, high = min(low, values[place]), max(high, values[place])
+            boxes[node, 0, side], boxes[node, 1, side] = low, high
+            if high - low > longest:
+                axis, longest = side, high - low
+        links[node, _LEFT] = 0
+        if end - start <= LEAF or longest == 0 or nodes + 2 > len(links):
+            continue
+        cut, middle = boxes[node, 0, axis] + longest / 2, start
+        cut = cut if cut < boxes[node, 1, axis] else boxes[node, 0, axis]
+        for row in range(start, end):
+            # Swapping every point is faster than a branch that cannot be predicted.
+            is_left = axes[axis, row] <= cut
+            for side in range(len(axes)):
+                axes[side, row], axes[side, middle] = axes[side, middle], axes[side, row]
+            order[row], order[middle] = order[middle], order[row]
+            middle += is_left
+        links[node, _LEFT] = nodes
+        links[nodes, _START], links[nodes, _END] = start, middle
+        links[nodes + 1, _START], links[nodes + 1, _END] = middle, end
+        pending.append((nodes + 1, level + 1))
+        pending.append((nodes, level + 1))
+        nodes += 2
+    return nodes, depth
+
+
+@cache
+def nearest_in(dimensions: int) -> Callable[..., None]:
+    @_compiled
+    def nearest(
+        axes: Floats,
+        links: Array,
+        boxes: Floats,
+        depth: int,
+        queries: Floats,
+        squares: Floats,
+        rows: Ints,
+    ) -> None:
+        stack, gaps = np.empty(depth + 1, np.uint32), np.empty(depth + 1)
+        scanned, last = np.empty(LEAF), squares.shape[1] - 1
+        bits = scanned.view(np.int64)
+        for query in range(len(queries)):
+            stack[0], gaps[0], size, worst = 0, 0.0, 1, np.inf
+            while size > 0:
+                size -= 1
+                node = stack[size]
+                left = links[node, _LEFT]
+                start, end = _span(links, node)
+                if gaps[size] >= worst:
+                    continue
+                if left > 0:
+                    first = _gap(boxes, left, queries, query, dimensions)
+                    second = _gap(boxes, left + 1, queries, query, dimensions)
+                    nearer = second < first
+                    stack[size], stack[size + 1] = left + 1 - nearer, left + nearer
+                    gaps[size], gaps[size + 1] = max(first, second), min(first, second)
+                    size += 2
+                    continue
+                # The second test ends the scan of a pile of equal points, however large.
+                while start < end and gaps[size] < worst:
+                    length = min(end - start, LEAF)
+                    for step in range(length):
+                        scanned[step] = _square(axes, start + step, queries, query, dimensions)
+                    while True:
+                        # Squares sort as their bits do, and integers have a vector minimum.
+                        least = bits[0]
+                        for step in range(length):
+                            least = min(least, bits[step])
+                        if least >= np.float64(worst).view(np.int64):
+                            break
+                        step, place = 0, last
+                        while bits[step] != least:
+                            step += 1
+                        while place > 0 and squares[query, place - 1] > scanned[step]:
+                            squares[query, place] = squares[query, place - 1]
+                            rows[query, place] = rows[query, place - 1]
+                            place -= 1
+                        squares[query, place], rows[query, place] = scanned[step], start + step
+                        worst, scanned[step] = squares[query, last], np.inf
+                    start += length
+
+    return nearest
+
+
+@cache
+def count_in(dimensions: int) -> Callable[..., None]:
+    @_compiled
+    def count(
+        axes: Floats,
+        links: Array,
+        boxes: Floats,
+        depth: int,
+        queries: Floats,
+        limits: Floats,
+        cap: int,
+        counts: Ints,
+    ) -> None:
+        stack = np.empty(depth + 1, np.uint32)
+        for query in range(len(queries)):
+            stack[0], size, found, limit = 0, 1, 0, limits[query]
+            while size > 0 and found < cap:
+                size -= 1
+                node = stack[size]
+                left = links[node, _LEFT]
+                start, end = _span(links, node)
+                if _reach(boxes, node, queries, query, dimensions) <= limit:
+                    found += end - start
+                elif left > 0:
+                    first = _gap(boxes, left, queries, query, dimensions)
+                    second = _gap(boxes, left + 1, queries, query, dimensions)
+                    nearer = second < first
+                    stack[size] = left + 1 - nearer
+                    size += max(first, second) <= limit
+                    stack[size] = left + nearer
+                    size += min(first, second) <= limit
+                elif _gap(boxes, node, queries, query, dimensions) <= limit:
+                    for row in range(start, end):
+                        found += _square(axes, row, queries, query, dimensions) <= limit
+            counts[query] = min(found, cap)
+
+    return count
+
+
+@_inlined
+def _span(links: Array, node: int) -> tuple[Any, Any]:
+    """Signed, as Numba turns arithmetic that mixes in an unsigned number into floats."""
+    return np.int64(links[node, _START]), np.int64(links[node, _END])
+
+
+@_inlined
+def _square(axes: Floats, row: int, queries: Floats, query: int, dimensions: int) -> float:
+    total = 0.0
+    for side in range(dimensions):
+        # An unsigned index spares the test for a negative one.
+        gap = axes[side, np.uint64(row)] - queries[query, side]
+        total += gap * gap
+    return total
+
+
+@_inlined
+def _gap(boxes: Floats, node: int, queries: Floats, query: int, dimensions: int) -> float:
+    """The squared distance to the nearest point of a box."""
+    total = 0.0
+    for side in range(dimensions):
+        at = queries[query, side]
+        gap = max(boxes[node, 0, side] - at, at - boxes[node, 1, side], 0.0)
+        total += gap * gap
+    return total
+
+
+@_inlined
+def _reach(boxes: Floats, node: int, queries: Floats, query: int, dimensions: int) -> float:
+    """The squared distance to its farthest corner."""
+    total = 0.0
+    for side in range(dimensions):
+        at = queries[query, side]
+        gap = max(at - boxes[node, 0, side], boxes[node, 1, side] - at)
+        total += gap * gap
+    return total

@@ -1,0 +1,98 @@
+"""Sampled targets. The limit above which they are drawn is lowered, to keep the tables small."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import codes, people, report, typed, values_of
+from test_report import html_body, opened
+
+import mia_core
+from mia_core.api import load_study
+from mia_core.arrays import group_equal_rows
+from mia_core.synthetic import targets
+from mia_core.synthetic.attacks.campaign import Campaign
+from mia_core.synthetic.auditor import Auditor
+
+MEMBERS, HOLDOUT = people(1_200, 0), people(800, 1)
+TABLES = {"members": MEMBERS, "holdout": HOLDOUT, "synthetic": mia_core.make_avatars(MEMBERS, k=5)}
+
+
+def sample(monkeypatch, size):
+    monkeypatch.setattr(targets, "MOST_WITHOUT_SAMPLE", 100)
+    monkeypatch.setattr(targets, "_SIZES", (size, size))
+
+
+def by_name(saved):
+    return {attack["name"]: attack for attack in saved["attacks"]}
+
+
+def test_a_sampled_target_gets_the_score_that_it_has_among_everyone(monkeypatch):
+    tables = typed(**TABLES).values()
+    whole = Campaign(*tables, 0).run()
+    sample(monkeypatch, 300)
+    part = Campaign(*tables, 0).run()
+    rows = part.scene.targets
+    assert (len(rows), part.target_is_member.sum()) == (600, 300)
+    for name in ("nearest", "calibrated", "calibrated_components", "density_ratio", "value_reuse"):
+        assert part.on_targets(name) == pytest.approx(whole.on_targets(name)[rows])
+    # These two hear only the nearest synthetic rows, which carry nearly all the evidence.
+    for name in ("vote", "unmixing"):
+        ours, theirs = part.on_targets(name), whole.on_targets(name)[rows]
+        assert (ours >= theirs - 1e-9).all()
+        assert ours.sum() / theirs.sum() > 0.9
+
+
+def test_the_report_gives_the_sample_and_keeps_every_row_for_the_metric(monkeypatch):
+    whole = report(**TABLES)
+    sample(monkeypatch, 200)
+    part = report(**TABLES)
+    assert values_of(part, "targets_sampled") == {"members": 200, "holdout": 200}
+    assert "200 members and 200 holdout rows" in html_body(opened(part))
+    for key in ("mia", "hidden_rate", "local_cloaking", "copies", "verdict"):
+        assert part[key] == whole[key]
+    for name in ("copies", "value_reuse", "rare_pairs"):
+        assert by_name(part)[name] == by_name(whole)[name]
+    widths = [np.ptp(by_name(saved)["calibrated"]["auc_interval"]) for saved in (part, whole)]
+    assert widths[0] > 1.8 * widths[1]
+    for ours, theirs in zip(part["views"], whole["views"], strict=True):
+        assert ("view_sampled" in codes(ours)) == (ours["ncp"] != 5)
+        assert ours["mia"]["normalised"]["auc"] == pytest.approx(
+            theirs["mia"]["normalised"]["auc"], abs=0.08
+        )
+        assert ours["hidden_rate"] == pytest.approx(theirs["hidden_rate"], abs=10)
+
+
+def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
+    sample(monkeypatch, 150)
+    table = typed(members=people(1_100, 0))["members"]
+    parts = (np.split(np.random.default_rng(n).permutation(1_100), [450, 650]) for n in range(20))
+    runs = [Campaign(*map(table.take, rows), seed).run() for seed, rows in enumerate(parts)]
+    assert sum(run.p_value < 0.05 for run in runs) <= 3
+    means = np.mean([[attack.auc for attack in run.attacks] for run in runs], axis=0)
+    np.testing.assert_allclose(means, 0.5, atol=0.03)
+    planted = report(**TABLES | {"synthetic": pd.concat([people(1_200, 2), MEMBERS[:15]])})
+    assert (planted["copies"]["members"], planted["verdict"]) == (15, "fail")
+
+
+def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again():
+    auditor, steps = Auditor(load_study(TABLES)), []
+
+    def interrupt(done, step):
+        if step.startswith("Running attack 7"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        auditor.audit(5, interrupt)
+    result = auditor.audit(5, lambda done, step: steps.append(step))
+    assert steps == [f"Running attack {n} of 10" for n in (7, 8, 9)]
+    assert result.to_dict() == report(**TABLES)
+
+
+@given(st.integers(0, 999), st.integers(1, 200), st.integers(1, 40))
+def test_equal_rows_are_grouped_as_pandas_groups_them(seed, rows, levels):
+    cells = np.random.default_rng(seed).integers(levels, size=(rows, 3)).astype(float)
+    cells[cells == 1] = np.nan
+    expected = pd.DataFrame(cells).groupby([0, 1, 2], sort=False, dropna=False).ngroup()
+    assert np.array_equal(group_equal_rows(cells.T, rows), expected)
