@@ -110,13 +110,14 @@ def test_a_cancelled_sweep_resumes_where_it_stopped(monkeypatch):
     )
 
     def cancel(done, step):
-        if "k = 9" in step:
+        if done > 0.5:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         explorer.sweep(plan, cancel)
     assert len(explorer.sweep(plan).points) == 3
-    assert made == [2, 5, 9]
+    # A job that was under way may be made again.
+    assert (made.count(2), made.count(5)) == (1, 1)
 
 
 AWKWARD = {

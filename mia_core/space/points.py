@@ -39,6 +39,11 @@ class Points:
         levels = tuple(Levels(column.codes[rows], column.weights) for column in self.levels)
         return Points(self.coordinates[rows], levels)
 
+    def variances(self) -> Floats:
+        """Of each coordinate, without a centred copy of them all."""
+        squares = np.einsum("ij,ij->j", self.coordinates, self.coordinates) / len(self)
+        return np.asarray(np.maximum(squares - self.coordinates.mean(axis=0) ** 2, 0))
+
     def joined(self, other: "Points") -> "Points":
         pairs = zip(self.levels, other.levels, strict=True)
         levels = tuple(Levels(np.append(a.codes, b.codes), a.weights) for a, b in pairs)

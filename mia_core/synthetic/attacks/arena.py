@@ -11,7 +11,7 @@ from mia_core.space.points import Points
 
 _NEIGHBOURS = 5
 # With a sample of targets, each hears only from this many nearest synthetic rows for each member.
-_WITNESSES = 5
+_WITNESSES = 3
 _MOST_WITNESSES = 40
 
 
@@ -82,7 +82,7 @@ class Arena:
         if self._is_sample:
             each = len(self._release) / (member_share * self._copies.sum())
             count = min(max(math.ceil(_WITNESSES * each - 0.1), _WITNESSES), _MOST_WITNESSES)
-            near = self._near_targets(count).rows
+            near = self._near_targets(max(count, _NEIGHBOURS)).rows[:, :count]
             witnesses, places = np.unique(near, return_inverse=True)
             heard = places.reshape(near.shape)[self._places]
         found = nearest(self._release.take(witnesses), self._candidates, choices)

@@ -18,8 +18,8 @@ def rare_pairs(scene: Scene) -> Floats:
     size = len(scene.candidates)
     columns = []
     for name, cells in scene.candidates.columns.items():
-        both = comparable(np.concatenate([cells, scene.release.columns[name]]))
-        codes, values = pd.factorize(both, use_na_sentinel=False)
+        both = np.concatenate([cells, scene.release.columns[name]])
+        codes, values = pd.factorize(comparable(both), use_na_sentinel=False)
         # Where single values are already rare, pairs add nothing to `value_reuse`.
         if 1 < len(values) <= len(both) / _MOST_HOLDERS:
             columns.append((codes, len(values)))
@@ -27,11 +27,15 @@ def rare_pairs(scene: Scene) -> Floats:
 
     evidence = np.zeros(size)
     for (first, _), (second, levels) in combinations(columns, 2):
-        pairs, distinct = pd.factorize(first * levels + second)
-        holders = np.bincount(pairs[:size], minlength=len(distinct))[pairs[:size]]
-        is_released = np.bincount(pairs[size:], minlength=len(distinct))[pairs[:size]] > 0
+        pairs, kinds = first * levels + second, (first.max() + 1) * levels
+        if kinds > len(pairs):
+            pairs, distinct = pd.factorize(pairs)
+            kinds = len(distinct)
+        counts = np.bincount(pairs[:size], minlength=kinds)
+        rare = np.flatnonzero((counts <= _MOST_HOLDERS)[pairs[:size]])
+        holders = counts[pairs[rare]]
+        is_released = np.bincount(pairs[size:], minlength=kinds)[pairs[rare]] > 0
         # A pair counts by how much its presence surprises, for that number of holders.
-        rarity = np.minimum(holders, _MOST_HOLDERS + 1)
-        usual = np.bincount(rarity, is_released) / np.maximum(np.bincount(rarity), 1)
-        evidence += (holders <= _MOST_HOLDERS) * (is_released - usual[rarity]) / holders
+        usual = np.bincount(holders, is_released) / np.maximum(np.bincount(holders), 1)
+        evidence[rare] += (is_released - usual[holders]) / holders
     return -evidence

@@ -9,6 +9,7 @@ from scipy import sparse, special
 from mia_core.arrays import Array, Floats, Ints
 from mia_core.synthetic.attacks.scene import Scene
 from mia_core.tables.table import comparable
+from mia_core.threads import in_threads
 
 # A value that more candidates hold says next to nothing about any one of them.
 _MOST_HOLDERS = 20
@@ -46,7 +47,8 @@ def _reuse_by_column(scene: Scene) -> dict[str, Floats]:
     Candidates who share a value compete to explain it, over a few rounds of belief propagation.
     """
     rng = np.random.default_rng(scene.seed)
-    columns = [links for name in scene.candidates.columns if (links := _link(scene, name))]
+    found = in_threads(lambda name: _link(scene, name), scene.candidates.columns)
+    columns = [links for links in found if links]
     for links in sorted(columns, key=lambda c: -c.expected.sum())[:_MOST_CONTEXT_COLUMNS]:
         links.strength *= _resemblance(scene, links, rng)
 
@@ -174,9 +176,7 @@ def _resemblance(scene: Scene, links: _Links, rng: np.random.Generator) -> Float
         terms = (slope * gaps(name, candidate, released) for name, slope in slopes.items())
         return np.exp(sum(terms, np.zeros(len(candidate))))
 
-    everyone = np.arange(len(scene.candidates))
-    draws = (rng.integers(len(scene.release), size=len(everyone)) for _ in range(_CONTROLS))
-    usual = sum((closeness(everyone, draw) for draw in draws), np.full(len(everyone), 1e-12))
-    return np.asarray(
-        closeness(links.candidate, links.released) * _CONTROLS / usual[links.candidate]
-    )
+    linked, places = np.unique(links.candidate, return_inverse=True)
+    draws = (rng.integers(len(scene.release), size=len(scene.candidates)) for _ in range(_CONTROLS))
+    usual = sum((closeness(linked, draw[linked]) for draw in draws), np.full(len(linked), 1e-12))
+    return np.asarray(closeness(links.candidate, links.released) * _CONTROLS / usual[places])

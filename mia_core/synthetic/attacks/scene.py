@@ -5,12 +5,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from mia_core.arrays import Floats, Ints
+from mia_core.arrays import Array, Floats, Ints
 from mia_core.space.encoding import MOST_DENSE_LEVELS
 from mia_core.space.points import Levels, Points
 from mia_core.space.projection import Projection
 from mia_core.synthetic.attacks.arena import Arena, Surroundings, Testimony
 from mia_core.tables.table import Table
+from mia_core.threads import in_threads, slices
 
 # Against quantities spread from 0 to 1. Generators redraw categories more freely than numbers.
 CATEGORY_WEIGHT = 0.15
@@ -54,11 +55,14 @@ class Scene:
     def ranked(self) -> Surroundings:
         return Arena(*self.ranked_points(), self.targets).surroundings()
 
-    def ranked_points(self) -> tuple[Points, Points]:
-        """Ranks make skewed columns count as much as the others."""
+    def ranked_points(self, more: tuple[Floats, Floats] | None = None) -> tuple[Points, Points]:
+        """Ranks make skewed columns count as much as the others. ``more`` are further axes."""
         sides = []
         for side, table in enumerate((self.candidates, self.release)):
-            blocks = [np.zeros(len(table)), *(pair[side] for pair in self.ranks.values())]
+            blocks: list[Array] = [
+                np.zeros(len(table)),
+                *(pair[side] for pair in self.ranks.values()),
+            ]
             coded = []
             for name, codes in table.categories.items():
                 levels = 1 + max(t.columns[name].max() for t in (self.candidates, self.release))
@@ -66,8 +70,10 @@ class Scene:
                     coded.append(Levels(codes, np.full(levels, CATEGORY_WEIGHT**2)))
                 else:
                     seen = np.flatnonzero(np.bincount(self.candidates.columns[name]))
-                    blocks.append(CATEGORY_WEIGHT * (codes[:, None] == seen))
-            sides.append(Points(np.column_stack(blocks), tuple(coded)))
+                    blocks.append(codes[:, None] == seen)
+            sides.append(
+                Points(_side_by_side([*blocks, *([more[side]] if more else [])]), tuple(coded))
+            )
         return sides[0], sides[1]
 
     @property
@@ -84,7 +90,7 @@ class Scene:
         real, released = (
             self.projection.project(t, "all") for t in (self.candidates, self.release)
         )
-        spread = np.maximum(real.coordinates.std(axis=0), _SMALLEST_SPREAD)
+        spread = np.maximum(np.sqrt(real.variances()), _SMALLEST_SPREAD)
         for points in (real, released):
             np.divide(points.coordinates, spread, out=points.coordinates)
         arena = Arena(real, released, self.targets)
@@ -94,3 +100,16 @@ class Scene:
 def _rank(cells: Floats, distinct: Floats, middles: Floats) -> Floats:
     codes, values = pd.factorize(cells, use_na_sentinel=False)
     return np.where(np.isnan(values), 0.5, np.interp(values, distinct, middles))[codes]
+
+
+def _side_by_side(blocks: list[Array]) -> Floats:
+    """Indicators get their weight. A few rows at a time stay in the processor's cache."""
+    width = sum(block[0].size for block in blocks)
+    joined = np.empty((len(blocks[0]), width))
+
+    def fill(rows: slice) -> None:
+        parts = [CATEGORY_WEIGHT * b[rows] if b.dtype == bool else b[rows] for b in blocks]
+        joined[rows] = np.column_stack(parts)
+
+    in_threads(fill, slices(len(joined), 4_096))
+    return joined

@@ -6,7 +6,6 @@ import scipy
 from mia_core.arrays import Floats, Ints
 from mia_core.options import DEFAULT_NCP
 from mia_core.space.encoding import MOST_DENSE_LEVELS, Scale
-from mia_core.space.points import Points
 from mia_core.synthetic.attacks.arena import Arena
 from mia_core.synthetic.attacks.scene import CATEGORY_WEIGHT, Scene
 
@@ -45,14 +44,15 @@ def _recipe(offsets: Floats, distances: Floats) -> Floats:
 
 def _neighbourhoods(scene: Scene) -> Arena:
     """Ranks, with the leading components at equal weight: blenders pick neighbours in those."""
-    real, released = scene.ranked_points()
-    leading = [
+    first, second = (
         scene.projection.project(table, DEFAULT_NCP).coordinates
         for table in (scene.candidates, scene.release)
-    ]
-    weight = np.sqrt(real.coordinates.var(axis=0).sum() / (leading[0].var(axis=0).sum() + 1e-12))
-    real = Points(np.hstack([real.coordinates, weight * leading[0]]), real.levels)
-    released = Points(np.hstack([released.coordinates, weight * leading[1]]), released.levels)
+    )
+    real, released = scene.ranked_points((first, second))
+    variances, leading = real.variances(), slice(-first.shape[1], None)
+    weight = np.sqrt(variances[: leading.start].sum() / (variances[leading].sum() + 1e-12))
+    for points in (real, released):
+        points.coordinates[:, leading] *= weight
     return Arena(real, released, scene.targets)
 
 
