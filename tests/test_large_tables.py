@@ -76,7 +76,7 @@ def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
     assert (planted["copies"]["members"], planted["verdict"]) == (15, "fail")
 
 
-def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again():
+def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again(monkeypatch):
     auditor, steps = Auditor(load_study(TABLES)), []
 
     def interrupt(done, step):
@@ -88,6 +88,10 @@ def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again(
     result = auditor.audit(5, lambda done, step: steps.append(step))
     assert steps == [f"Running attack {n} of 10" for n in (7, 8, 9)]
     assert result.to_dict() == report(**TABLES)
+    monkeypatch.setattr("mia_core.space.neighbours.settle", None)
+    monkeypatch.setattr("mia_core.evidence.auc.share_below", None)
+    assert auditor.audit(5) == result
+    assert auditor.first_look(5, result.parameters.policy).mia == result.mia
 
 
 @given(st.integers(0, 999), st.integers(1, 200), st.integers(1, 40))
