@@ -2,6 +2,7 @@
 
 import gettext
 import io
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -50,6 +51,11 @@ def number(value: float, digits: int = 0) -> str:
     if current_language() == "fr":
         return text.replace(",", "\N{NARROW NO-BREAK SPACE}").replace(".", ",")
     return text
+
+
+def short_number(value: float) -> str:
+    """With no more decimals than it has."""
+    return number(value, next((d for d in range(9) if math.isclose(round(value, d), value)), 4))
 
 
 def percent(share: float, digits: int = 0) -> str:

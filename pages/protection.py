@@ -5,12 +5,11 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mia_core.evidence.auc import Rate
 from mia_core.findings import SMALLEST_GROUP, Finding
-from mia_core.i18n import _
+from mia_core.i18n import _, short_number
 from mia_core.report import charts
 from mia_core.report.findings import word_finding
 from mia_core.report.headlines import protection_headline
 from mia_core.report.terms import variant_name
-from mia_core.report.verdict_findings import short_number
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.view import VARIANTS, ByVariant, Curves, Variant, View
 from mia_core.ui import blocks, controls, results, state

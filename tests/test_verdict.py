@@ -158,3 +158,15 @@ def test_the_exposed_group_is_named_and_no_small_one_is():
     groups = exposure["groups"] + exposure["by_profile"]
     assert min(count for g in groups for count in (g["members"], g["exposed"] or 10)) >= 10
     assert sum(group["members"] for group in exposure["by_profile"]) == 900
+
+
+def test_a_released_column_that_the_holdout_lacks_cannot_pass():
+    members, holdout = people(900, 0), people(900, 1).drop(columns="weight")
+    release = people(900, 2).assign(weight=members["weight"])
+    saved = report(members=members, holdout=holdout, synthetic=release)
+    assert saved["verdict"] == "inconclusive"
+    assert saved["verdict_reasons"] == [
+        {"code": "columns_untested", "values": {"columns": ["weight"]}}
+    ]
+    without = report(members=members, holdout=holdout, synthetic=release.drop(columns="weight"))
+    assert without["verdict"] == "pass"

@@ -84,7 +84,8 @@ def check(
 
     with console.reporting_errors(language):
         check_outputs([json_file], [file, index])
-        blocks, texts = Guard(index).blocks, TextFile(file, column)
+        # A reply may itself be JSON, and all of it must be checked.
+        blocks, texts = Guard(index).blocks, TextFile(file, column, sniff=False)
         answers = {record.line: blocks(record.text) for record in texts}
         blocked = [str(line) for line, answer in answers.items() if answer]
         lines = [

@@ -23,6 +23,8 @@ from mia_core.tables.truths import read_truths
 _BINS = 60
 # Seconds since 1970 pass this in the year 5138, so a larger count is of milliseconds.
 _MOST_SECONDS = 1e11
+# Such numbers may be Excel's days, from 2000 to 2100, as well as seconds.
+_EXCEL_DAYS = (36_526, 73_051)
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,8 @@ def _read(
         times = read_dates(time, reading.date_order, findings)["members"]
     elif np.nanmedian(times) > _MOST_SECONDS:
         times = times / 1000
+    elif _EXCEL_DAYS[0] < np.nanmin(times) and np.nanmax(times) < _EXCEL_DAYS[1]:
+        refuse(time, np.ones(len(times), dtype=bool))
     refuse(time, ~((times >= 0) & (times < _MOST_SECONDS)))
     temperatures = read_numbers(temperature, reading.decimal, findings)["members"]
     refuse(temperature, ~(temperatures >= 0))

@@ -11,11 +11,10 @@ from mia_core.evidence.attack import AttackEvidence, Interval
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.histogram import Histograms
 from mia_core.evidence.roc import Roc
-from mia_core.i18n import _, number, percent
+from mia_core.i18n import _, number, percent, short_number
 from mia_core.report import style
 from mia_core.report.attack_terms import attack_name
 from mia_core.report.terms import ncp_name, variant_name
-from mia_core.report.verdict_findings import short_number
 from mia_core.synthetic.view import VARIANTS, Variant, View
 
 _GUIDE = {"color": style.MUTED, "width": 1, "dash": "dot"}

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping
 
 from mia_core.defences.settings import SETTINGS
 from mia_core.evidence.auc import Rate
-from mia_core.i18n import _, number, percent
+from mia_core.i18n import _, number, percent, short_number
 from mia_core.models.result import DefenceTrial, Fit, Standing
 from mia_core.report.attack_terms import attack_name, figure_text
 from mia_core.report.statement import Statement
 from mia_core.report.tables import TextTable
 from mia_core.report.verdict import TONES, outcome_name
-from mia_core.report.verdict_findings import short_number
 
 
 def layers() -> dict[str, tuple[str, str, str]]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from mia_core.i18n import number
+from mia_core.i18n import number, short_number
 from mia_core.report import style
 from mia_core.report.document import printable
 
@@ -41,7 +41,7 @@ class _Axis:
         lowest = 0 if min(places) == 0 and not self._names else min(places) - margin
         self._low, self._high = map(float, axis.range or (lowest, max(places) + margin))
         marks = self._names or axis.tickvals or _round_numbers(self._low, self._high)
-        labels = axis.ticktext or [mark if self._names else _short(mark) for mark in marks]
+        labels = axis.ticktext or [mark if self._names else short_number(mark) for mark in marks]
         self.ticks = [
             (self(mark), label)
             for mark, label in zip(marks, labels, strict=True)
@@ -81,7 +81,7 @@ def _gauge(indicator: Any) -> Iterator[str]:
     yield from (arc(step.range[0], step.range[1], step.color, 34) for step in dial.steps)
     yield arc(0, indicator.value, dial.bar.color, 14)
     yield _line([point(dial.threshold.value, radius) for radius in (95, 129)], style.INK, 2)
-    yield from (_text(*point(mark, 143), _short(mark)) for mark in dial.axis.tickvals)
+    yield from (_text(*point(mark, 143), short_number(mark)) for mark in dial.axis.tickvals)
     yield _text(_WIDTH / 2, 130, number(indicator.value, 1), size=46)
 
 
@@ -207,7 +207,3 @@ def _round_numbers(low: float, high: float) -> list[float]:
     power = 10.0 ** math.floor(math.log10((high - low) / 6))
     step = next(m * power for m in (1, 2, 5, 10, 20) if 6 * m * power >= high - low)
     return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
-
-
-def _short(value: float) -> str:
-    return number(value, next((d for d in range(9) if math.isclose(round(value, d), value)), 9))

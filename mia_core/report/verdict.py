@@ -4,14 +4,13 @@ from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import most_exposing, strongest
 from mia_core.evidence.flaws import is_flaw
 from mia_core.evidence.verdict import SIGNIFICANCE, Outcome
-from mia_core.i18n import _, number
+from mia_core.i18n import _, number, short_number
 from mia_core.models.result import ModelAudit
 from mia_core.policy import Policy
 from mia_core.report.audits import Audit
 from mia_core.report.findings import word_finding
 from mia_core.report.model_terms import model_remedies
 from mia_core.report.statement import Statement, Tone
-from mia_core.report.verdict_findings import short_number
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.view import Variant
 

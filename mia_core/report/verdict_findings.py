@@ -1,6 +1,6 @@
 """In words: the reasons for a verdict."""
 
-from mia_core.i18n import _, number
+from mia_core.i18n import _, number, short_number
 from mia_core.report.attack_terms import attack_name, p_value_text
 from mia_core.report.statement import Statement, Values, Wordings
 
@@ -79,11 +79,16 @@ def _partial_attacker(values: Values) -> Statement:
     )
 
 
-def short_number(value: float) -> str:
-    return number(value, next((d for d in range(4) if round(value, d) == value), 4))
+def _columns_untested(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The holdout lacks {columns}, so a leak through them would go unseen.", **values),
+        _("Add these columns to the holdout, or remove them from the release."),
+    )
 
 
 WORDINGS: Wordings = {
+    "columns_untested": _columns_untested,
     "protection_too_low": _protection_too_low,
     "too_many_exposed": _too_many_exposed,
     "too_many_copies": _too_many_copies,

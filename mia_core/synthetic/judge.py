@@ -68,6 +68,17 @@ class Judge:
         return Circumstances(
             disclosures=released + plain_copies(self._tables["members"], self._identities, policy),
             flaws=[finding for finding in findings if is_flaw(finding)],
-            blind_spots=[f for f in findings if f.code in ("columns_mismatched", "holdout_small")],
+            blind_spots=[f for f in findings if f.code in ("columns_mismatched", "holdout_small")]
+            + _untested_columns(findings),
             breaches=excess_copies(self._identities, policy),
         )
+
+
+def _untested_columns(findings: Sequence[Finding]) -> list[Finding]:
+    """Columns that are released, and that no attack can try because the holdout lacks them."""
+    lacks = {
+        f.values["table"]: f.values["columns"] for f in findings if f.code == "columns_missing"
+    }
+    elsewhere = {*lacks.get("members", ()), *lacks.get("synthetic", ())}
+    names = [name for name in lacks.get("holdout", ()) if name not in elsewhere]
+    return [Finding("columns_untested", {"columns": names})] if names else []

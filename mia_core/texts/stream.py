@@ -41,8 +41,11 @@ class Record:
 class TextFile:
     """Memory does not grow with the file. Blank records are kept, as empty texts."""
 
-    def __init__(self, source: Path | Upload, column: str | None = None) -> None:
-        self._source, self._column = source, column
+    def __init__(
+        self, source: Path | Upload, column: str | None = None, *, sniff: bool = True
+    ) -> None:
+        """With ``sniff``, a file that opens with a JSON object is JSON Lines whatever its name."""
+        self._source, self._column, self._sniff = source, column, sniff
         self.name = source.name
         self._extension = PurePath(self.name.lower().removesuffix(".gz")).suffix
         # These three are known once the file has been read.
@@ -60,7 +63,7 @@ class TextFile:
         is_array = self._extension == ".json" and first.lstrip().startswith("[")
         if is_array or first.startswith(("%PDF-", "{\\rtf")):
             raise self._not_text()
-        if self._extension in (".jsonl", ".ndjson", ".json") or _is_object(first):
+        if self._extension in (".jsonl", ".ndjson", ".json") or (self._sniff and _is_object(first)):
             self.layout = "json_lines"
             return self._objects(lines)
         return (Record(n, line.rstrip("\r\n"), line) for n, line in enumerate(lines, start=1))

@@ -74,6 +74,7 @@ def test_the_index_holds_no_text_and_works_in_another_process(tmp_path):
     assert not [w for w in (b"traitement", b"asthme", b"4821") if w in index.read_bytes()]
     assert index.stat().st_mode & 0o077 == 0
     replies = {
+        json.dumps({"text": "fine", "note": NOTE}, ensure_ascii=False): True,
         NOTE.upper(): True,
         "": False,
         "Zoé va bien.": False,

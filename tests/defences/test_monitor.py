@@ -95,3 +95,8 @@ def test_a_missing_field_gets_one_message(tmp_path, column):
     assert (run.exit_code, "data row 4" in run.stderr) == (
         (0, False) if column == "prompt" else (2, True)
     )
+
+
+def test_excel_days_are_not_taken_for_seconds(tmp_path):
+    ordinary_requests(2).assign(time=45_720.25).to_csv(tmp_path / "log.csv", index=False)
+    assert "ISO 8601" in mia("monitor", tmp_path / "log.csv").stderr

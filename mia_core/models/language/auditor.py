@@ -10,26 +10,19 @@ from mia_core.findings import Finding
 from mia_core.i18n import _, duration
 from mia_core.models import blind
 from mia_core.models.calibration import Shadows, calibrated_attacks, plan_shadows
-from mia_core.models.language import scoring
-from mia_core.models.language.batching import has_bfloat16
+from mia_core.models.language import costs, scoring
 from mia_core.models.language.extraction import Leak, complete_prefixes, match_samples, prompts
 from mia_core.models.language.loading import Blur, LanguageModel, load_masked
 from mia_core.models.language.plan import COSTLY_ATTACKS, Plan
 from mia_core.models.language.recipe import Recipe
 from mia_core.models.language.rewording import NEIGHBOURS, neighbours
-from mia_core.models.language.sampling import FIRST_TEMPERATURE, SAMPLE_TOKENS, draw_samples
+from mia_core.models.language.sampling import FIRST_TEMPERATURE, draw_samples
 from mia_core.models.language.training import fine_tune
 from mia_core.models.result import Extraction, Fit, Sampling, Settings, Subject
 from mia_core.models.text_sets import TextSets
 from mia_core.models.trial import Trial
 from mia_core.parallel import Job, run_jobs
 from mia_core.progress import Progress, silent, stage
-
-# Costs in units of scoring one token, as measured with distilgpt2 on a processor.
-_TRAINING_COST = 4.5
-_SAMPLING_COST = 1.3
-_REWORDING_COST = 2.2
-_SAVING_OF_BFLOAT16 = 2.5
 
 
 class LanguageAuditor:
@@ -73,15 +66,9 @@ class LanguageAuditor:
 
     def estimate(self, attack: str, plan: Plan) -> float:
         """The seconds that a costly attack should take; 0 if it has already run."""
-        lengths = np.array([len(text.tokens) for text in self.scored])
-        trained = self.sets.is_member.mean()
-        speed = _SAVING_OF_BFLOAT16 if has_bfloat16(self.model.network.device) else 1
-        passes = {
-            "neighbour": NEIGHBOURS * (1 + _REWORDING_COST / speed),
-            "lira": plan.shadows
-            * (1 + _TRAINING_COST / speed * self.recipe(plan).epochs * trained),
-            "sampling": _SAMPLING_COST / speed * plan.samples * SAMPLE_TOKENS / lengths.sum(),
-        }
+        tokens = sum(len(text.tokens) for text in self.scored)
+        times_trained = self.recipe(plan).epochs * float(self.sets.is_member.mean())
+        passes = costs.passes(self.model, plan, tokens, times_trained)
         has_run = {
             "neighbour": plan.masked_model in self._neighbour,
             "lira": (plan.shadows, self.recipe(plan)) in self._shadows,
@@ -164,10 +151,10 @@ class LanguageAuditor:
 
     def _run_costly(self, plan: Plan, progress: Progress) -> None:
         wanted = [name for name in COSTLY_ATTACKS if name in plan.attacks]
-        costs = {name: cost for name in wanted if (cost := self.estimate(name, plan))}
-        total, done = sum(costs.values()), 0.0
+        seconds = {name: cost for name in wanted if (cost := self.estimate(name, plan))}
+        total, done = sum(seconds.values()), 0.0
         runners = {"neighbour": self._reword, "lira": self._train_shadows, "sampling": self._sample}
-        for name, cost in costs.items():
+        for name, cost in seconds.items():
             progress(done / total, _("Next step: about {time}", time=duration(cost)))
             runners[name](plan, stage(progress, done / total, (done + cost) / total))
             done += cost

@@ -35,7 +35,9 @@ def choose_attacks(names: Iterable[str] | None, *, has_reference: bool) -> tuple
     possible = [name for name in ATTACKS if has_reference or name not in NEED_A_REFERENCE]
     if names is None:
         return tuple(name for name in possible if name in CHEAP_ATTACKS)
-    wanted = {check_choice("attack", name, (*ATTACKS, "all")) for name in names} | {"loss"}
+    # RMIA comes from LiRA's shadow models.
+    asked = ("lira" if name == "rmia" else name for name in names)
+    wanted = {check_choice("attack", name, (*ATTACKS, "all")) for name in asked} | {"loss"}
     if lacking := sorted(wanted - {*possible, "all"}):
         raise InputError(
             "{attacks}: this needs the model as it was before fine-tuning. Give it as the "
