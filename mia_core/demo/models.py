@@ -9,11 +9,12 @@ from mia_core.models.language.recipe import Recipe
 
 TARGET = "readmitted"
 BASE_MODEL = "distilbert/distilgpt2"
+TUNED_MODEL = "distilgpt2-demo"
 RECIPE = Recipe(epochs=3)
 
 _PATIENTS = 800
-_NOTES = 120
-_CANARIES, _REPEATS = 3, 16
+_NOTES = 140
+_CANARIES, _REPEATS = 8, 16
 _PHRASES = (
     ("came in with", "reports", "was seen for", "complains of", "phoned about", "returned with"),
     ("mild", "sharp", "nightly", "sudden", "lasting", "worsening", "occasional", "severe"),

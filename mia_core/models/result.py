@@ -140,6 +140,11 @@ class ModelAudit:
     # The verdict above is that of the model without them.
     defences: tuple[DefenceTrial, ...] = ()
 
+    def records(self, part: Part) -> int:
+        """How many different records the set has."""
+        repeats = (f.values for f in self.findings if f.code == "repeated_texts")
+        return self.inputs[part].rows - sum(int(r["texts"]) for r in repeats if r["table"] == part)
+
     def to_dict(self) -> dict[str, Any]:
         """The saved report: plain dicts, lists, strings, finite numbers and None."""
         plain: dict[str, Any] = json.loads(json.dumps(asdict(self), allow_nan=False))

@@ -115,6 +115,12 @@ def effect(trial: DefenceTrial, fit: Fit) -> Statement:
         before=_usefulness(trial.before, fit),
         after=_usefulness(trial.after, fit),
     )
+    if trial.before.extracted is not None and trial.after.extracted is not None:
+        detail += " " + _(
+            "Members extracted: from {before} to {after}.",
+            before=percent(trial.before.extracted, 1),
+            after=percent(trial.after.extracted, 1),
+        )
     return Statement(TONES[trial.after.verdict], text, detail)
 
 

@@ -59,7 +59,7 @@ def _validity(result: ModelAudit) -> Iterator[Block]:
         yield Text("paragraph", model_terms.baseline_explanation())
         yield model_terms.baselines_table(result.blind_baselines)
     if all(finding.code != "holdout_small" for finding in result.findings):
-        sizes = result.inputs["members"].rows, result.inputs["holdout"].rows
+        sizes = result.records("members"), result.records("holdout")
         yield Text("paragraph", sensitivity(detectable_protection(*sizes)))
 
 
@@ -67,7 +67,7 @@ def _losses(result: ModelAudit) -> Iterator[Block]:
     fit = model_terms.fit_sentence(result.fit)
     yield Text("paragraph", f"{model_terms.loss_explanation()} {fit}")
     if result.losses:
-        curve = charts.loss_curve(result.attacks[0], result.inputs["holdout"].rows)
+        curve = charts.loss_curve(result.attacks[0], result.records("holdout"))
         yield Charts(
             (
                 Chart(_("Loss of each record"), charts.loss_histograms(result.losses)),

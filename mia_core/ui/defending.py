@@ -33,7 +33,8 @@ def chooser() -> None:
         layer for layer in defence_terms.layers() if any(s.layer == layer for s in offered.values())
     ]
     with st.form("defences", border=False):
-        for layer, column in zip(shown, st.columns(len(shown)), strict=True):
+        columns = (column for _row in shown[::3] for column in st.columns(3))
+        for layer, column in zip(shown, columns, strict=False):
             name, does, limit = defence_terms.layers()[layer]
             with column, st.container(border=True, height="stretch"):
                 blocks.heading(name, does)

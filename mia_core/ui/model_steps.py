@@ -22,8 +22,8 @@ def two_sets(result: ModelAudit) -> None:
     text = _(
         "{model}: {members} members are compared with {holdout} records that it never saw.",
         model=model_terms.model_name(result.model),
-        members=result.inputs["members"].rows,
-        holdout=result.inputs["holdout"].rows,
+        members=result.records("members"),
+        holdout=result.records("holdout"),
     )
     detail = model_terms.scope(result.model) or ""
     blocks.callout(Statement("good" if wording.is_valid(result) else "warning", text, detail))
@@ -46,7 +46,7 @@ def loss_baseline(result: ModelAudit) -> None:
         blocks.chart_card(
             _("Members recognised against false alarms (ROC curve)"),
             _("The further above the dotted line, the greater the leak."),
-            charts.loss_curve(result.attacks[0], result.inputs["holdout"].rows),
+            charts.loss_curve(result.attacks[0], result.records("holdout")),
             "loss-roc",
         )
 
@@ -73,7 +73,7 @@ def calibrated_attacks(result: ModelAudit) -> None:
             blocks.chart(dial, f"model-gauge-{place}", title)
             blocks.note(interval_text(rate), centred=True)
     blocks.note(rate_scale())
-    attack_views.show_attacks(result, result.p_value, result.inputs["holdout"].rows)
+    attack_views.show_attacks(result, result.p_value, result.records("holdout"))
     work = state.model_work()
     if work.language and work.plan and not work.saved:
         _offer(work.plan, "neighbour", _("Add the neighbour attack (downloads 700 MB once)"))

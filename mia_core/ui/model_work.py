@@ -1,6 +1,6 @@
 """One user's model under audit, and all that is computed from it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from mia_core.context import Context
@@ -99,7 +99,11 @@ class ModelWork:
         sets = pool_texts(read_corpus(members, "members"), read_corpus(holdout, "holdout"))
         base = load_causal(demo.BASE_MODEL)
         model = fine_tune(base, members, demo.RECIPE, 0, stage(progress, 0, 0.8)).model
-        self._show_language(LanguageAuditor(model, base, sets, 0, stage(progress, 0.8, 1)))
+        self._show_language(
+            LanguageAuditor(
+                replace(model, name=demo.TUNED_MODEL), base, sets, 0, stage(progress, 0.8, 1)
+            )
+        )
         self.is_demo = True
 
     def _show_language(self, auditor: "LanguageAuditor") -> None:
