@@ -26,7 +26,7 @@ schema: .venv/.development
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 pins:
 	$(COMPILE) pyproject.toml -o requirements.txt
-	$(COMPILE) pyproject.toml --extra dev --extra stats -c requirements.txt -o requirements-dev.txt
+	$(COMPILE) pyproject.toml --extra dev --extra login --extra stats -c requirements.txt -o requirements-dev.txt
 	# Torch is left to bring the GPU libraries that its build needs, if any.
 	echo torch==2.13.0 | $(COMPILE) pyproject.toml --extra llm -c requirements-dev.txt -c - \
 		| grep -Ev '^(nvidia|cuda|triton)' | grep -Fvxf requirements.txt > requirements-llm.txt
