@@ -3,7 +3,8 @@
 import streamlit as st
 
 from mia_core.i18n import _
-from mia_core.ui.server import MIDDLEWARE, uploads_in_memory
+from mia_core.ui import failures, server
+from mia_core.ui.hosting import site
 from mia_core.ui.shell import shell
 
 
@@ -24,5 +25,11 @@ def main() -> None:
         st.navigation(pages, expanded=True).run()
 
 
+site.prepare()
 # Without `st.App`, a deep link as the first request would run its page without `main`.
-app = st.App(main, lifespan=uploads_in_memory, middleware=MIDDLEWARE)
+app = st.App(
+    main,
+    lifespan=server.lifespan,
+    middleware=server.middleware(),
+    on_script_error=failures.report_from_callback,
+)

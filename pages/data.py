@@ -10,7 +10,7 @@ from mia_core.report.findings import word_finding
 from mia_core.report.statement import Statement
 from mia_core.report.tables import roles_table
 from mia_core.tables.table import PARTS, Study
-from mia_core.ui import blocks, columns, loading, splitting, state
+from mia_core.ui import blocks, columns, loading, results, splitting, state
 
 
 def show_status() -> Study | None:
@@ -33,7 +33,9 @@ def show_status() -> Study | None:
         )
         return None
     try:
-        with st.spinner(_("Preparing the tables")):
+        with results.progress_bar() as progress:
+            if not workspace.is_aligned:
+                progress(0, _("Preparing the tables"))
             study, findings = workspace.auditor().study, workspace.auditor().findings
     except ChoiceNeeded as needed:
         columns.ask(needed)

@@ -1,5 +1,7 @@
-"""Starts the dashboard on loopback."""
+"""Starts the dashboard on loopback, or for a team."""
 
+import errno
+import ipaddress
 import os
 import socket
 import threading
@@ -10,21 +12,54 @@ from pathlib import Path
 import click
 
 from mia_core.errors import InputError
+from mia_core.ui.hosting import settings, site
 
-_LOOPBACK = "127.0.0.1"
+# Where a server that listens on every address can be reached.
+_OWN_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _DEFAULT_PORTS = range(8501, 8601)
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
-def serve(port: int | None, *, open_browser: bool) -> None:
+def serve(
+    address: str, port: int | None, file: Path | None, *, no_login: bool, open_browser: bool
+) -> None:
     from streamlit.web import cli
 
-    port = _free_port(port)
-    url = f"http://{_LOOPBACK}:{port}"
-    threading.Thread(target=_announce, args=(port, url, open_browser), daemon=True).start()
-    # As flags, these two outrank any Streamlit setting in the user's environment.
-    private = [f"--server.address={_LOOPBACK}", "--browser.gatherUsageStats=false"]
-    cli.main(["run", str(_app_script()), f"--server.port={port}", *private], prog_name="mia")
+    address, hosting = _numeric(address), None
+    if file or no_login:
+        hosting = settings.parse(settings.read_file(file) if file else {}, with_login=not no_login)
+    site.decide(address, hosting)
+    port = _free_port(address, port)
+    own = _OWN_ADDRESS.get(address, address)
+    url = f"http://[{own}]:{port}" if ":" in own else f"http://{own}:{port}"
+    news = f"The dashboard is at {url} (Ctrl+C stops it)."
+    if hosting and hosting.login:
+        news = f"The dashboard is at {hosting.login.origin}, served from {url} (Ctrl+C stops it)."
+        url = hosting.login.origin
+    elif hosting:
+        news += f" There is no login: anyone who can reach {address} can use it."
+    announcement = (own, port), news, url if open_browser else None
+    threading.Thread(target=_announce, args=announcement, daemon=True).start()
+    # As flags, these outrank any Streamlit setting in the user's environment.
+    flags = [f"--server.address={address}", "--browser.gatherUsageStats=false"]
+    if file:
+        flags.append(f"--secrets.files={file.absolute()}")
+    cli.main(["run", str(_app_script()), f"--server.port={port}", *flags], prog_name="mia")
+
+
+def _numeric(address: str) -> str:
+    try:
+        return str(ipaddress.ip_address("127.0.0.1" if address == "localhost" else address))
+    except ValueError:
+        raise _bad_address(address) from None
+
+
+def _bad_address(address: str) -> InputError:
+    return InputError(
+        "{address} is not an IP address of this machine. Give --address one of them, or 0.0.0.0 "
+        "for all.",
+        address=[address],
+    )
 
 
 def _app_script() -> Path:
@@ -33,26 +68,28 @@ def _app_script() -> Path:
     return packaged if packaged.exists() else _PACKAGE.parent / "app.py"
 
 
-def _free_port(wanted: int | None) -> int:
+def _free_port(address: str, wanted: int | None) -> int:
     for port in [wanted] if wanted else _DEFAULT_PORTS:
-        with socket.socket() as probe:
+        with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as probe:
             # On Windows this option would let two servers share the port.
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name != "nt")
             try:
-                probe.bind((_LOOPBACK, port))
-            except OSError:
+                probe.bind((address, port))
+            except OSError as error:
+                if error.errno == errno.EADDRNOTAVAIL:
+                    raise _bad_address(address) from None
                 continue
         return port
     raise InputError("Port {port} is not available. Choose another with --port.", port=str(port))
 
 
-def _announce(port: int, url: str, open_browser: bool) -> None:
+def _announce(server: tuple[str, int], news: str, url_to_open: str | None) -> None:
     while True:
         try:
-            socket.create_connection((_LOOPBACK, port)).close()
+            socket.create_connection(server).close()
             break
         except OSError:
             time.sleep(0.1)
-    click.echo(f"The dashboard is at {url} (Ctrl+C stops it).", err=True)
-    if open_browser:
-        webbrowser.open(url)
+    click.echo(news, err=True)
+    if url_to_open:
+        webbrowser.open(url_to_open)

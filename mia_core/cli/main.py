@@ -1,5 +1,7 @@
 """The `mia` command: the dashboard, or one of the subcommands."""
 
+from pathlib import Path
+
 import click
 
 from mia_core.cli.audit import audit
@@ -20,18 +22,33 @@ from mia_core.cli.train import train
     "--port", type=click.IntRange(1, 65535), help="Default: the first free port from 8501."
 )
 @click.option("--headless", is_flag=True, help="Do not open a browser.")
+@click.option("--address", default="127.0.0.1", help="Where to listen. Default: 127.0.0.1.")
+@click.option(
+    "--settings",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Host for a team, with the login, users, models and limits of this TOML file.",
+)
+@click.option("--no-login", is_flag=True, help="Host for anyone who can reach the address.")
 @click.version_option(package_name="mia-dashboard")
 @click.pass_context
-def main(context: click.Context, port: int | None, headless: bool) -> None:
+def main(
+    context: click.Context,
+    port: int | None,
+    headless: bool,
+    address: str,
+    settings: Path | None,
+    no_login: bool,
+) -> None:
     """Audit a synthetic release or a trained model for membership inference.
 
-    Without a command, serve the dashboard to this machine only.
+    Without a command, serve the dashboard, by default to this machine only.
     """
     if context.invoked_subcommand is None:
         from mia_core.cli.launcher import serve
 
         with reporting_errors("en"):
-            serve(port, open_browser=not headless)
+            serve(address, port, settings, no_login=no_login, open_browser=not headless)
 
 
 for command in (audit, split, generate, sweep, compare, render, verify):

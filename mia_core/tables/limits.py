@@ -11,6 +11,13 @@ MOST_SHEET_CELLS = 50_000_000
 MOST_CELL_BYTES = 100_000
 
 
+def tighten(size: int, rows: int, cells: int) -> None:
+    """Lower the limits for the whole process, as a shared server does when it starts."""
+    global MOST_BYTES, MOST_ROWS, MOST_CELLS, MOST_SHEET_CELLS
+    MOST_BYTES, MOST_ROWS = min(MOST_BYTES, size), min(MOST_ROWS, rows)
+    MOST_CELLS, MOST_SHEET_CELLS = min(MOST_CELLS, cells), min(MOST_SHEET_CELLS, cells)
+
+
 def check_bytes(file: str, size: int) -> None:
     if size > MOST_BYTES:
         raise InputError(
@@ -23,6 +30,8 @@ def check_bytes(file: str, size: int) -> None:
 
 def check_shape(file: str, rows: int, columns: int, *, is_sheet: bool = False) -> None:
     most_cells = MOST_SHEET_CELLS if is_sheet else MOST_CELLS
+    # Most readers count the header too, and a table of exactly the limit must pass.
+    rows -= 1
     if rows > MOST_ROWS or columns > MOST_COLUMNS or rows * columns > most_cells:
         raise InputError(
             "{file} passes the limit of {rows} rows, {columns} columns or {cells} cells. "

@@ -16,6 +16,7 @@ from typing import IO, Literal
 
 from mia_core.errors import InputError
 from mia_core.findings import Finding
+from mia_core.tables import limits
 from mia_core.tables.formats.decoding import wide_encoding
 from mia_core.tables.formats.detection import DAMAGED
 from mia_core.tables.headers import find_name
@@ -72,8 +73,13 @@ class TextFile:
     def _lines(self) -> Iterator[str]:
         with reporting_unreadable(self._source), ExitStack() as stack:
             try:
-                stream = self._open(stack)
+                stream, size, count = self._open(stack), 0, 0
                 while line := stream.readline(_MOST_CHARACTERS):
+                    size, count = size + len(line), count + 1
+                    # What is made from an upload stays in memory; a file on disk is only streamed.
+                    if isinstance(self._source, Upload):
+                        limits.check_bytes(self.name, size)
+                        limits.check_shape(self.name, count, 1)
                     if len(line) == _MOST_CHARACTERS or "\0" in line or _is_binary(line):
                         raise self._not_text()
                     if _UNDECODED.search(line):

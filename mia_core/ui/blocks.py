@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
+from pathlib import Path
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -17,6 +18,12 @@ from mia_core.report.style import PLOTLY_CONFIG
 from mia_core.report.tables import TextTable
 from mia_core.report.terms import interval_text, variant_name
 from mia_core.synthetic.view import Variant
+
+
+def styles() -> None:
+    here = Path(__file__).parent
+    st.html(here.parent / "report" / "blocks.css")
+    st.html(here / "style.css")
 
 
 def callout(statement: Statement, *, lead: bool = False) -> None:

@@ -9,14 +9,17 @@ from mia_core.demo.models import BASE_MODEL
 from mia_core.errors import ChoiceNeeded
 from mia_core.i18n import _
 from mia_core.models.language import require_extra
+from mia_core.models.language.plan import DEFAULT_MASKED_MODEL
 from mia_core.options import DATE_ORDERS, DECIMAL_MARKS
 from mia_core.report.model_terms import kind_name, recipe_names
+from mia_core.report.statement import Statement
 from mia_core.report.terms import part_name
 from mia_core.tables.read import RawTable, Upload, read_table
 from mia_core.tables.table import Part, Reading
 from mia_core.texts.corpus import read_corpus
 from mia_core.ui import blocks, controls, results, state
 from mia_core.ui.columns import choice_names
+from mia_core.ui.hosting import site
 from mia_core.ui.uploads import file_card
 
 
@@ -27,15 +30,16 @@ def demos() -> None:
             _("A random forest that predicts readmission at a fictional hospital. No download."),
             work.open_classifier_demo,
         ),
-        _("Demo: a language model"): (
+    }
+    if site.offers_model(BASE_MODEL):
+        offers[_("Demo: a language model")] = (
             _(
                 "Fine-tunes distilgpt2 on fictional notes with planted secrets (canaries). It "
                 "downloads 350 MB once, and takes a few minutes."
             ),
             work.open_language_demo,
-        ),
-    }
-    for column, (title, (description, start)) in zip(st.columns(2), offers.items(), strict=True):
+        )
+    for column, (title, (description, start)) in zip(st.columns(2), offers.items(), strict=False):
         with column, st.container(border=True, height="stretch"):
             is_asked = st.button(title, width="stretch")
             blocks.note(description)
@@ -89,17 +93,27 @@ def _classifier() -> None:
 
 
 def _language_model() -> None:
+    hosting = site.hosting()
+    offered = [name for name in hosting.models if name != DEFAULT_MASKED_MODEL] if hosting else []
+    if hosting and not offered:
+        text = _("This server offers no language model. Ask its administrator to add yours.")
+        blocks.callout(Statement("info", text))
+        return
     require_extra()
     work = state.model_work()
     blocks.note(_("Give one text a line (.txt), JSON Lines or a CSV column."))
     files = _two_sets("texts")
     left, middle, right = st.columns([3, 3, 2])
-    model = left.text_input(_("Model: a Hugging Face name or a folder"), placeholder=BASE_MODEL)
-    reference = middle.text_input(
-        _("Reference: that model before fine-tuning"), placeholder=_("Optional, but much stronger")
-    )
+    label, hint = _("Reference: that model before fine-tuning"), _("Optional, but much stronger")
+    if hosting:
+        model = left.selectbox(_("Model"), offered)
+        reference = middle.selectbox(label, offered, None, placeholder=hint) or ""
+        blocks.note(_("The administrator of this server chooses the models."))
+    else:
+        model = left.text_input(_("Model: a Hugging Face name or a folder"), placeholder=BASE_MODEL)
+        reference = middle.text_input(label, placeholder=hint)
+        blocks.note(_("A model that is named is downloaded. Your texts are never sent."))
     column = right.text_input(_("Column of the texts"), placeholder="text")
-    blocks.note(_("A model that is named is downloaded. Your texts are never sent."))
     if st.button(_("Run the audit"), type="primary", disabled=not files) and files:
         members, holdout = (read_corpus(file, part, column or None) for part, file in files.items())
         names = model.strip(), reference.strip() or None

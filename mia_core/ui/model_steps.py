@@ -15,6 +15,7 @@ from mia_core.report.sections import rate_scale
 from mia_core.report.statement import Statement
 from mia_core.report.terms import interval_text, part_name
 from mia_core.ui import attack_views, blocks, filing, policy, results, state
+from mia_core.ui.hosting import site
 
 
 def two_sets(result: ModelAudit) -> None:
@@ -76,7 +77,8 @@ def calibrated_attacks(result: ModelAudit) -> None:
     attack_views.show_attacks(result, result.p_value, result.inputs["holdout"].rows)
     work = state.model_work()
     if work.language and work.plan and not work.saved:
-        _offer(work.plan, "neighbour", _("Add the neighbour attack (downloads 700 MB once)"))
+        if site.offers_model(work.plan.masked_model):
+            _offer(work.plan, "neighbour", _("Add the neighbour attack (downloads 700 MB once)"))
         if work.language.reference:
             _offer(work.plan, "lira", _("Add LiRA and RMIA (fine-tunes shadow models)"))
 

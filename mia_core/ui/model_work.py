@@ -22,6 +22,7 @@ from mia_core.tables.numbers import DecimalMark
 from mia_core.tables.read import Source, Upload, read_table
 from mia_core.tables.table import Reading
 from mia_core.texts.corpus import Corpus, read_corpus
+from mia_core.ui.hosting import site
 
 if TYPE_CHECKING:
     from mia_core.models.language.auditor import LanguageAuditor
@@ -69,9 +70,11 @@ class ModelWork:
     def audit_language_model(
         self, model: str, reference: str | None, texts: tuple[Corpus, Corpus], progress: Progress
     ) -> None:
+        site.check_models(model, reference)
         self._show_language(open_language_model(model, reference, *texts, 0, progress))
 
     def extend(self, plan: Plan, progress: Progress) -> None:
+        site.check_models(plan.masked_model if "neighbour" in plan.attacks else None)
         assert self.language is not None
         self.trial, self.plan = self.language.trial(plan, progress), plan
 
@@ -89,6 +92,7 @@ class ModelWork:
         self.is_demo = True
 
     def open_language_demo(self, progress: Progress) -> None:
+        site.check_models(demo.BASE_MODEL)
         require_extra()
         progress(0, _("Loading the model"))
         from mia_core.models.language.auditor import LanguageAuditor

@@ -18,6 +18,7 @@ from mia_core.report.statement import Statement
 from mia_core.report.verdict import quick_notice, verdict_statement
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui import blocks, controls, loading, state
+from mia_core.ui.hosting.turns import turn
 
 _MOST_COMPONENTS = 50
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
@@ -33,7 +34,9 @@ def current_audit() -> ReleaseAudit | None:
         return None
     choices = state.choices()
     with progress_bar() as progress:
-        progress(0, _("Preparing the tables"))
+        if not workspace.has_begun_audit:
+            progress(0, _("Preparing the tables"))
+            workspace.has_begun_audit = True
         return workspace.auditor().audit(
             choices.ncp, progress, known=workspace.known, policy=choices.policy, prior=choices.prior
         )
@@ -54,6 +57,7 @@ def run_and_show(work: Callable[[Progress], None]) -> None:
     cancel.button(_("Cancel"), icon=":material/close:")
     try:
         with progress_bar() as progress:
+            progress(0, _("Starting"))
             work(progress)
     except InputError as error:
         cancel.empty()
@@ -89,13 +93,23 @@ def settings(result: ReleaseAudit) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
+    """When hosted, the first step that is reported waits for its turn."""
     slot = st.empty()
 
     def show(done: float, step: str) -> None:
         # A step can name a model, and its label is Markdown.
         slot.progress(min(done, 1.0), _PUNCTUATION.sub(r"\\\g<0>", step))
 
+    def show_place(place: int) -> None:
+        show(0, _("The server is busy. You are number {place} in the queue.", place=place))
+
     try:
-        yield show
+        with turn(show_place) as wait:
+
+            def progress(done: float, step: str) -> None:
+                wait()
+                show(done, step)
+
+            yield progress
     finally:
         slot.empty()

@@ -1,5 +1,6 @@
 """Keeps the data on this machine, where Streamlit's settings alone would not."""
 
+import asyncio
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,6 +14,10 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from mia_core.ui import expiry, failures
+from mia_core.ui.hosting import site
+from mia_core.ui.hosting.gate import LoginRequired
+
 # The browser itself then refuses any other host, whatever text ends up on a page.
 _CONTENT_POLICY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; "
@@ -21,10 +26,22 @@ _CONTENT_POLICY = (
 
 
 @asynccontextmanager
-async def uploads_in_memory(app: st.App) -> AsyncIterator[None]:
-    """Starlette would spool every upload over 1 MB to a temporary file."""
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    # Starlette would spool every upload over 1 MB to a temporary file.
     MultiPartParser.spool_max_size = sys.maxsize
-    yield
+    failures.silence_streamlit()
+    closing = asyncio.create_task(expiry.close_departed_sessions())
+    try:
+        yield
+    finally:
+        closing.cancel()
+
+
+def middleware() -> list[Middleware]:
+    hosting = site.hosting()
+    if hosting is None or hosting.login is None:
+        return [Middleware(SameOriginOnly)]
+    return [Middleware(SameOriginOnly), Middleware(LoginRequired, hosting.login)]
 
 
 class SameOriginOnly:
@@ -58,6 +75,3 @@ def _is_foreign(headers: Headers) -> bool:
         return origin is not None and urlsplit(origin).netloc != headers.get("host")
     except ValueError:
         return True
-
-
-MIDDLEWARE = [Middleware(SameOriginOnly)]

@@ -1,7 +1,5 @@
 """What surrounds every page: its language, the side bar, and a net for errors."""
 
-import logging
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,19 +10,20 @@ from mia_core.demo.scenarios import SCENARIOS
 from mia_core.errors import ChoiceNeeded, InputError
 from mia_core.i18n import _, use_language
 from mia_core.report.statement import Statement
-from mia_core.ui import blocks, columns, controls, state
+from mia_core.ui import blocks, columns, controls, expiry, failures, state
+from mia_core.ui.hosting import site
+from mia_core.ui.hosting.settings import Hosting
 
 _ASSETS = Path(__file__).parent
-_log = logging.getLogger(__name__)
 
 
 @contextmanager
 def shell() -> Iterator[None]:
+    expiry.watch_session()
     with use_language(state.choices().language):
         st.set_page_config(page_icon="🛡️", layout="wide")
         st.logo(str(_ASSETS / "logo.svg"), size="large")
-        st.html(_ASSETS.parent / "report" / "blocks.css")
-        st.html(_ASSETS / "style.css")
+        blocks.styles()
         with st.sidebar:
             _side_bar()
         try:
@@ -34,19 +33,7 @@ def shell() -> Iterator[None]:
         except InputError as error:
             blocks.callout(Statement("bad", str(error)))
         except Exception as error:
-            # The message of an exception may quote a cell, so the log gets only its kind and place.
-            place = "".join(traceback.format_tb(error.__traceback__))
-            _log.error("Unexpected %s\n%s", type(error).__name__, place)
-            blocks.callout(
-                Statement(
-                    "bad",
-                    _(
-                        "Something went wrong, through no fault of yours. "
-                        "Your data is still loaded."
-                    ),
-                    _("The terminal that runs the dashboard shows where, without any of the data."),
-                )
-            )
+            failures.report(error)
 
 
 def _side_bar() -> None:
@@ -63,4 +50,29 @@ def _side_bar() -> None:
         blocks.note(_("Release: {file}", file=release.label))
     if workspace.tables or workspace.saved or state.model_work().holds_data:
         st.button(_("Forget my data"), icon=":material/delete:", on_click=state.forget)
-    blocks.note(_("Your data stays in this machine's memory. Nothing is stored or sent."))
+    if hosting := site.hosting():
+        _hosting_notes(hosting)
+    else:
+        blocks.note(_("Your data stays in this machine's memory. Nothing is stored or sent."))
+
+
+def _hosting_notes(hosting: Hosting) -> None:
+    blocks.note(
+        _(
+            "Your files are sent to this dashboard's server. They stay in its memory, apart from "
+            "those of other users, and are dropped two minutes after you leave."
+        )
+    )
+    blocks.note(
+        _(
+            "A file may hold {size} MB, {rows} rows and {cells} cells at most.",
+            size=hosting.limits.max_file_mb,
+            rows=hosting.limits.max_rows,
+            cells=hosting.limits.max_cells,
+        )
+    )
+    if hosting.login:
+        blocks.note(_("Signed in as {email}", email=st.user.get("email", "")))
+        if st.button(_("Sign out"), icon=":material/logout:", on_click=state.forget):
+            st.logout()
+            st.stop()

@@ -39,6 +39,8 @@ class Workspace:
     saved: ReleaseAudit | None = None
     second_saved: Audit | None = None
     refused_reports: dict[str, InputError] = field(default_factory=dict)
+    # From then on, a page may only be drawing kept results, and need not wait for its turn.
+    has_begun_audit: bool = False
     _auditor: Auditor | None = None
     _explorer: Explorer | None = None
     _rival_auditors: dict[str, Auditor] = field(default_factory=dict)
@@ -46,6 +48,10 @@ class Workspace:
     @property
     def is_ready(self) -> bool:
         return {"members", "synthetic"} <= self.tables.keys()
+
+    @property
+    def is_aligned(self) -> bool:
+        return self._auditor is not None
 
     @property
     def given(self) -> dict[Part, RawTable]:
@@ -75,6 +81,7 @@ class Workspace:
 
     def read_as(self, reading: Reading) -> None:
         self.reading, self.known, self._rival_auditors = reading, (), {}
+        self.has_begun_audit = False
         self._auditor = self._explorer = self.plan = self.sweep = self.comparison = None
 
     def auditor(self) -> Auditor:

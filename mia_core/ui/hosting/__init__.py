@@ -1,0 +1,1 @@
+"""Serving the dashboard to a team: its settings, the login, and the share of each browser."""
