@@ -31,6 +31,8 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = sys.maxsize
     failures.silence_streamlit()
     closing = asyncio.create_task(expiry.close_departed_sessions())
+    # Should it ever fail, the log must say so: nothing else awaits it.
+    closing.add_done_callback(lambda task: task.cancelled() or task.result())
     try:
         yield
     finally:
