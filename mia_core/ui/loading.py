@@ -11,6 +11,7 @@ from mia_core.report.statement import Statement
 from mia_core.report.terms import part_name
 from mia_core.tables.table import Part
 from mia_core.ui import blocks, state
+from mia_core.ui.hosting import site
 
 _PREVIEW_ROWS = 5
 _PREVIEW_COLUMNS = 50
@@ -32,8 +33,15 @@ def demo_buttons() -> None:
 
 def translate_uploaders() -> None:
     """Streamlit's upload button has no translation, so a style sheet replaces its text."""
-    label = json.dumps(_("Choose a file"), ensure_ascii=False)
-    st.html(f"<style>:root {{ --upload-label: {label}; }}</style>")
+    texts = {"upload-label": _("Choose a file")}
+    if hosting := site.hosting():
+        # Streamlit gives its reason in English, and only in a tooltip.
+        texts["upload-refusal"] = _(
+            "This file was not received. Check that it is under {size} MB; if so, reload the page.",
+            size=hosting.limits.max_file_mb,
+        )
+    rules = (f"--{name}: {json.dumps(text, ensure_ascii=False)};" for name, text in texts.items())
+    st.html(f"<style>:root {{ {' '.join(rules)} }}</style>")
 
 
 def upload_card(part: Part, explanation: str) -> None:
