@@ -29,15 +29,19 @@ class Server:
         return [line for line in self.log.read_text().splitlines() if any(s in line for s in signs)]
 
 
-@contextmanager
-def serve(folder, **environment):
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        server = Server(probe.getsockname()[1], folder / "server.log")
-    script = Path(__file__).with_name("watched_server.py")
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serve(folder, *options, port=None, script="watched_server.py", **environment):
+    server = Server(port or free_port(), folder / "server.log")
+    script = Path(__file__).with_name(script)
     with server.log.open("w") as log:
         process = subprocess.Popen(
-            [sys.executable, script, "--headless", "--port", str(server.port)],
+            [sys.executable, script, "--headless", "--port", str(server.port), *options],
             cwd=folder,
             env={**os.environ, **environment},
             stdout=log,
@@ -57,7 +61,9 @@ def serve(folder, **environment):
 
 class Dashboard:
     def __init__(self, browser, url, path, locale):
-        context = browser.new_context(locale=locale, viewport={"width": 1440, "height": 1200})
+        context = browser.new_context(
+            locale=locale, viewport={"width": 1440, "height": 1200}, ignore_https_errors=True
+        )
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.page, self._origin, self._requests = context.new_page(), url, []
         context.on("request", lambda request: self._requests.append(request.url))
@@ -65,6 +71,9 @@ class Dashboard:
         self.page.goto(f"{url}/{path}")
         self.main = self.page.get_by_test_id("stMain")
         self.lead = self.main.locator(".callout.lead").first
+        self.arrive()
+
+    def arrive(self):
         expect(self.lead).to_be_visible()
         self.settle()
 

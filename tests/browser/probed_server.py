@@ -1,0 +1,60 @@
+"""Runs `mia` as `watched_server` does, with a count of what it holds and jobs that misbehave.
+
+The name of the release says how its job goes. Files in the working directory carry the rest.
+"""
+
+import itertools
+import json
+import sys
+import threading
+import time
+import weakref
+from pathlib import Path
+
+from streamlit import runtime
+from watched_server import main, watch
+
+from mia_core.synthetic.auditor import Auditor
+from mia_core.ui import expiry, workspace
+
+CELL = "Jeanne Secret"
+tables, auditors, numbers = weakref.WeakValueDictionary(), weakref.WeakSet(), itertools.count()
+read_table, audit = workspace.read_table, Auditor.audit
+
+
+def counted_read(source, *arguments):
+    if getattr(source, "name", "") == "unreadable.csv":
+        raise MemoryError(CELL)
+    table = tables[next(numbers)] = read_table(source, *arguments)
+    return table
+
+
+def staged_audit(auditor, ncp, progress, **options):
+    auditors.add(auditor)
+    name = auditor.study.inputs["synthetic"].name
+    if name == "failing.csv":
+        progress(0, "Failing")
+        raise RuntimeError(CELL)
+    while name in ("release-0.csv", "release-1.csv") and Path("hold").exists():
+        progress(0, "Held")
+        time.sleep(0.1)
+    return audit(auditor, ncp, progress, **options)
+
+
+def publish_counts():
+    """It never collects garbage: that is the server's job."""
+    while True:
+        time.sleep(0.1)
+        if runtime.exists():
+            files = runtime.get_instance().media_file_mgr._storage._files_by_id.copy().values()
+            downloads = sum(file.kind.name == "DOWNLOADABLE" for file in files)
+            counts = {"tables": len(tables), "auditors": len(auditors), "downloads": downloads}
+            Path("counts.new").write_text(json.dumps(counts))
+            Path("counts.new").replace("counts.json")
+
+
+if __name__ == "__main__":
+    workspace.read_table, Auditor.audit, expiry.GRACE_SECONDS = counted_read, staged_audit, 1
+    threading.Thread(target=publish_counts, daemon=True).start()
+    sys.addaudithook(watch)
+    main()

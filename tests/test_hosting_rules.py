@@ -1,0 +1,231 @@
+import gzip
+import threading
+import time
+import tomllib
+from pathlib import Path
+
+import pytest
+from samples import mia, people
+from streamlit.web import cli
+
+from mia_core.cli import launcher
+from mia_core.demo.models import BASE_MODEL
+from mia_core.errors import InputError
+from mia_core.models.language.plan import Plan
+from mia_core.progress import silent
+from mia_core.tables import limits
+from mia_core.tables.read import Upload, read_table
+from mia_core.texts.corpus import read_corpus
+from mia_core.ui.hosting import gate, settings, site
+from mia_core.ui.hosting.settings import Hosting, Limits
+from mia_core.ui.hosting.turns import turn
+from mia_core.ui.model_work import ModelWork
+
+SECRET = "0123456789abcdef0123456789abcdef"
+ORIGIN = "https://mia.example.org"
+AUTH = f"""
+[auth]
+redirect_uri = "{ORIGIN}/oauth2callback"
+cookie_secret = "{SECRET}"
+client_id = "mia"
+client_secret = "secret"
+server_metadata_url = "https://login.example.org/.well-known/openid-configuration"
+"""
+USERS = '[hosting]\nallowed_users = ["Kim@example.org"]\n'
+
+
+@pytest.fixture(autouse=True)
+def fresh_process(monkeypatch):
+    monkeypatch.setattr(site, "_hosting", None)
+    monkeypatch.setattr(site, "_is_decided", False)
+    for name in ("MOST_BYTES", "MOST_ROWS", "MOST_CELLS", "MOST_SHEET_CELLS"):
+        monkeypatch.setattr(limits, name, getattr(limits, name))
+
+
+@pytest.fixture
+def launch(monkeypatch, tmp_path):
+    """Runs `mia` without opening any socket. ``started`` gets the arguments of Streamlit."""
+
+    def run(*options, text=None):
+        if text is not None:
+            (tmp_path / "team.toml").write_text(text)
+            options = (*options, "--settings", tmp_path / "team.toml")
+        return mia("--headless", *options)
+
+    run.started = []
+    monkeypatch.setattr(launcher, "_free_port", lambda address, port: 8501)
+    monkeypatch.setattr(launcher, "_announce", lambda *arguments: None)
+    monkeypatch.setattr(cli, "main", lambda arguments, prog_name: run.started.extend(arguments))
+    return run
+
+
+@pytest.fixture
+def streamlit_run(monkeypatch, tmp_path):
+    """Gives Streamlit's options as `streamlit run app.py` would leave them."""
+
+    def run(address, text=None):
+        file = tmp_path / "secrets.toml"
+        if text is not None:
+            file.write_text(text)
+        options = {"server.address": address, "secrets.files": [str(file)]}
+        monkeypatch.setattr(site.config, "get_option", options.get)
+        monkeypatch.setattr(site.config, "set_option", options.__setitem__)
+        monkeypatch.setattr(site.config, "on_config_parsed", lambda *a, **k: None)
+        site.prepare()
+        return options
+
+    return run
+
+
+@pytest.mark.parametrize("address", ["0.0.0.0", "::", "192.0.2.1"])
+def test_mia_refuses_to_listen_beyond_loopback_without_login(launch, address):
+    result = launch("--address", address)
+    assert (result.exit_code, launch.started) == (2, [])
+    assert "--no-login" in result.stderr
+
+
+@pytest.mark.parametrize(("options", "text"), [(["--no-login"], None), ([], AUTH + USERS)])
+def test_a_login_or_the_flag_opens_it_as_a_hosted_server(launch, options, text):
+    assert launch("--address", "0.0.0.0", *options, text=text).exit_code == 0
+    assert "--server.address=0.0.0.0" in launch.started
+    assert (site.hosting().login is None) == (text is None)
+    assert not site.offers_model(BASE_MODEL)
+
+
+def test_the_environment_does_not_open_mia(launch, monkeypatch):
+    monkeypatch.setenv("STREAMLIT_SERVER_ADDRESS", "0.0.0.0")
+    launch()
+    assert "--server.address=127.0.0.1" in launch.started
+    assert site.hosting() is None
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        ("", "under [auth]"),
+        (USERS, "under [auth]"),
+        (AUTH, "allowed_users"),
+        (AUTH + "[hosting]\nallowed_users = []", "allowed_users"),
+        (AUTH + '[hosting]\nallowed_users = "kim@example.org"', "must be a list"),
+        (AUTH + '[hosting]\nallowed_users = ["*@example.org"]', "without wildcards"),
+        (AUTH + USERS + "max_row = 5", "“max_row” is not a setting"),
+        (AUTH + USERS + "max_jobs = 0", "1 or more"),
+        (AUTH + USERS + "max_rows = 1000", "5,000 or more"),
+        (AUTH + USERS + "max_jobs = true", "1 or more"),
+        (AUTH.replace('"secret"', '""') + USERS, "client_secret"),
+        (AUTH.replace(SECRET, "short") + USERS, "could be guessed"),
+        (AUTH.replace(f'{SECRET}"', SECRET) + USERS, "not a valid TOML"),
+        (AUTH.replace("https://mia", "http://mia") + USERS, "https://"),
+        (AUTH.replace("https://login", "http://login") + USERS, "https://"),
+        (AUTH.replace("/oauth2callback", "/") + USERS, "followed by /oauth2callback"),
+        (AUTH.replace(ORIGIN, ORIGIN + ":443") + USERS, "default port"),
+        (AUTH.replace(ORIGIN, ORIGIN + ":port") + USERS, "https://"),
+        ("auth = 1\n" + USERS, "as a section"),
+    ],
+)
+def test_doubtful_settings_start_nothing(launch, text, remedy):
+    result = launch(text=text)
+    assert (result.exit_code, launch.started) == (2, [])
+    assert remedy in result.stderr
+    assert SECRET not in result.stderr
+
+
+def test_other_mistakes_start_nothing(launch, tmp_path):
+    assert "one or the other" in launch("--no-login", text=AUTH + USERS).stderr
+    assert "does not exist" in launch("--settings", tmp_path / "absent.toml").stderr
+    assert "not an IP address" in launch("--no-login", "--address", "").stderr
+    assert launch.started == []
+
+
+def test_the_manuals_example_needs_only_a_secret_and_shows_the_defaults():
+    manual = (Path(__file__).parents[1] / "docs" / "hosting.md").read_text(encoding="utf-8")
+    example = tomllib.loads(manual.split("```toml")[1].split("```")[0])
+    with pytest.raises(InputError, match="could be guessed"):
+        settings.parse(example)
+    example["auth"]["cookie_secret"] = SECRET
+    assert settings.parse(example).limits == Limits()
+
+
+@pytest.mark.parametrize(
+    ("address", "text"), [("0.0.0.0", None), (None, None), ("127.0.0.1", AUTH), ("::1", "[auth")]
+)
+def test_streamlit_run_stops_rather_than_open(streamlit_run, address, text):
+    with pytest.raises(SystemExit, match="Error: "):
+        streamlit_run(address, text)
+
+
+def test_streamlit_run_takes_the_login_from_its_secrets(streamlit_run):
+    options = streamlit_run("0.0.0.0", AUTH + USERS)
+    assert options["server.allowedHosts"] == ["mia.example.org"]
+    login = site.hosting().login
+    assert login.allows("kim@EXAMPLE.org")
+    assert not login.allows("\N{KELVIN SIGN}im@example.org")
+    assert not login.allows("kim@example.org.invalid")
+
+
+def test_a_login_expires_and_holds_for_one_site():
+    claims = {"is_logged_in": True, "origin": ORIGIN, "iat": time.time()}
+    assert gate.is_current(claims, ORIGIN)
+    assert not gate.is_current(claims, "https://other.example.org")
+    assert not gate.is_current(claims | {"iat": claims["iat"] - gate.LOGIN_SECONDS - 1}, ORIGIN)
+    assert not gate.is_current(claims | {"iat": None}, ORIGIN)
+
+
+@pytest.mark.parametrize("flag", [None, False, "false"])
+def test_an_address_counts_only_once_verified(flag):
+    assert gate.verified_email({"email": "kim@example.org", "email_verified": flag}) is None
+
+
+def test_no_way_in_loads_an_unlisted_model(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    site.decide("127.0.0.1", Hosting(None, ("team/tuned",)))
+    work = ModelWork()
+    for attempt in (
+        lambda: work.audit_language_model(str(tmp_path), None, (), silent),
+        lambda: work.audit_language_model("team/tuned", "team/tuned/..", (), silent),
+        lambda: work.extend(Plan(("loss", "neighbour")), silent),
+        lambda: work.open_language_demo(silent),
+    ):
+        with pytest.raises(InputError, match="does not offer"):
+            attempt()
+
+
+def test_the_limits_hold_for_tables_and_for_texts():
+    limits.tighten(1024**2, 100, 600)
+    content = people(100, 0).to_csv(index=False).encode()
+    assert read_table(Upload("fits.csv", content), "members").input.rows == 100
+    with pytest.raises(InputError, match="600 cells"):
+        read_table(Upload("wide.csv", people(100, 0).to_csv().encode()), "members")
+    for text, message in [(b"a\n" * 200, "100 rows"), ((b"a" * 50_000 + b"\n") * 50, "1 MiB")]:
+        with pytest.raises(InputError, match=message):
+            read_corpus(Upload("notes.txt.gz", gzip.compress(text)), "members")
+
+
+def test_giving_up_or_nesting_neither_keeps_nor_loses_a_turn():
+    site.decide("127.0.0.1", Hosting(None, limits=Limits(max_jobs=1)))
+    outcomes = []
+
+    def give_up(place):
+        raise InterruptedError(place)
+
+    def job():
+        try:
+            with turn(give_up) as wait:
+                wait()
+                outcomes.append("ran")
+        except InterruptedError as error:
+            outcomes.append(error.args[0])
+
+    def run_another():
+        thread = threading.Thread(target=job)
+        thread.start()
+        thread.join()
+
+    with turn(give_up) as wait:
+        run_another()
+        wait()
+        job()
+        run_another()
+        run_another()
+    run_another()
+    assert outcomes == ["ran", "ran", 1, 1, "ran"]
