@@ -39,6 +39,7 @@ def test_a_bad_upload_keeps_the_last_result(visit, tmp_path):
     expect(gauge).to_have_text(f"{expected:.1f}")
 
     dashboard.page.get_by_role("radio", name="Classifier").click()
+    dashboard.settle()
     dashboard.upload(dict.fromkeys(["rows-members", "rows-holdout"], files["rows-members"]))
     dashboard.choose("Column to predict", "sex")
     dashboard.click("Run the audit")
@@ -56,6 +57,7 @@ def test_extracted_texts_are_shown_on_request_only(visit, tmp_path):
     model = tiny.save_tuned(tiny.save_causal(tmp_path / "base"), sets["members"], tmp_path / "m")
     dashboard = visit("models")
     dashboard.page.get_by_role("radio", name="Language model").click()
+    dashboard.settle()
     dashboard.upload(files)
     dashboard.main.get_by_label("Model: a Hugging Face name").fill(str(model))
     dashboard.page.keyboard.press("Enter")
