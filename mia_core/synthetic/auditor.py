@@ -98,8 +98,10 @@ class Auditor:
         result = self._unjudged(parameters, view, views, self.findings)
         return result if self.is_quick else self._judged(result, stage(progress, 0.6, 1))
 
-    def first_look(self, ncp: Ncp, policy: Policy) -> ReleaseAudit:
+    def first_look(self, ncp: Ncp, policy: Policy, progress: Progress = silent) -> ReleaseAudit:
         """The rates alone, to show while the rest is computed. The test's validity is unchecked."""
+        if self._key(ncp, True) not in self._rates:
+            progress(0, self._measuring(ncp))
         parameters = Parameters(ncp, self.seed, True, self.study.reading, (), policy, DEFAULT_PRIOR)
         return self._unjudged(parameters, self.rates(ncp), (self.rates(ncp),), ())
 
@@ -121,10 +123,7 @@ class Auditor:
         for n in wanted:
             whole = n == self._capped(ncp)
             if self._key(n, whole) not in self._views:
-                step = _(
-                    "Measuring distances (components: {count})", count=self.space.components(n)
-                )
-                progress(len(views) / len(wanted), step)
+                progress(len(views) / len(wanted), self._measuring(n))
             views.append(self.view(n, whole=whole))
         return tuple(views)
 
@@ -176,6 +175,9 @@ class Auditor:
 
     def _capped(self, ncp: Ncp) -> Ncp:
         return "all" if self.space.components(ncp) == self.space.rank else ncp
+
+    def _measuring(self, ncp: Ncp) -> str:
+        return _("Measuring distances (components: {count})", count=self.space.components(ncp))
 
     def _key(self, ncp: Ncp, whole: bool) -> tuple[Ncp, bool]:
         return self._capped(ncp), whole or self._targets is None
