@@ -1,5 +1,7 @@
 """What every command prints, and where."""
 
+import atexit
+import gc
 import shutil
 import signal
 import sys
@@ -25,6 +27,8 @@ BAD_INPUT = 2
 
 @contextmanager
 def reporting_errors(language: str) -> Iterator[None]:
+    # At exit, Python would otherwise walk every object of every library once more.
+    atexit.register(gc.freeze)
     if threading.current_thread() is threading.main_thread():
         # As an exception, a request to stop lets partial files be removed.
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))

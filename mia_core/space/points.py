@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mia_core.arrays import Floats, Ints, group_equal_rows
+from mia_core.threads import slices
 
 if TYPE_CHECKING:
     from mia_core.space.tree import Tree
@@ -67,9 +68,9 @@ def squared_distances(a: Points, rows_a: Ints, b: Points, rows_b: Ints) -> Float
     """From ``a[rows_a[i]]`` to ``b[rows_b[i]]``, by differences: equal points give exactly 0."""
     squares = np.empty(len(rows_a))
     step = max(1, _CELLS_AT_ONCE // max(1, a.coordinates.shape[1]))
-    for start in range(0, len(rows_a), step):
-        block = slice(start, start + step)
-        gaps = a.coordinates[rows_a[block]] - b.coordinates[rows_b[block]]
+    for block in slices(len(rows_a), step):
+        gaps = a.coordinates.take(rows_a[block], 0)
+        gaps -= b.coordinates.take(rows_b[block], 0)
         squares[block] = np.einsum("ij,ij->i", gaps, gaps)
     for left, right in zip(a.levels, b.levels, strict=True):
         ours, theirs = left.codes[rows_a], right.codes[rows_b]

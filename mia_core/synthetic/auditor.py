@@ -1,6 +1,7 @@
 """Runs the audit of one release, and keeps what it has computed for the next question."""
 
 import datetime
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -29,6 +30,7 @@ from mia_core.synthetic.validity import check_validity
 from mia_core.synthetic.view import View
 from mia_core.tables.headers import find_name
 from mia_core.tables.table import PARTS, Identities, Study, row_identities, stack
+from mia_core.threads import in_threads
 
 # The choice of ncp can decide the answer, so a full audit always looks at these too.
 _NCP_LADDER: tuple[Ncp, ...] = (2, 3, 5, 10, 20, "all")
@@ -90,6 +92,10 @@ class Auditor:
         prior: float = DEFAULT_PRIOR,
     ) -> ReleaseAudit:
         known = self._known_columns(known)
+        if self.is_quick:
+            progress(0, self._measuring(ncp))
+            # Each has steps that use one core, which the other can fill.
+            in_threads(operator.call, [lambda: self.rates(ncp), lambda: self.findings])
         views = self._views_up_to(ncp, stage(progress, 0, 1 if self.is_quick else 0.6))
         view = self.view(ncp)
         parameters = Parameters(
@@ -122,7 +128,7 @@ class Auditor:
         views: list[View] = []
         for n in wanted:
             whole = n == self._capped(ncp)
-            if self._key(n, whole) not in self._views:
+            if not self.is_quick and self._key(n, whole) not in self._views:
                 progress(len(views) / len(wanted), self._measuring(n))
             views.append(self.view(n, whole=whole))
         return tuple(views)

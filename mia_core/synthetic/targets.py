@@ -10,8 +10,8 @@ from mia_core.tables.table import Study
 
 # Up to this many real rows, everything is measured on all of them.
 MOST_WITHOUT_SAMPLE = 25_000
-# Of each group. The smaller size still measures an AUC to within 0.018.
-_SIZES = (2_000, 5_000)
+# Of each group. The smaller size still measures an AUC to within 0.021.
+_SIZES = (1_500, 5_000)
 _PAIRS_A_GROUP = 1_000_000_000
 
 

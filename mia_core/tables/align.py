@@ -12,6 +12,7 @@ from mia_core.tables.headers import Field, find_name, match_columns
 from mia_core.tables.identifiers import check_identifiers, link_rows
 from mia_core.tables.read import RawTable
 from mia_core.tables.table import Column, Part, Reading, Role, Study, Table
+from mia_core.threads import in_threads
 
 
 def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
@@ -23,12 +24,13 @@ def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
     columns: dict[str, Column] = {}
     read: dict[str, ReadColumn] = {}
     # In the order of the keys, so that the order of the columns in a file changes nothing.
-    for key, field in sorted(fields.items()):
-        content = roles.content_of(field)
-        columns[key] = _decide(field, content, reading)
-        if columns[key].role != "ignored":
-            read[field.name] = read_column(field, columns[key], content, reading, findings)
-            columns[key] = read[field.name].column
+    keys = sorted(fields)
+    for key, (column, cells, noticed) in zip(
+        keys, in_threads(lambda k: _read(fields[k], reading), keys), strict=True
+    ):
+        columns[key] = column
+        read |= {column.name: cells} if cells else {}
+        findings += noticed
     if not read:
         raise InputError(
             "No column of {file} is left to compare: each is an identifier, free text, empty or "
@@ -54,6 +56,15 @@ def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
         levels={name: r.labels for name, r in read.items() if r.labels is not None},
         findings=tuple(findings),
     )
+
+
+def _read(field: Field, reading: Reading) -> tuple[Column, ReadColumn | None, list[Finding]]:
+    content = roles.content_of(field)
+    column, findings = _decide(field, content, reading), list[Finding]()
+    if column.role == "ignored":
+        return column, None, findings
+    cells = read_column(field, column, content, reading, findings)
+    return cells.column, cells, findings
 
 
 def _decide(field: Field, content: roles.Content, reading: Reading) -> Column:

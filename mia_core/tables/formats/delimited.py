@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -17,6 +18,7 @@ from mia_core.tables.formats.decoding import to_utf8
 from mia_core.tables.formats.detection import empty
 from mia_core.tables.grid import Grid, clean_rows
 from mia_core.tables.header_row import HEAD_ROWS, find_header
+from mia_core.threads import slices
 
 # In order of preference: a comma is the likeliest to occur inside cells.
 _SEPARATORS = "\t;|,"
@@ -42,7 +44,8 @@ class _Head:
 
 def read_delimited(content: bytes, file: str) -> Grid:
     content, encoding = to_utf8(content, file)
-    limits.check_shape(file, content.count(b"\n" if b"\n" in content else b"\r"), 1)
+    breaks = _count(content, b"\n" if b"\n" in content else b"\r")
+    limits.check_shape(file, breaks, 1)
     declared = _SEPARATOR_LINE.match(content)
     start = declared.end() if declared else 0
     lines = _first_lines(content, start, file)
@@ -53,11 +56,20 @@ def read_delimited(content: bytes, file: str) -> Grid:
     header = find_header(head.rows, file)
     names, width = _names_and_width(head, header)
     start += len("".join(lines[: head.ends[header]]).encode())
+    limits.check_shape(file, breaks - content.count(b"\n", 0, start), width)
     grid = _read_body(content, start, names, width, head, file)
     grid.separator, grid.encoding = head.separator, encoding
     grid.skipped["title_rows"] += sum(any(map(str.strip, row)) for row in head.rows[:header])
     clean_rows(grid)
     return grid
+
+
+def _count(content: bytes, mark: bytes) -> int:
+    """Several times faster than ``bytes.count``, and other threads run meanwhile."""
+    codes = np.frombuffer(content, np.uint8)
+    return sum(
+        int(np.count_nonzero(codes[part] == mark[0])) for part in slices(len(codes), 1 << 18)
+    )
 
 
 def _first_lines(content: bytes, start: int, file: str) -> list[str]:
@@ -128,7 +140,6 @@ def _names_and_width(head: _Head, header: int) -> tuple[list[str], int]:
 def _read_body(
     content: bytes, start: int, names: list[str], width: int, head: _Head, file: str
 ) -> Grid:
-    limits.check_shape(file, content.count(b"\n", start), width)
     if start >= len(content) or not content[start : start + _HEAD_BYTES].strip():
         return Grid(names, [Cells.from_objects([]) for _ in names])
     try:
@@ -162,9 +173,11 @@ def _parse_even_rows(content: bytes, start: int, width: int, separator: str) -> 
             check_utf8=False,
             # R writes a gap as NA and the text NA as "NA".
             null_values=["NA"],
-            strings_can_be_null=b'"NA"' in content,
+            strings_can_be_null=b'"' in content and b'"NA"' in content,
             quoted_strings_can_be_null=False,
         ),
+        # It reuses freed pages, where the default pool asks the system for new ones.
+        pa.jemalloc_memory_pool() if "jemalloc" in pa.supported_memory_backends() else None,
     )
 
 
