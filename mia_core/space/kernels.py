@@ -1,7 +1,8 @@
 """The compiled loops of `tree.py`.
 
 ``axes`` has one row a dimension and one column a point, in tree order, so that a leaf is scanned
-with vector instructions. Each search is compiled for one number of dimensions, which unrolls it.
+with vector instructions, which may read up to ``LEAF`` columns past the last point. Each search
+is compiled for one number of dimensions, which unrolls it.
 """
 
 from collections.abc import Callable
@@ -16,8 +17,9 @@ from mia_core.arrays import Array, Floats, Ints
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 LEAF = 128
-# A node's row in `links`: its first point, one past its last, and its left child or 0.
-_START, _END, _LEFT = 0, 1, 2
+_NOWHERE = 2**63 - 1
+# A node's row in `links`: its first point, one past its last, its left child or 0, its cut's axis.
+_START, _END, _LEFT, _AXIS = 0, 1, 2, 3
 # Coordinates are never NaN. Nothing here lets a sum change its order.
 _FAST = {"nnan", "nsz"}
 
@@ -63,7 +65,7 @@ def build(axes: Floats, order: Ints, links: Array, boxes: Floats) -> tuple[int, 
                 axes[side, row], axes[side, middle] = axes[side, middle], axes[side, row]
             order[row], order[middle] = order[middle], order[row]
             middle += is_left
-        links[node, _LEFT] = nodes
+        links[node, _LEFT], links[node, _AXIS] = nodes, axis
         links[nodes, _START], links[nodes, _END] = start, middle
         links[nodes + 1, _START], links[nodes + 1, _END] = middle, end
         pending.append((nodes + 1, level + 1))
@@ -91,34 +93,28 @@ def nearest_in(dimensions: int) -> Callable[..., None]:
             stack[0], gaps[0], size, worst = 0, 0.0, 1, np.inf
             while size > 0:
                 size -= 1
-                node = stack[size]
-                left = links[node, _LEFT]
+                node = np.int64(stack[size])
+                if gaps[size] >= worst or _gap(boxes, node, queries, query, dimensions) >= worst:
+                    continue
+                while links[node, _LEFT] > 0:
+                    node, stack[size], gaps[size] = _sides(links, boxes, node, queries, query)
+                    size += gaps[size] < worst
                 start, end = _span(links, node)
-                if gaps[size] >= worst:
-                    continue
-                if left > 0:
-                    first = _gap(boxes, left, queries, query, dimensions)
-                    second = _gap(boxes, left + 1, queries, query, dimensions)
-                    nearer = second < first
-                    stack[size], stack[size + 1] = left + 1 - nearer, left + nearer
-                    gaps[size], gaps[size + 1] = max(first, second), min(first, second)
-                    size += 2
-                    continue
+                gaps[size] = _gap(boxes, node, queries, query, dimensions)
                 # The second test ends the scan of a pile of equal points, however large.
                 while start < end and gaps[size] < worst:
                     length = min(end - start, LEAF)
-                    for step in range(length):
-                        scanned[step] = _square(axes, start + step, queries, query, dimensions)
-                    while True:
-                        # Squares sort as their bits do, and integers have a vector minimum.
-                        least = bits[0]
-                        for step in range(length):
-                            least = min(least, bits[step])
-                        if least >= np.float64(worst).view(np.int64):
+                    for step in range(_whole_vectors(length)):
+                        square = _square(axes, start + step, queries, query, dimensions)
+                        scanned[step] = square if step < length else np.inf
+                    for _neighbour in range(last + 1):
+                        # Squares sort as their bits do. The last few give way to the place.
+                        least = _NOWHERE
+                        for step in range(_whole_vectors(length)):
+                            least = min(least, bits[step] & -LEAF | step)
+                        step, place = least & (LEAF - 1), last
+                        if scanned[step] >= worst:
                             break
-                        step, place = 0, last
-                        while bits[step] != least:
-                            step += 1
                         while place > 0 and squares[query, place - 1] > scanned[step]:
                             squares[query, place] = squares[query, place - 1]
                             rows[query, place] = rows[query, place - 1]
@@ -148,25 +144,41 @@ def count_in(dimensions: int) -> Callable[..., None]:
             stack[0], size, found, limit = 0, 1, 0, limits[query]
             while size > 0 and found < cap:
                 size -= 1
-                node = stack[size]
-                left = links[node, _LEFT]
+                node = np.int64(stack[size])
+                if _gap(boxes, node, queries, query, dimensions) > limit:
+                    continue
+                is_inside = _reach(boxes, node, queries, query, dimensions) <= limit
+                while not is_inside and links[node, _LEFT] > 0:
+                    node, stack[size], gap = _sides(links, boxes, node, queries, query)
+                    size += gap <= limit
                 start, end = _span(links, node)
-                if _reach(boxes, node, queries, query, dimensions) <= limit:
+                if is_inside or _reach(boxes, node, queries, query, dimensions) <= limit:
                     found += end - start
-                elif left > 0:
-                    first = _gap(boxes, left, queries, query, dimensions)
-                    second = _gap(boxes, left + 1, queries, query, dimensions)
-                    nearer = second < first
-                    stack[size] = left + 1 - nearer
-                    size += max(first, second) <= limit
-                    stack[size] = left + nearer
-                    size += min(first, second) <= limit
                 elif _gap(boxes, node, queries, query, dimensions) <= limit:
-                    for row in range(start, end):
-                        found += _square(axes, row, queries, query, dimensions) <= limit
+                    for row in range(start, start + _whole_vectors(end - start)):
+                        square = _square(axes, row, queries, query, dimensions)
+                        found += (square <= limit) & (row < end)
             counts[query] = min(found, cap)
 
     return count
+
+
+@_inlined
+def _sides(
+    links: Array, boxes: Floats, node: Any, queries: Floats, query: int
+) -> tuple[Any, Any, float]:
+    """The nearer child, the other, and a cheap floor on the squared distance to that other."""
+    left, axis = np.int64(links[node, _LEFT]), links[node, _AXIS]
+    at = queries[query, axis]
+    past_left, before_right = at - boxes[left, 1, axis], boxes[left + 1, 0, axis] - at
+    is_right = past_left > before_right
+    return left + is_right, left + 1 - is_right, max(past_left, before_right) ** 2
+
+
+@_inlined
+def _whole_vectors(length: int) -> int:
+    """A loop's remainder would be run one point at a time, and cost more than the rest."""
+    return (length + 31) & -32
 
 
 @_inlined

@@ -18,10 +18,11 @@ class Tree:
 
     def __init__(self, coordinates: Floats) -> None:
         size, dimensions = coordinates.shape
-        self._axes, self._order = np.array(coordinates.T, order="C"), np.arange(size)
+        self._axes, self._order = np.zeros((dimensions, size + kernels.LEAF)), np.arange(size)
+        self._axes[:, :size] = coordinates.T
         # Should these run out, the last leaves are merely larger.
         room = size // 4 + 64
-        links, boxes = np.empty((room, 3), np.uint32), np.empty((room, 2, dimensions))
+        links, boxes = np.empty((room, 4), np.uint32), np.empty((room, 2, dimensions))
         nodes, depth = kernels.build(self._axes, self._order, links, boxes)
         self._parts = self._axes, links[:nodes].copy(), boxes[:nodes].copy(), depth
 
@@ -30,7 +31,7 @@ class Tree:
         distances, rows = np.empty(shape), np.empty(shape, np.int64)
 
         def search(block: slice) -> None:
-            points, places = queries._axes[:, block].T.copy(), queries._order[block]
+            points, places = queries._block(block)
             squares, found = np.full((len(points), k), np.inf), np.zeros((len(points), k), np.int64)
             kernel(*self._parts, points, squares, found)
             distances[places], rows[places] = np.sqrt(squares), self._order[found]
@@ -42,10 +43,15 @@ class Tree:
         kernel, counts = kernels.count_in(len(self._axes)), np.empty(len(radii), np.int64)
 
         def search(block: slice) -> None:
-            points, places = queries._axes[:, block].T.copy(), queries._order[block]
+            points, places = queries._block(block)
             found = np.empty(len(points), np.int64)
             kernel(*self._parts, points, radii[places] ** 2, cap, found)
             counts[places] = found
 
         in_threads(search, slices(len(radii), _QUERIES_AT_ONCE))
         return counts
+
+    def _block(self, block: slice) -> tuple[Floats, Ints]:
+        """These points, one a row, and where each came from."""
+        places = self._order[block]
+        return self._axes[:, block].T[: len(places)].copy(), places

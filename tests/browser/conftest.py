@@ -2,17 +2,8 @@ import os
 import shutil
 
 import pytest
-from driving import Dashboard, serve
+from driving import QUIET, Dashboard, serve
 from playwright.sync_api import sync_playwright
-
-# Without these, Chromium itself calls its maker.
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
 
 
 @pytest.fixture(scope="session")

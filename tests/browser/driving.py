@@ -13,6 +13,14 @@ from playwright.sync_api import expect
 
 PATIENCE_SECONDS = int(os.environ.get("MIA_TEST_PATIENCE", 150))
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+# Without these, Chromium itself calls its maker.
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
 
 
 @dataclass

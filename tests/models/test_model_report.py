@@ -1,10 +1,11 @@
 import json
 import re
+from pathlib import Path
 
 import jsonschema
 import pytest
 from samples import mia
-from test_report import SCHEMA, html_body, opened, pdf_pages
+from test_report import SCHEMA, holds, html_body, opened, pdf_pages
 from test_scores import score_table
 
 import mia_core
@@ -30,6 +31,14 @@ def test_a_model_report_is_saved_reopened_and_drawn(verdict, language):
             assert number(saved["attacks"][-1]["auc"], 2) in text
             assert "28/2024" in text
             assert not re.search("release(?!d)|synthétique", text)
+
+
+def test_a_format_1_report_on_a_model_opens_whole():
+    stored = json.loads(
+        (Path(__file__).parents[1] / "fixtures" / "model_format_1.json").read_text()
+    )
+    assert holds(opened(stored).to_dict(), stored)
+    assert "Defences tried" in html_body(opened(stored))
 
 
 def test_render_takes_a_model_report_and_verify_explains_why_it_does_not(tmp_path):
