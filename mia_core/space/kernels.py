@@ -182,7 +182,7 @@ def _whole_vectors(length: int) -> int:
 
 
 @_inlined
-def _span(links: Array, node: int) -> tuple[Any, Any]:
+def _span(links: Array, node: Any) -> tuple[Any, Any]:
     """Signed, as Numba turns arithmetic that mixes in an unsigned number into floats."""
     return np.int64(links[node, _START]), np.int64(links[node, _END])
 
@@ -198,7 +198,7 @@ def _square(axes: Floats, row: int, queries: Floats, query: int, dimensions: int
 
 
 @_inlined
-def _gap(boxes: Floats, node: int, queries: Floats, query: int, dimensions: int) -> float:
+def _gap(boxes: Floats, node: Any, queries: Floats, query: int, dimensions: int) -> float:
     """The squared distance to the nearest point of a box."""
     total = 0.0
     for side in range(dimensions):
@@ -209,7 +209,7 @@ def _gap(boxes: Floats, node: int, queries: Floats, query: int, dimensions: int)
 
 
 @_inlined
-def _reach(boxes: Floats, node: int, queries: Floats, query: int, dimensions: int) -> float:
+def _reach(boxes: Floats, node: Any, queries: Floats, query: int, dimensions: int) -> float:
     """The squared distance to its farthest corner."""
     total = 0.0
     for side in range(dimensions):
