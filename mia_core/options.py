@@ -64,6 +64,12 @@ def check_number(name: str, value: object, least: float, most: float) -> float:
     return float(value)
 
 
+def check_text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError("{name} is a {kind}. Give a string.", name=name, kind=type(value).__name__)
+    return value
+
+
 def check_choice(option: str, value: object, allowed: Collection[str]) -> str:
     if not (isinstance(value, str) and value in allowed):
         raise InputError(

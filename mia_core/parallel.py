@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -49,14 +49,19 @@ def run_jobs(
 
     if not count:
         return
-    options: dict[str, Any] = {"n_jobs": 1}
-    if _is_on_cluster.get():
-        options = {"n_jobs": -1, "backend": "dask"}
-    elif locally != "in_turn":
-        options = {"n_jobs": min(count, thread_count()), "prefer": locally}
     progress(0, step)
-    # Without `max_nbytes=None`, joblib would hand large arrays over through temporary files.
-    parallel = Parallel(return_as="generator", max_nbytes=None, batch_size=1, **options)
+    is_remote = _is_on_cluster.get()
+    here = 1 if locally == "in_turn" else min(count, thread_count())
+    # Only this call goes to the cluster. Without `max_nbytes=None`, joblib would hand large
+    # arrays to local processes through temporary files.
+    with _dask_backend() if is_remote else nullcontext():
+        parallel = Parallel(
+            -1 if is_remote else here,
+            prefer="threads" if locally == "threads" else None,
+            return_as="generator",
+            max_nbytes=None,
+            batch_size=1,
+        )
     results = parallel(delayed(job)() for job in jobs)
     try:
         for done, result in enumerate(results, start=1):
@@ -99,6 +104,17 @@ def on_cluster(address: str | None) -> Iterator[None]:
             yield
         finally:
             _is_on_cluster.reset(token)
+
+
+@contextmanager
+def _dask_backend() -> Iterator[None]:
+    from joblib import parallel_config
+
+    with parallel_config(backend="dask") as config:
+        # Left with one thread in the cluster, joblib would quietly run the jobs here.
+        count = config["backend"].effective_n_jobs
+        config["backend"].effective_n_jobs = lambda n_jobs: max(2, count(n_jobs))
+        yield
 
 
 def _no_cluster(address: str) -> InputError:

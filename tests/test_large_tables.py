@@ -73,6 +73,8 @@ def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
     means = np.mean([[attack.auc for attack in run.attacks] for run in runs], axis=0)
     np.testing.assert_allclose(means, 0.5, atol=0.03)
     planted = report(**TABLES | {"synthetic": pd.concat([people(1_200, 2), MEMBERS[:15]])})
+    unsure = report(**TABLES | {"synthetic": people(1_200, 2)})
+    assert [reason["code"] for reason in unsure["verdict_reasons"]] == ["sample_too_small"]
     assert (planted["copies"]["members"], planted["verdict"]) == (15, "fail")
 
 

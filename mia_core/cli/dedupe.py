@@ -1,5 +1,6 @@
 """`mia dedupe`."""
 
+import gzip
 from dataclasses import asdict
 from pathlib import Path
 
@@ -20,7 +21,7 @@ _SHOWN = 10
     "--as",
     "kind",
     type=click.Choice(["texts", "table"]),
-    help="Default: texts for lines, or if there is a column of texts; else a table.",
+    help="Default: texts for lines, JSON Lines or with --column; else a table.",
 )
 @options.column
 @click.option(
@@ -67,6 +68,7 @@ def dedupe(
                 kept=done.kept,
                 exact=done.exact,
             )
+        content = gzip.compress(content, mtime=0) if out.suffix.lower() == ".gz" else content
         write_all({out: content}, private=True)
         pairs = ", ".join(f"{r.position} = {r.same_as}" for r in done.removed[:_SHOWN])
         listed = _(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import PurePath
 from typing import Literal
 
@@ -13,6 +14,8 @@ from mia_core.findings import Finding
 from mia_core.tables.read import RawTable, Upload
 from mia_core.tables.split import Split
 from mia_core.texts.stream import TextFile
+
+_RECORDS_SNIFFED = 20
 
 
 @dataclass(frozen=True)
@@ -35,14 +38,23 @@ class Account:
 
 
 def holds_texts(upload: Upload) -> bool:
-    if PurePath(upload.name.lower().removesuffix(".gz")).suffix in ("", ".txt"):
-        return True
+    """When in doubt, a table: that reading removes only rows that are equal in everything."""
+    is_plain = PurePath(upload.name.lower().removesuffix(".gz")).suffix in ("", ".txt")
     file = TextFile(upload, "text")
     try:
-        next(iter(file), None)
+        first = [record.written for record in islice(file, _RECORDS_SNIFFED)]
     except InputError:
-        return False
-    return file.layout != "lines"
+        return is_plain
+    if file.layout == "csv":
+        return not any(mark in file.header for mark in ",;\t|")
+    if file.layout == "lines" and is_plain and len(first) > 2:
+        cuts = ({line.count(mark) for line in first} for mark in ";\t|")
+        if any(len(counts) == 1 and 0 not in counts for counts in cuts):
+            raise InputError(
+                "{file} may be a table as well as one text a line. Add --as table or --as texts.",
+                file=upload.name,
+            )
+    return is_plain or file.layout == "json_lines"
 
 
 def of_texts(

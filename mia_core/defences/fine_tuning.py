@@ -30,6 +30,8 @@ class TrainingRecord:
     epochs_kept: int
     validation_losses: tuple[float, ...]
     privacy: Privacy | None
+    # Under differential privacy, true voids the guarantee for whoever guesses the seed.
+    is_seed_chosen: bool
 
 
 def train_into(
@@ -55,6 +57,7 @@ def train_into(
         findings.append(Finding("noise_seeded"))
     if recipe.epsilon and len(distinct) < len(members.texts):
         findings.append(Finding("privacy_per_copy", {"texts": len(members.texts) - len(distinct)}))
+    is_seed_chosen = seed is not None
     if seed is None:
         # Whoever can guess the seed can subtract the noise.
         seed = secrets.randbits(128) if recipe.epsilon else 0
@@ -71,6 +74,7 @@ def train_into(
         epochs_kept=trained.epochs_kept,
         validation_losses=trained.validation_losses,
         privacy=trained.privacy,
+        is_seed_chosen=is_seed_chosen,
     )
     with writing_folder(folder) as partial:
         trained.model.network.save_pretrained(partial)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import ParamSpec
@@ -9,10 +10,12 @@ from typing import ParamSpec
 import numpy as np
 
 from mia_core.defences.guard_index import LONGEST_RUN, Index, folded_words
-from mia_core.errors import InputError
+from mia_core.options import check_text
 from mia_core.tables.read import Upload, reporting_unreadable
 
 _STARTS_AT_ONCE = 2_000
+# As a reply in JSON spells its line breaks and accents.
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")
 
 Arguments = ParamSpec("Arguments")
 
@@ -35,8 +38,11 @@ class Guard:
 
     def blocks(self, text: str) -> bool:
         """Whether the text holds a run of the corpus, in any case, spacing or Unicode form."""
-        if not isinstance(text, str):
-            raise InputError("The filter checks a string, not a {kind}.", kind=type(text).__name__)
+        check_text("text", text)
+        unescaped = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", text)
+        return any(map(self._holds_a_run, {text, unescaped}))
+
+    def _holds_a_run(self, text: str) -> bool:
         letters, lengths = "".join(folded_words(text)), np.array(self._index.header.lengths)
         for start in range(0, len(letters), _STARTS_AT_ONCE):
             part = letters[start : start + _STARTS_AT_ONCE + LONGEST_RUN]

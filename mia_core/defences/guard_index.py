@@ -25,8 +25,8 @@ _CHECKSUM_BYTES = 32
 # Cyrillic and Greek letters that pass for Latin ones, in either case.
 _LOOKALIKES = str.maketrans(
     "\u0430\u0432\u0435\u043a\u043c\u043d\u043e\u0440\u0441\u0442\u0443\u0445\u0455\u0456\u0458"
-    "\u03b1\u03b2\u03b5\u03b9\u03ba\u03bf\u03c1\u03c4\u03c7",
-    "abekmhopctyxsijabeikoptx",
+    "\u03b1\u03b2\u03b5\u03b9\u03ba\u03bf\u03c1\u03c4\u03c7\u03b6\u03b7\u03bc\u03bd\u03c5",
+    "abekmhopctyxsijabeikoptxzhmny",
 )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mia_core.defences.guard import Guard
-from mia_core.options import DEFAULT_RATE_LIMIT, check_number, check_whole
+from mia_core.options import DEFAULT_RATE_LIMIT, check_number, check_text, check_whole
 from mia_core.texts.words import words
 
 # A pattern is this many requests of one kind, among a client's latest within the hour.
@@ -72,7 +72,7 @@ class Monitor:
     ) -> Decision:
         """Call it before answering. ``time`` is in seconds, and is now by default."""
         check_number("temperature", temperature, 0, math.inf)
-        said, is_open = words(prompt), not prompt.rstrip().endswith(_ENDINGS)
+        said, is_open = words(check_text("prompt", prompt)), not prompt.rstrip().endswith(_ENDINGS)
         has_template = is_open and len(said) >= _TEMPLATE_WORDS
         is_quoting = self._guard is not None and self._guard.blocks(prompt)
         with self._lock:

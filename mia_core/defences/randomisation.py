@@ -8,7 +8,7 @@ import pandas as pd
 
 from mia_core.arrays import Floats
 from mia_core.errors import InputError
-from mia_core.options import check_number, check_whole
+from mia_core.options import check_number, check_text, check_whole
 
 
 class Randomiser:
@@ -21,7 +21,9 @@ class Randomiser:
     def __init__(
         self, key: str | bytes, *, noise: float = 0.0, decimals: int | None = None
     ) -> None:
-        self._key = hashlib.sha256(key.encode() if isinstance(key, str) else key).digest()
+        self._key = hashlib.sha256(
+            key if isinstance(key, bytes) else check_text("key", key).encode()
+        ).digest()
         self._noise = check_number("noise", noise, 0, 10)
         self._decimals = None if decimals is None else check_whole("decimals", decimals, 0)
 

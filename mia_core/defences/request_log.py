@@ -21,8 +21,8 @@ from mia_core.tables.table import Reading
 from mia_core.tables.truths import read_truths
 
 _BINS = 60
-# Seconds since 1970 pass this in the year 5138, so a larger count is of milliseconds.
-_MOST_SECONDS = 1e11
+# From 2001 on, milliseconds since 1970 pass the first; seconds reach the second in 2200.
+_FEWEST_MILLISECONDS, _MOST_SECONDS = 1e12, 7.26e9
 # Such numbers may be Excel's days, from 2000 to 2100, as well as seconds.
 _EXCEL_DAYS = (36_526, 73_051)
 
@@ -123,7 +123,7 @@ def _read(
     times = read_numbers(time, reading.decimal, findings)["members"]
     if np.isnan(times).mean() > 0.5:
         times = read_dates(time, reading.date_order, findings)["members"]
-    elif np.nanmedian(times) > _MOST_SECONDS:
+    elif np.nanmedian(times) > _FEWEST_MILLISECONDS:
         times = times / 1000
     elif _EXCEL_DAYS[0] < np.nanmin(times) and np.nanmax(times) < _EXCEL_DAYS[1]:
         refuse(time, np.ones(len(times), dtype=bool))
@@ -136,6 +136,8 @@ def _read(
         blocked, is_known = read_truths(cells)
         refuse(field("blocked"), ~(is_known | cells.blank_rows()))
     names, prompts = (f.cells["members"].written().to_pylist() for f in (client, prompt))
+    if empty := int(prompt.cells["members"].blank_rows().sum()):
+        findings.append(Finding("prompts_empty", {"requests": empty}))
     return [name.strip() for name in names], times, prompts, temperatures, blocked
 
 

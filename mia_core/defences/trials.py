@@ -64,9 +64,16 @@ def try_on_language_model(
     from mia_core.models.language.auditor import LanguageAuditor
     from mia_core.models.language.training import fine_tune
 
-    model, texts, privacy = plain.model, plain.sets.training, None
+    model, texts, privacy, yardstick = plain.model, plain.sets.training, None, plain
     if training := training_settings(settings, has_reference=plain.reference is not None):
         assert plain.reference is not None
+        if model.recipe is None:
+            # Otherwise the defence would get the credit for a mere change of recipe.
+            control = fine_tune(
+                plain.reference, texts, Recipe(), plain.seed, stage(progress, 0, 0.4)
+            )
+            yardstick = LanguageAuditor(control.model, plain.reference, plain.sets, plain.seed)
+            progress = stage(progress, 0.4, 1)
         if training.pop("dedupe", None):
             removed = {duplicate.record for duplicate in find_duplicates(texts)}
             texts = tuple(text for record, text in enumerate(texts) if record not in removed)
@@ -83,7 +90,7 @@ def try_on_language_model(
     )
     after = defended.trial(plan, stage(progress, 0.5, 1))
     spent = (privacy.epsilon, privacy.delta) if privacy else (None, None)
-    return Attempt(settings, plain.trial(plan), after, *spent)
+    return Attempt(settings, yardstick.trial(plan), after, *spent)
 
 
 def training_settings(settings: Mapping[str, float], *, has_reference: bool) -> dict[str, float]:

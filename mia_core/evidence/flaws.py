@@ -10,6 +10,7 @@ _FLAWS = {
     "tables_swapped",
     "blind_separates",
     "members_fit_worse",
+    "sets_mirrored",
 }
 # With fewer rows, not even the holdout's likeness to the members can be checked.
 _FEWEST_FOR_VALIDITY = 30

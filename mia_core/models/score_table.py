@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from mia_core.arrays import Floats, Mask
 from mia_core.errors import InputError
@@ -17,6 +18,8 @@ from mia_core.tables.truths import read_truths
 
 _REFERENCE = ({"reference"}, {"reference", "loss"}, {"ref", "loss"})
 _FLAG_WORDS = {"in", "member"}
+# Two shadows on random halves both see a quarter of the records; one alone sees half.
+_MOST_NEVER_LEFT_OUT = 0.75
 # Squares of differences must stay finite.
 _LARGEST = 1e100
 
@@ -43,8 +46,8 @@ def read_scores(table: RawTable, decimal: DecimalMark | None = None) -> ScoreTab
         )
     reference = next((name for name in reader.unread if set(words(name)) in _REFERENCE), None)
     others = reader.numbers(reference) if reference else None
-    shadows = reader.shadows()
-    reader.check_overlap(is_member)
+    shadows = reader.shadows(is_member)
+    reader.check_identifiers(is_member)
     if reader.unread:
         reader.findings.append(Finding("columns_unused", {"columns": reader.unread}))
     return ScoreTable(is_member, losses, others, shadows, (*table.findings, *reader.findings))
@@ -80,7 +83,7 @@ class _Reader:
             )
         return yes
 
-    def shadows(self) -> Shadows | None:
+    def shadows(self, is_member: Mask) -> Shadows | None:
         """``shadow_3_loss`` goes with ``shadow_3_in``, whatever the order of their words."""
         losses: dict[str, str] = {}
         flags: dict[str, str] = {}
@@ -100,14 +103,18 @@ class _Reader:
                 columns=lone,
             )
         saw = np.array([self.flags(flags[number]) for number in losses])
-        if saw.all():
+        if any(
+            saw[:, rows].all(axis=0).mean() > _MOST_NEVER_LEFT_OUT
+            for rows in (is_member, ~is_member)
+        ):
             raise InputError(
-                "In {file}, every shadow model saw every record. Train each on a random half.",
+                "In {file}, too many records were seen by every shadow model. Train each on a "
+                "random half of both sets together.",
                 file=self._table.label,
             )
         return Shadows(np.array([self.numbers(name) for name in losses.values()]), saw)
 
-    def check_overlap(self, is_member: Mask) -> None:
+    def check_identifiers(self, is_member: Mask) -> None:
         name = next((n for n in self.unread if words(n) in (["id"], ["record", "id"])), None)
         if name is None:
             return
@@ -120,6 +127,14 @@ class _Reader:
                 "of a member ({cells}, the first in data row {row}). Remove those rows, or give "
                 "each record its own identifier.",
                 **self._place(name, shared),
+            )
+        is_repeat = pd.Series(cells.codes).duplicated().to_numpy() & ~cells.blank_rows()
+        if len(repeats := np.flatnonzero(is_repeat)):
+            raise InputError(
+                "In {file}, column {column} repeats identifiers ({cells}, the first in data row "
+                "{row}), and repeats would count as separate evidence. Give one row a record, "
+                "with its mean loss.",
+                **self._place(name, repeats),
             )
 
     def _place(self, name: str, rows: np.typing.NDArray[np.intp]) -> dict[str, object]:

@@ -33,6 +33,8 @@ def scores_trial(table: RawTable, decimal: DecimalMark | None = None) -> Trial:
         findings.append(Finding("shadows_identical"))
     if read.reference is not None and np.array_equal(read.reference, losses):
         findings.append(Finding("reference_identical"))
+    elif read.reference is not None and not np.ptp(read.reference):
+        findings.append(Finding("reference_constant"))
     elif read.reference is not None:
         scores["reference"], unseen = losses - read.reference, read.reference
     baselines = () if unseen is None else _baseline(unseen, is_member)

@@ -36,6 +36,7 @@ KNOWS = {
     "rmia": "shadows",
 }
 _CALIBRATED = {"reference", "lira", "rmia"}
+_BLIND_SPOTS = ("holdout_small", "model_unlike_shadows")
 # As for tables: one false alarm in two hundred, and no difference too small to move a verdict.
 _SURELY = 0.005
 _SMALLEST_GAP = 0.05
@@ -76,11 +77,13 @@ class Trial:
         )
         flaws = [finding for finding in findings if is_flaw(finding)]
         proven, suspected = self._extracted(policy)
-        doubts = [finding for finding in findings if finding.code == "holdout_small"] + suspected
+        doubts = [finding for finding in findings if finding.code in _BLIND_SPOTS] + suspected
         if not _CALIBRATED & self.scores.keys():
             findings += (Finding("uncalibrated"),)
             # A leak that the plain loss sees is the tip of a larger one.
             doubts += [Finding("leak_uncalibrated")] * (self._p_value < SIGNIFICANCE)
+        elif self._is_calibration_useless():
+            doubts.append(Finding("calibration_useless"))
         circumstances = Circumstances([] if flaws else proven, flaws, doubts)
         verdict = decide(self._attacks, self._p_value, policy, circumstances, len(holdout))
         return ModelAudit(
@@ -115,10 +118,20 @@ class Trial:
     def _split(self, attack: str) -> tuple[Floats, Floats]:
         return self.scores[attack][self.is_member], self.scores[attack][~self.is_member]
 
+    def _is_calibration_useless(self) -> bool:
+        """The loss sees a leak, and the attacks that should see more of it do not."""
+        best = max(attack.auc for attack in self._attacks if attack.name in _CALIBRATED)
+        return (
+            best <= self._attacks[0].auc and overall_p_value([self._split("loss")]) < SIGNIFICANCE
+        )
+
     def _validity(self, policy: Policy) -> list[Finding]:
         rate = strongest(self._attacks).rate
         best = max(rate.auc, 1 - rate.auc)
         for baseline in self.baselines:
+            # Twins on opposite sides teach a learner the wrong answer for each other.
+            if 1 - baseline.p_value < _SURELY and baseline.auc <= 0.5 - _SMALLEST_GAP:
+                return [Finding("sets_mirrored", {"auc": baseline.auc})]
             separates = baseline.p_value < _SURELY and baseline.auc >= 0.5 + _SMALLEST_GAP
             # A fainter difference still spoils a failure that it could account for.
             explains = baseline.p_value < SIGNIFICANCE and baseline.auc_interval[1] >= best

@@ -154,8 +154,9 @@ def rates(trials: tuple[DefenceTrial, ...]) -> dict[str, Rate]:
 def trials_note() -> str:
     return _(
         "Each defence was judged by running the same attacks again, after a new training on the "
-        "members if it needs one. The report's verdict is that of the model without them. Audit "
-        "the model that you deploy, on a new holdout if you tried many settings."
+        "members if it needs one. If the model's recipe is unknown, the yardstick is then a new "
+        "training too. The report's verdict is that of the model without them. Audit the model "
+        "that you deploy, on a new holdout if you tried many settings."
     )
 
 

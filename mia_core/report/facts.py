@@ -21,7 +21,7 @@ def context_labels() -> dict[str, str]:
         "purpose": _("Purpose"),
         "sensitivity": _("Sensitivity of the data"),
         "recipients": _("Recipients"),
-        "access": _("Open or restricted release"),
+        "access": _("Open or restricted access"),
         "legal_basis": _("Legal basis"),
         "register": _("Reference in the record of processing"),
         "impact_assessment": _("Reference of the impact assessment"),

@@ -177,7 +177,51 @@ def _privacy_per_copy(values: Values) -> Statement:
     )
 
 
+def _sets_mirrored(values: Values) -> Statement:
+    return Statement(
+        "bad",
+        _("Many holdout records are near copies of members, which would hide a leak."),
+        _("Use a holdout of other records, not another export or version of the same ones."),
+    )
+
+
+def _calibration_useless(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The loss shows a small leak, and the calibrated attacks do no better, as they should."),
+        _("Check that the reference never saw the members, and that shadows imitate the model."),
+    )
+
+
+def _model_unlike_shadows(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The model fits its members much worse than its own clones fit theirs."),
+        _(
+            "Check that it was trained on these members, with the columns in the same order and "
+            "prepared the same way."
+        ),
+    )
+
+
+def _reference_constant(values: Values) -> Statement:
+    return Statement("warning", _("The reference's loss never varies, so its attack was not run."))
+
+
+def _prompts_empty(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("Some requests have an empty or missing prompt ({requests}).", **values),
+        _("They count as the same prompt, repeated. If the log only lost them, ignore that flag."),
+    )
+
+
 WORDINGS: Wordings = {
+    "sets_mirrored": _sets_mirrored,
+    "calibration_useless": _calibration_useless,
+    "model_unlike_shadows": _model_unlike_shadows,
+    "reference_constant": _reference_constant,
+    "prompts_empty": _prompts_empty,
     "noise_seeded": _noise_seeded,
     "privacy_per_copy": _privacy_per_copy,
     "blind_separates": _blind_separates,

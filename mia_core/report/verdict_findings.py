@@ -87,7 +87,20 @@ def _columns_untested(values: Values) -> Statement:
     )
 
 
+def _sample_too_small(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("No estimate breaks your limits, but the sample's margins of error are too wide."),
+        _(
+            "More rows would not enlarge the sample. Keep {rows} real rows at random, half from "
+            "each table: all of them are then scored against the whole release.",
+            **values,
+        ),
+    )
+
+
 WORDINGS: Wordings = {
+    "sample_too_small": _sample_too_small,
     "columns_untested": _columns_untested,
     "protection_too_low": _protection_too_low,
     "too_many_exposed": _too_many_exposed,

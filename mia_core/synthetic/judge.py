@@ -11,6 +11,7 @@ from mia_core.policy import Policy
 from mia_core.progress import Progress, silent
 from mia_core.synthetic.attacks.campaign import Campaign
 from mia_core.synthetic.copies import excess_copies, plain_copies
+from mia_core.synthetic.targets import MOST_WITHOUT_SAMPLE
 from mia_core.tables.table import Identities, Part, Table
 
 
@@ -47,6 +48,11 @@ class Judge:
             self._circumstances[policy] = self._weigh_findings(policy)
         rows = len(self._tables.get("holdout", ()))
         verdict = decide(attacks, p_value, policy, self._circumstances[policy], rows)
+        if campaign and campaign.sample:
+            # A larger holdout would not enlarge the sample.
+            capped = Finding("sample_too_small", {"rows": MOST_WITHOUT_SAMPLE})
+            reasons = (capped if r.code == "intervals_too_wide" else r for r in verdict.reasons)
+            verdict = Verdict(verdict.outcome, tuple(reasons))
         return Judgement(verdict, attacks, p_value)
 
     def campaign(self, known: tuple[str, ...] = (), progress: Progress = silent) -> Campaign | None:

@@ -138,7 +138,7 @@ class TextFile:
         try:
             if first.lower().startswith("sep="):
                 next(reader)
-            names = [name.strip() for name in next(reader)]
+            names = [name.strip() for name in next(reader, [])]
             place, self.header = names.index(self._choose(names)), "".join(consumed)
             while True:
                 start = reader.line_num + 1

@@ -7,7 +7,7 @@ from mia_core.demo.requests import ordinary_requests
 
 
 def test_a_defence_is_measured_and_filed(visit, tmp_path):
-    tables = {"rows-members": people(150, 0), "rows-holdout": people(150, 1)}
+    tables = {"rows-members": people(300, 0), "rows-holdout": people(300, 1)}
     dashboard = visit("models")
     dashboard.upload(write_csvs(tables, tmp_path))
     dashboard.choose("Column to predict", "sex")

@@ -43,12 +43,14 @@ def test_other_fields_travel_with_their_text(tmp_path):
     frame = pd.DataFrame({"n": [1, 2, 3], "text": ["a, b\nc", "A, B c", "other"]})
     frame.to_csv(tmp_path / "in.csv", index=False)
     frame.to_json(tmp_path / "in.jsonl", orient="records", lines=True)
-    dedupe(tmp_path / "in.csv", tmp_path / "out.csv")
-    dedupe(tmp_path / "in.jsonl", tmp_path / "out.jsonl")
+    dedupe(tmp_path / "in.csv", tmp_path / "out.csv", "--column", "text")
+    dedupe(tmp_path / "in.jsonl", tmp_path / "out.jsonl.gz")
     expected = frame.drop(1).reset_index(drop=True)
     assert pd.read_csv(tmp_path / "out.csv").equals(expected)
-    assert pd.read_json(tmp_path / "out.jsonl", lines=True).equals(expected)
-    assert dedupe(tmp_path / "in.csv", tmp_path / "out.csv", "--as", "table")["kept"] == 3
+    assert pd.read_json(tmp_path / "out.jsonl.gz", lines=True).equals(expected)
+    assert dedupe(tmp_path / "in.csv", tmp_path / "out.csv")["kept"] == 3
+    people(9, 0).to_csv(tmp_path / "in.txt", sep="\t")
+    assert "--as table" in mia("dedupe", tmp_path / "in.txt", "--out", tmp_path / "o.txt").stderr
 
 
 def test_a_table_loses_what_pandas_drops_and_never_its_input(tmp_path):

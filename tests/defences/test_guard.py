@@ -33,6 +33,8 @@ DISGUISES = [
     str,
     str.upper,
     str.title,
+    lambda text: json.dumps(text.replace(" ", "\n")),
+    lambda text: text.upper().translate(str.maketrans("NHMZY", "\u039d\u0397\u039c\u0396\u03a5")),
     " ".join,
     "\N{SOFT HYPHEN}".join,
     lambda text: text.replace(" ", ""),

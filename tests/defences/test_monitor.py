@@ -97,6 +97,7 @@ def test_a_missing_field_gets_one_message(tmp_path, column):
     )
 
 
-def test_excel_days_are_not_taken_for_seconds(tmp_path):
-    ordinary_requests(2).assign(time=45_720.25).to_csv(tmp_path / "log.csv", index=False)
+@pytest.mark.parametrize("time", [45_720.25, 202503011000, 20250301100000])
+def test_other_counts_of_time_are_not_taken_for_seconds(tmp_path, time):
+    ordinary_requests(2).assign(time=time).to_csv(tmp_path / "log.csv", index=False)
     assert "ISO 8601" in mia("monitor", tmp_path / "log.csv").stderr

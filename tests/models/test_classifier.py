@@ -12,7 +12,7 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
-from sklearn.tree import ExtraTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 import mia_core
 
@@ -89,6 +89,27 @@ def test_a_holdout_of_other_people_is_inconclusive():
         "blind_separates",
         "holdout_differs",
     ]
+
+
+def test_a_holdout_that_is_the_members_rounded_is_inconclusive():
+    members = people(300, 0)
+    result = audit({"members": members, "holdout": members.assign(weight=members.weight + 0.001)})
+    assert (result.verdict, result.verdict_reasons[0].code) == ("inconclusive", "sets_mirrored")
+
+
+@pytest.mark.filterwarnings("ignore:X has feature names")
+def test_a_model_that_is_given_its_columns_in_another_order_cannot_pass():
+    tables, names = sets(900), ["age", "weight", "stage"]
+    members = tables["members"]
+    model = DecisionTreeClassifier(min_samples_leaf=3, random_state=0).fit(
+        members[names].to_numpy(), members.sex
+    )
+    right, wrong = (
+        audit({part: t[[*order, "sex"]] for part, t in tables.items()}, model=model)
+        for order in (names, names[::-1])
+    )
+    assert (right.verdict, wrong.verdict) == ("fail", "inconclusive")
+    assert "model_unlike_shadows" in set(codes(wrong.to_dict())) - set(codes(right.to_dict()))
 
 
 def test_a_class_that_some_shadows_never_see():

@@ -132,6 +132,23 @@ def test_an_untouched_model_does_not_fail_and_other_topics_are_inconclusive(lab)
     assert (saved["verdict"], codes(saved)[0]) == ("inconclusive", "blind_separates")
 
 
+def test_a_holdout_of_reworded_members_is_inconclusive(lab):
+    saved = audit(
+        lab.tuned,
+        holdout=[
+            text[:-3] + word
+            for text, word in zip(MEMBERS, tiny.WORDS[::-1], strict=False)
+            if word != text[-3:]
+        ][:120],
+    )
+    assert (saved["verdict"], codes(saved)[0]) == ("inconclusive", "sets_mirrored")
+
+
+def test_a_defence_gets_no_credit_for_a_change_of_recipe(lab):
+    saved = audit(lab.tuned, MEMBERS[:40], reference=lab.base, defences=[{"dedupe": 1}])
+    assert saved["defences"][0]["before"] == saved["defences"][0]["after"]
+
+
 def test_long_and_one_word_texts_are_scored_whole(lab):
     long = " ".join(tiny.WORDS[:63])
     halves = [plain_loss(lab.model, " ".join(tiny.WORDS[n : n + 32])) for n in (0, 31)]

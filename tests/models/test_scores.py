@@ -84,6 +84,13 @@ def test_a_copy_of_the_losses_calibrates_nothing():
     assert saved["verdict"] == "inconclusive"
 
 
+def test_a_useless_reference_does_not_turn_a_doubt_into_a_pass():
+    table = score_table(0.2, 6000)
+    saw_the_members = table.loss + np.random.default_rng(9).normal(0, 0.05, len(table))
+    for reference in (0, saw_the_members):
+        assert audit(table.assign(reference_loss=reference))["verdict"] == "inconclusive"
+
+
 def test_shadows_that_saw_nothing_or_only_members_run_offline():
     table = score_table(0, shadows=4)
     flags = [name for name in table if name.endswith("_in")]
@@ -115,8 +122,10 @@ def test_a_french_export_gives_the_same_result(tmp_path):
         (lambda t: t.assign(reference_loss="n/a"), "“reference_loss” has losses"),
         (lambda t: t.drop(columns="loss"), "no column “loss”"),
         (lambda t: t.assign(shadow_1_loss=t.loss), "cannot be paired"),
-        (lambda t: t.assign(shadow_1_loss=t.loss, shadow_1_in=1), "saw every record"),
+        (lambda t: t.assign(shadow_1_loss=t.loss, shadow_1_in=1), "seen by every shadow"),
         (lambda t: t.assign(id=t.index // 2), "The two sets overlap"),
+        (lambda t: t.assign(shadow_1_loss=1, shadow_1_in=t.member), "seen by every shadow"),
+        (lambda t: pd.concat([t.assign(id=t.index)] * 2), "repeats identifiers"),
         (lambda t: t.head(12), "only 6 different records"),
     ],
 )

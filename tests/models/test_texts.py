@@ -83,6 +83,7 @@ def test_blanks_and_a_guessed_encoding_are_reported():
         ("a.csv", b"text\na, b\n", "line 2"),
         ("a.csv", b'id,text\n1,"a\n2,b\n', "line 2"),
         ("a.csv", b"title,body\na,b\n", "--column"),
+        ("a.csv", b"sep=;", "--column"),
         ("a.csv", b"id\n1\n", "--column"),
         ("a.csv", b"A first text\nA second\n", "--column"),
     ],

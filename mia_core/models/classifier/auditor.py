@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mia_core.arrays import Floats
 from mia_core.errors import InputError
 from mia_core.findings import Finding
 from mia_core.i18n import _, duration
@@ -17,11 +18,15 @@ from mia_core.models.classifier import fitting
 from mia_core.models.classifier.records import Records, encode
 from mia_core.models.result import Fit, Subject
 from mia_core.models.trial import Trial
+from mia_core.options import RECIPES
 from mia_core.parallel import Job, run_jobs
 from mia_core.progress import Progress, silent
 from mia_core.tables.drift import find_drift
 from mia_core.tables.table import stack
 from mia_core.threads import single_threaded_blas, thread_count
+
+# In mean probability of the true class.
+_SMALLEST_SHORTFALL = 0.02
 
 
 class ClassifierAuditor:
@@ -91,11 +96,24 @@ class ClassifierAuditor:
         if np.allclose(shadows.losses, losses, rtol=1e-12, atol=0) and losses.any():
             # A frozen estimator ignores what it is trained on.
             return replace(plain, findings=(*plain.findings, Finding("shadows_identical")))
+        is_foreign = self._seconds_a_model is None and _fits_like_a_stranger(
+            losses[records.is_member], shadows
+        )
         return replace(
             plain,
+            findings=plain.findings + (Finding("model_unlike_shadows"),) * is_foreign,
             subject=replace(plain.subject, settings={**plain.subject.settings, "shadows": count}),
             scores={"loss": losses, **calibrated_attacks(losses, shadows, online=True)},
         )
+
+
+def _fits_like_a_stranger(on_members: Floats, shadows: Shadows) -> bool:
+    """The model does no better on its members than shadows do on records that they never saw."""
+    ours, theirs = np.exp(-on_members), np.exp(-shadows.losses)
+    inside, outside = theirs[shadows.saw].mean(), theirs[~shadows.saw].mean()
+    spread = np.std([found[saw].mean() for found, saw in zip(theirs, shadows.saw, strict=True)])
+    noise = 4 * max(spread, ours.std() / np.sqrt(len(ours)))
+    return bool(inside - ours.mean() > max(noise, 0.75 * (inside - outside), _SMALLEST_SHORTFALL))
 
 
 @contextmanager
@@ -106,6 +124,12 @@ def _blaming(name: str) -> Iterator[None]:
     except InputError:
         raise
     except (ValueError, TypeError, AttributeError, KeyError) as error:
+        if name in RECIPES:
+            raise InputError(
+                "{model} cannot be trained on these rows. A class may be too rare for these "
+                "settings: merge it with another, or leave out early stopping.",
+                model=[name],
+            ) from error
         raise InputError(
             "{model} failed on these tables ({kind}). It must be a scikit-learn classifier with "
             "probabilities that can be cloned and trained on any half of the rows. Otherwise, "

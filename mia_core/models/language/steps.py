@@ -76,8 +76,8 @@ class PrivateSteps(PlainSteps):
             noise_multiplier=self.noise_multiplier,
             max_grad_norm=_CLIPPING_NORM,
             expected_batch_size=len(rows) * self.sample_rate,
-            generator=torch.Generator(network.device).manual_seed(int(rng.integers(2**63))),
         )
+        self._optimiser.add_noise = self._add_noise
         self._accountant = PRVAccountant()
 
     def batches(self) -> Iterator[list[list[int]]]:
@@ -104,6 +104,12 @@ class PrivateSteps(PlainSteps):
         self._optimiser.step()
         self._optimiser.zero_grad(set_to_none=True)
         self._accountant.step(noise_multiplier=self.noise_multiplier, sample_rate=self.sample_rate)
+
+    def _add_noise(self) -> None:
+        """As Opacus does it, but torch's generator would keep only 32 bits of a secret seed."""
+        for weight in self._weights:
+            noise = weight.new_tensor(self._rng.standard_normal(tuple(weight.shape), np.float32))
+            weight.grad = weight.summed_grad + self.noise_multiplier * _CLIPPING_NORM * noise
 
     def finish(self) -> float:
         """Takes Opacus off the network, and returns the epsilon that was spent."""
