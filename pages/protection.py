@@ -63,11 +63,15 @@ def show_curves(curves: ByVariant[Curves], variant: Variant, holdout_rows: int) 
         st.toggle(_("Zoom in on rare false alarms (log-log)"), **controls.bound("logarithmic"))
 
 
-def show_metric(view: View, limit: float, holdout_rows: int) -> None:
+def show_metric(view: View, limit: float, holdout_rows: int) -> DeltaGenerator:
+    """Returns the place, under the gauges, for what the full audit has to say of them."""
     variant = state.choices().variant
-    if view.mia and view.curves:
+    if view.mia:
         show_gauges(view.mia, variant, limit)
+    caveats = st.container()
+    if view.curves:
         show_curves(view.curves, variant, holdout_rows)
+    return caveats
 
 
 def show_conclusion(result: ReleaseAudit, lead: DeltaGenerator) -> None:
@@ -75,7 +79,6 @@ def show_conclusion(result: ReleaseAudit, lead: DeltaGenerator) -> None:
     if headline := protection_headline(result, variant):
         with lead:
             blocks.callout(headline, lead=True)
-    blocks.findings(result.view.findings)
     with st.container(border=True):
         title = _("Does the answer depend on ncp?")
         blocks.heading(
@@ -107,10 +110,13 @@ with top.container():
     first = results.first_look()
 if first and (holdout := first.inputs["holdout"]):
     results.settings(first)
-    show_metric(first.view, first.parameters.policy.min_protection, holdout.rows)
+    under_gauges = show_metric(first.view, first.parameters.policy.min_protection, holdout.rows)
     with top.container():
+        blocks.note(_("The verdict is on its way. Until then, do not rely on the rates."))
         audit = results.current_audit()
     if audit:
+        with under_gauges:
+            blocks.findings(audit.view.findings)
         show_conclusion(audit, top)
 elif first:
     show_without_holdout()

@@ -17,6 +17,6 @@ def is_installed() -> bool:
 def require_extra() -> None:
     if not is_installed():
         raise InputError(
-            "Language models need the extra “llm”. In the product's folder, run: "
+            "Language models need the extra “llm”. In the product's folder, run make llm, or "
             'pip install ".[llm]"'
         )
