@@ -2,13 +2,13 @@
 
 import json
 import signal
-import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
+from driving import free_port
 from samples import flags, mia, noisy_copy, people, write_csvs
 
 distributed = pytest.importorskip("distributed", reason="the extra `cluster` is absent")
@@ -17,9 +17,7 @@ PATIENCE_SECONDS = 150
 
 
 def free_address():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+    return f"tcp://127.0.0.1:{free_port()}"
 
 
 @pytest.fixture

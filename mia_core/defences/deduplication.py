@@ -13,6 +13,7 @@ from mia_core.errors import InputError
 from mia_core.findings import Finding
 from mia_core.tables.read import RawTable, Upload
 from mia_core.tables.split import Split
+from mia_core.texts.corpus import no_text
 from mia_core.texts.stream import TextFile
 
 _RECORDS_SNIFFED = 20
@@ -64,7 +65,7 @@ def of_texts(
     file = TextFile(upload, column)
     records = list(file)
     if not (filled := sum(bool(record.text.strip()) for record in records)):
-        raise InputError("{file} holds no text. Check that it is the right file.", file=file.name)
+        raise no_text(file.name)
     found = find_duplicates([record.text for record in records], threshold, seed)
     gone = {duplicate.record for duplicate in found}
     content = file.header + "".join(r.written for n, r in enumerate(records) if n not in gone)

@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from mia_core.errors import InputError
 from mia_core.files import writing_folder
 from mia_core.findings import Finding
 from mia_core.models.language import scoring
 from mia_core.models.language.loading import load_causal
 from mia_core.models.language.recipe import RECORD_FILE, Recipe
 from mia_core.models.language.training import Privacy, fine_tune
+from mia_core.models.trial import sets_overlap
 from mia_core.progress import Progress, silent
 from mia_core.texts.corpus import Corpus
 from mia_core.texts.words import identity
@@ -47,12 +47,7 @@ def train_into(
 ) -> tuple[TrainingRecord, list[Finding]]:
     findings, distinct = list(members.findings), set(map(identity, members.texts))
     if validation and distinct & set(map(identity, validation.texts)):
-        raise InputError(
-            "The two sets overlap: {holdout} has rows or people that are also in {members}. Remove "
-            "them from {holdout}: it must hold only records that the model never saw.",
-            members=members.label,
-            holdout=validation.label,
-        )
+        raise sets_overlap(members.label, validation.label)
     if recipe.epsilon and seed is not None:
         findings.append(Finding("noise_seeded"))
     if recipe.epsilon and len(distinct) < len(members.texts):

@@ -10,10 +10,9 @@ from mia_core.defences.guard import Guard
 from mia_core.defences.guard_building import build_index
 from mia_core.defences.randomisation import Randomiser
 from mia_core.defences.settings import SETTINGS
-from mia_core.errors import InputError
 from mia_core.evidence.attack import most_exposing, strongest
 from mia_core.models.classifier.auditor import ClassifierAuditor
-from mia_core.models.language.plan import Plan
+from mia_core.models.language.plan import Plan, reference_needed
 from mia_core.models.language.recipe import Recipe
 from mia_core.models.result import DefenceTrial, ModelAudit, Standing
 from mia_core.models.trial import Trial
@@ -96,11 +95,7 @@ def try_on_language_model(
 def training_settings(settings: Mapping[str, float], *, has_reference: bool) -> dict[str, float]:
     found = {name: v for name, v in settings.items() if SETTINGS[name].layer in _TRAINING_LAYERS}
     if found and not has_reference:
-        raise InputError(
-            "{attacks}: this needs the model as it was before fine-tuning. Give it as the "
-            "reference (--reference), or leave that out.",
-            attacks=list(found),
-        )
+        raise reference_needed(list(found))
     return found
 
 

@@ -42,6 +42,15 @@ _SURELY = 0.005
 _SMALLEST_GAP = 0.05
 
 
+def sets_overlap(members: str, holdout: str) -> InputError:
+    return InputError(
+        "The two sets overlap: {holdout} has rows or people that are also in {members}. Remove "
+        "them from {holdout}: it must hold only records that the model never saw.",
+        members=members,
+        holdout=holdout,
+    )
+
+
 def check_enough(file: str, records: int) -> None:
     if records < SMALLEST_GROUP:
         raise InputError(

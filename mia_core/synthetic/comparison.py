@@ -19,16 +19,13 @@ from mia_core.synthetic.prediction import PredictionTask
 from mia_core.synthetic.ranking import Comparison, Difference, Entry
 from mia_core.synthetic.targets import sampling_notice
 from mia_core.synthetic.usefulness import measure_usefulness
+from mia_core.tables.align import missing_columns
 
 
 def appraise_release(auditor: Auditor, ncp: Ncp, policy: Policy, target: str | None) -> Appraisal:
     """For a release that the user brought. Its study must have a holdout."""
     study = auditor.study
-    missing = {
-        f.values["table"]: f.values["columns"]
-        for f in study.findings
-        if f.code == "columns_missing"
-    }
+    missing = missing_columns(study.findings)
     lost = [name for name in missing.get("synthetic", ()) if name not in missing.get("members", ())]
     task = PredictionTask(study, target, auditor.seed) if target and target not in lost else None
     usefulness = measure_usefulness(study.tables["members"], study.tables["synthetic"], task, lost)

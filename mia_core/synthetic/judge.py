@@ -12,6 +12,7 @@ from mia_core.progress import Progress, silent
 from mia_core.synthetic.attacks.campaign import Campaign
 from mia_core.synthetic.copies import excess_copies, plain_copies
 from mia_core.synthetic.targets import MOST_WITHOUT_SAMPLE
+from mia_core.tables.align import missing_columns
 from mia_core.tables.table import Identities, Part, Table
 
 
@@ -82,9 +83,7 @@ class Judge:
 
 def _untested_columns(findings: Sequence[Finding]) -> list[Finding]:
     """Columns that are released, and that no attack can try because the holdout lacks them."""
-    lacks = {
-        f.values["table"]: f.values["columns"] for f in findings if f.code == "columns_missing"
-    }
+    lacks = missing_columns(findings)
     elsewhere = {*lacks.get("members", ()), *lacks.get("synthetic", ())}
     names = [name for name in lacks.get("holdout", ()) if name not in elsewhere]
     return [Finding("columns_untested", {"columns": names})] if names else []

@@ -1,8 +1,7 @@
 """The frozen result of a release audit. Its fields are the keys of the saved report."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from mia_core.context import Context
@@ -12,6 +11,7 @@ from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
 from mia_core.findings import Finding
 from mia_core.options import Ncp
+from mia_core.plain import as_plain
 from mia_core.policy import Policy
 from mia_core.synthetic.copies import Copies
 from mia_core.synthetic.exposure import Exposure
@@ -95,5 +95,4 @@ class ReleaseAudit:
 
     def to_dict(self) -> dict[str, Any]:
         """The saved report: plain dicts, lists, strings, finite numbers and None."""
-        plain: dict[str, Any] = json.loads(json.dumps(asdict(self), allow_nan=False))
-        return plain
+        return as_plain(self)

@@ -1,6 +1,6 @@
 """Gives the tables the same columns, with the same roles and the same codes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import cast
 
@@ -56,6 +56,11 @@ def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
         levels={name: r.labels for name, r in read.items() if r.labels is not None},
         findings=tuple(findings),
     )
+
+
+def missing_columns(findings: Iterable[Finding]) -> dict[Part, list[str]]:
+    """For each table, the columns that were left out because it lacks them."""
+    return {f.values["table"]: f.values["columns"] for f in findings if f.code == "columns_missing"}
 
 
 def _read(field: Field, reading: Reading) -> tuple[Column, ReadColumn | None, list[Finding]]:

@@ -46,11 +46,13 @@ def read_corpus(source: TextSource, part: Part, column: str | None = None) -> Co
         name, content = None, json.dumps(numbered).encode()
     filled = [(line, text) for line, text in numbered if text.strip()]
     if not filled:
-        raise InputError(
-            "{file} holds no text. Check that it is the right file.", file=name or part
-        )
+        raise no_text(name or part)
     if blanks := len(numbered) - len(filled):
         findings.append(Finding("blank_texts", {"table": part, "texts": blanks}))
     lines, texts = zip(*filled, strict=True)
     about = Input(name, len(texts), hashlib.sha256(content).hexdigest())
     return Corpus(name or part, about, texts, lines, tuple(findings))
+
+
+def no_text(file: str) -> InputError:
+    return InputError("{file} holds no text. Check that it is the right file.", file=file)

@@ -10,6 +10,7 @@ import pandas as pd
 from mia_core.arrays import Array, Floats, Mask
 from mia_core.errors import InputError
 from mia_core.findings import Finding
+from mia_core.models.trial import sets_overlap
 from mia_core.space.encoding import Scale
 from mia_core.tables.align import align
 from mia_core.tables.headers import find_name
@@ -48,12 +49,7 @@ def labelled_study(
     identities = row_identities(study.tables)
     is_named_twice = any(finding.code == "people_shared" for finding in study.findings)
     if is_named_twice or shared_beyond_chance(identities["members"], identities["holdout"]):
-        raise InputError(
-            "The two sets overlap: {holdout} has rows or people that are also in {members}. Remove "
-            "them from {holdout}: it must hold only records that the model never saw.",
-            members=raw["members"].label,
-            holdout=raw["holdout"].label,
-        )
+        raise sets_overlap(raw["members"].label, raw["holdout"].label)
     return study, target
 
 

@@ -39,9 +39,13 @@ def choose_attacks(names: Iterable[str] | None, *, has_reference: bool) -> tuple
     asked = ("lira" if name == "rmia" else name for name in names)
     wanted = {check_choice("attack", name, (*ATTACKS, "all")) for name in asked} | {"loss"}
     if lacking := sorted(wanted - {*possible, "all"}):
-        raise InputError(
-            "{attacks}: this needs the model as it was before fine-tuning. Give it as the "
-            "reference (--reference), or leave that out.",
-            attacks=lacking,
-        )
+        raise reference_needed(lacking)
     return tuple(name for name in possible if name in wanted or "all" in wanted)
+
+
+def reference_needed(names: list[str]) -> InputError:
+    return InputError(
+        "{attacks}: this needs the model as it was before fine-tuning. Give it as the "
+        "reference (--reference), or leave that out.",
+        attacks=names,
+    )
