@@ -40,7 +40,7 @@ def chooser() -> None:
                 blocks.heading(name, does)
                 for key in (key for key, setting in offered.items() if setting.layer == layer):
                     chosen[key] = _setting(key, offered[key])
-                blocks.note(_("It does not stop: {limit}", limit=limit))
+                blocks.note(_("Its limit: {limit}", limit=limit))
         is_asked = st.form_submit_button(_("Run the attacks again"), type="primary")
     settings = {key: value for key, value in chosen.items() if value is not None}
     if is_asked and settings:

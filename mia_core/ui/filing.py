@@ -32,7 +32,9 @@ def show_downloads(result: Audit) -> None:
         "PDF": (_("To sign and to file."), "application/pdf", render_pdf),
         "HTML": (_("With live charts. It works offline."), "text/html", render_html),
         "JSON": (
-            _("To open here again, or to verify."),
+            _("To open here again, or to verify.")
+            if result.kind == "release"
+            else _("To open here again."),
             "application/json",
             lambda r: to_json(r.to_dict()),
         ),

@@ -77,7 +77,7 @@ def log_review() -> None:
 def _introduce(layer: str) -> None:
     name, does, limit = defence_terms.layers()[layer]
     st.header(name)
-    blocks.note(f"{does} {_('It does not stop: {limit}', limit=limit)}")
+    blocks.note(f"{does} {_('Its limit: {limit}', limit=limit)}")
 
 
 def _guard(file: Upload | None) -> Guard:
