@@ -1,6 +1,6 @@
 """The attacks' power on real releases, and their false alarms on releases that cannot leak.
 
-    python benchmarks/verdicts.py DATA_FOLDER [--draws 200] [--only power|leaks|null]
+    python benchmarks/verdicts.py DATA_FOLDER [--draws 200] [--only power|leaks|null|holdout]
 
 Exits with 1 if a figure misses its requirement.
 """
@@ -8,7 +8,6 @@ Exits with 1 if a figure misses its requirement.
 import argparse
 import sys
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +18,8 @@ from scipy import stats
 import mia_core
 from mia_core.api import load_study
 from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.contamination import check_holdout_unseen
+from mia_core.tables.table import PARTS
 
 SPLITS = range(5)
 # Least mean AUC, least mean TPR at 1% FPR, and the verdict that so many splits must get.
@@ -115,18 +116,21 @@ def null_draw(population, sizes, seed):
     rng = np.random.default_rng(seed)
     frame = population(rng) if callable(population) else population
     parts = np.split(rng.permutation(len(frame)), np.cumsum(sizes))[:3]
-    study = load_study({"members": frame})
-    tables = dict(zip(("members", "holdout", "synthetic"), parts, strict=True))
-    study = replace(study, tables={p: study.tables["members"].take(r) for p, r in tables.items()})
-    judgement = Auditor(study, seed=seed).judge.judge()
-    return judgement.p_value, judgement.verdict.outcome
+    tables = dict(zip(PARTS, (frame.iloc[rows] for rows in parts), strict=True))
+    judgement = Auditor(load_study(tables), seed=seed).judge.judge()
+    return judgement.p_value, judgement.verdict
+
+
+def pooled(folder):
+    return pd.concat(pd.read_csv(folder / f"{part}.csv") for part in PARTS[:2])
+
+
+def categories_of(frame):
+    return frame.select_dtypes(exclude="number")
 
 
 def null(data, run, draws):
-    aids, wbcd = (
-        pd.concat(pd.read_csv(data / name / "split0" / f"{p}.csv") for p in ("members", "holdout"))
-        for name in ("aids", "wbcd")
-    )
+    aids, wbcd = (pooled(data / name / "split0") for name in ("aids", "wbcd"))
     populations = {
         "aids, 4:1": (aids, (948, 237, 948)),
         "wbcd, with its duplicates": (wbcd, (280, 120, 280)),
@@ -135,14 +139,66 @@ def null(data, run, draws):
             lambda r: pd.DataFrame(r.normal(size=(750, 150))),
             (300, 150, 300),
         ),
+        "nmes, categories alone": (categories_of(pooled(data / "nmes")), (1000, 700, 1000)),
+        "adult, categories alone": (categories_of(pooled(data / "adult")), (1500, 1000, 1500)),
     }
     allowed = stats.binom.ppf(0.95, draws, 0.05)
-    print(f"| Population | Sizes | p < 0.05, of {draws} (at most {allowed:.0f}) | Verdicts |")
+    print(
+        f"| Population | Sizes | p < 0.05, of {draws} (at most {allowed:.0f}) | Verdicts | Reasons |"
+    )
     for name, (population, sizes) in populations.items():
         results = run(delayed(null_draw)(population, sizes, seed) for seed in range(draws))
-        alarms, verdicts = sum(p < 0.05 for p, _ in results), Counter(v for _, v in results)
-        print(f"| {name} | {sizes} | {alarms} | {dict(verdicts)} |", flush=True)
-        yield max(alarms, verdicts["fail"]) <= allowed
+        alarms, verdicts = sum(p < 0.05 for p, _ in results), Counter(v.outcome for _, v in results)
+        reasons = Counter(reason.code for _, verdict in results for reason in verdict.reasons)
+        print(f"| {name} | {sizes} | {alarms} | {dict(verdicts)} | {dict(reasons)} |", flush=True)
+        yield alarms <= allowed and verdicts["fail"] <= 0.05 * draws
+
+
+def with_noise(frame, rng):
+    names = [name for name in frame.select_dtypes("number") if frame[name].nunique() > 5]
+    return frame.assign(
+        **{n: frame[n] + rng.normal(0, 0.05 * frame[n].std(), len(frame)) for n in names}
+    )
+
+
+GENERATORS = {
+    "avatars, k = 5": lambda frame, rng: mia_core.make_avatars(frame, 5, seed=rng.integers(99)),
+    "avatars, k = 50": lambda frame, rng: mia_core.make_avatars(frame, 50, seed=rng.integers(99)),
+    "noise": with_noise,
+    "columns resampled": lambda frame, rng: frame.apply(lambda c: rng.choice(c, len(c))),
+}
+
+
+def holdout_draw(population, generator, seed):
+    """Whether the holdout is seen in a release of the members, and in one of everyone.
+
+    The second is cut to the members' size, so that its number of rows tells nothing.
+    """
+    rng = np.random.default_rng(seed)
+    everyone = population.sample(min(len(population), 1500), random_state=rng)
+    members, holdout = everyone[: len(everyone) * 7 // 10], everyone[len(everyone) * 7 // 10 :]
+    seen = []
+    for source in (members, everyone):
+        release = GENERATORS[generator](source, rng).sample(len(members), random_state=rng)
+        study = load_study({"members": members, "holdout": holdout, "synthetic": release})
+        findings = check_holdout_unseen(study, seed, search=True)
+        seen.append(any(finding.code == "holdout_seen" for finding in findings))
+    return seen
+
+
+def holdout(data, run, draws):
+    folders = {name: data / name for name in ("flchain", "adult", "nmes")}
+    folders |= {name: data / name / "split0" for name in ("aids", "wbcd")}
+    each = draws // 10
+    print(f"| Population | Generator | False alarms, of {each} | Found, of {each} |")
+    alarms = 0
+    for name, folder in folders.items():
+        for generator in GENERATORS:
+            jobs = (delayed(holdout_draw)(pooled(folder), generator, seed) for seed in range(each))
+            wrong, found = np.sum(run(jobs), axis=0)
+            print(f"| {name} | {generator} | {wrong} | {found} |", flush=True)
+            alarms += wrong
+    yield alarms <= 0.01 * each * len(folders) * len(GENERATORS)
 
 
 if __name__ == "__main__":
@@ -150,13 +206,14 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--draws", type=int, default=200)
     parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--only", choices=["power", "leaks", "null"])
+    parser.add_argument("--only", choices=["power", "leaks", "null", "holdout"])
     options = parser.parse_args()
     run = Parallel(options.jobs)
     parts = {
         "power": power(options.data, run),
         "leaks": leaks(options.data, run),
         "null": null(options.data, run, options.draws),
+        "holdout": holdout(options.data, run, options.draws),
     }
     met = [ok for name, part in parts.items() if options.only in (None, name) for ok in part]
     sys.exit(not all(met))

@@ -15,6 +15,8 @@ from mia_core.options import (
     DEFAULT_NCP,
     DEFAULT_SHADOWS,
     Ncp,
+    check_flag,
+    check_names,
     check_ncp,
     check_seed,
     check_whole,
@@ -48,6 +50,9 @@ def audit(
     decimal: DecimalMark | None = None,
     date_order: DateOrder | None = None,
     link: str | None = None,
+    match: Mapping[str, str] | None = None,
+    made_up: Sequence[str] | None = None,
+    holdout_unseen: bool = False,
 ) -> ReleaseAudit:
     """Measure how well a synthetic release hides who was in the data.
 
@@ -57,17 +62,29 @@ def audit(
     attacker knows, ``policy`` changes the verdict's limits, and ``prior`` is the share of members
     among an attacker's candidates. Read the result through ``to_dict()``.
 
-    Bad input raises ``InputError``; the last five arguments say how to read the tables.
+    A pass needs every released column to be tested. ``match`` says which real column a released
+    one is, and ``made_up`` declares those that derive from nobody's data. ``holdout_unseen``
+    declares that the holdout was set aside before the release was made.
+
+    Bad input raises ``InputError``; the other arguments say how to read the tables.
     """
     ncp, seed = check_ncp(ncp), check_seed(seed)
     if synthetic is None:
         raise InputError("There is no release to audit. Give one as “synthetic”.")
     limits, prior = check_policy(policy), check_prior(prior)
-    columns = [known] if isinstance(known, str) else [] if known is None else list(known)
-    reading = Reading(dict(roles or {}), _sheets(sheet), decimal, date_order, link)
+    reading = Reading(
+        dict(roles or {}),
+        _sheets(sheet),
+        decimal,
+        date_order,
+        link,
+        match=check_names("match", match),
+        made_up=_names(made_up),
+        holdout_unseen=check_flag("holdout_unseen", holdout_unseen),
+    )
     study = load_study({"members": members, "holdout": holdout, "synthetic": synthetic}, reading)
     auditor = Auditor(study, seed=seed, quick=bool(quick))
-    return auditor.audit(ncp, known=columns, policy=limits, prior=prior)
+    return auditor.audit(ncp, known=_names(known), policy=limits, prior=prior)
 
 
 def make_avatars(
@@ -187,3 +204,7 @@ def load_study(sources: Mapping[Part, Source | None], reading: Reading | None = 
 
 def _sheets(sheet: str | Mapping[Part, str] | None) -> dict[Part, str]:
     return dict.fromkeys(PARTS, sheet) if isinstance(sheet, str) else dict(sheet or {})
+
+
+def _names(columns: Sequence[str] | None) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else () if columns is None else tuple(columns)

@@ -1,16 +1,118 @@
 """What an audit noticed, kept as data so that it can be worded later in any language."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 # No output describes fewer people than this.
 SMALLEST_GROUP = 10
+# With fewer rows, not even the holdout's likeness to the members can be checked.
+_FEWEST_FOR_VALIDITY = 30
+
+# note            changes nothing
+# bars_pass       the attacks could miss a leak, though one that they find is real
+# voids           the attacks mean nothing
+# breaks_limit    fails a valid test that detects a leak, and otherwise bars a pass
+# fails_if_valid  is significant on its own, but only against a valid holdout
+# fails           needs no test to be seen
+Effect: TypeAlias = Literal["note", "bars_pass", "voids", "breaks_limit", "fails_if_valid", "fails"]
+
+EFFECTS: dict[str, Effect | Callable[[Mapping[str, Any]], Effect]] = {
+    # Reading
+    "blank_texts": "note",
+    "bounds_read": "note",
+    "century_assumed": "note",
+    "columns_ignored": "note",
+    "columns_missing": "note",
+    "columns_unused": "note",
+    "encoding_assumed": "note",
+    "format_settled": "note",
+    "levels_grouped": "note",
+    "not_data": "note",
+    "prompts_empty": "note",
+    "repeated_texts": "note",
+    "rows_linked": "note",
+    "sheet_read": "note",
+    "spellings_merged": "note",
+    "split_for_sweep": "note",
+    "split_ungrouped": "note",
+    "unreadable_cells": "note",
+    # Coverage
+    "columns_declared": "note",
+    "columns_mismatched": "bars_pass",
+    "columns_untested": "bars_pass",
+    "nothing_matched": "voids",
+    "partial_attacker": "note",
+    # Validity
+    "holdout_declared": "note",
+    "holdout_differs": "voids",
+    "holdout_seen": "voids",
+    "holdout_small": lambda v: "voids" if v["rows"] < _FEWEST_FOR_VALIDITY else "bars_pass",
+    "holdout_unconfirmed": "bars_pass",
+    "no_holdout": "voids",
+    "people_shared": "voids",
+    "repeated_people": "note",
+    "rows_shared": "voids",
+    "same_table": lambda v: "voids" if "holdout" in v["tables"] else "note",
+    "tables_swapped": "voids",
+    # The metric
+    "spaces_disagree": "note",
+    "targets_sampled": "note",
+    "unpaired": "note",
+    "view_sampled": "note",
+    # Leaks
+    "group_exposed": "fails_if_valid",
+    "group_unconfirmed": "bars_pass",
+    "identifiers_coincide": "note",
+    "identifiers_released": "fails",
+    "identifiers_renumbered": "note",
+    "intervals_too_wide": "bars_pass",
+    "leak_unconfirmed": "bars_pass",
+    "leak_within_limits": "note",
+    "members_copied": "fails",
+    "protection_too_low": "breaks_limit",
+    "sample_too_small": "bars_pass",
+    "too_many_copies": "breaks_limit",
+    "too_many_exposed": "breaks_limit",
+    # Models
+    "blind_separates": "voids",
+    "calibration_useless": "bars_pass",
+    "compared_per_byte": "note",
+    "extraction_unconfirmed": "bars_pass",
+    "leak_uncalibrated": "bars_pass",
+    "members_fit_worse": "voids",
+    "model_unlike_shadows": "bars_pass",
+    "noise_seeded": "note",
+    "privacy_per_copy": "note",
+    "reference_constant": "note",
+    "reference_identical": "note",
+    "sets_mirrored": "voids",
+    "sets_unchecked": "note",
+    "shadows_identical": "note",
+    "shadows_offline": "note",
+    "texts_extracted": "fails_if_valid",
+    "texts_windowed": "note",
+    "uncalibrated": "note",
+}
 
 
 @dataclass(frozen=True)
 class Finding:
-    """``values`` hold counts, rates, and the names of tables and columns: never a cell."""
+    """``values`` hold counts, rates and names. They quote no cell but an exposed group's level."""
 
     code: str
     values: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def effect(self) -> Effect:
+        """A code that nobody declared, such as a later version's, cannot be part of a pass."""
+        effect = EFFECTS.get(self.code, "bars_pass")
+        return effect(self.values) if callable(effect) else effect
+
+
+def with_effect(findings: Iterable[Finding], *effects: Effect) -> tuple[Finding, ...]:
+    return tuple(finding for finding in findings if finding.effect in effects)
+
+
+def is_valid_test(findings: Iterable[Finding]) -> bool:
+    return not with_effect(findings, "voids")

@@ -1,6 +1,6 @@
 """Checks on the options that the API, the command line and the dashboard share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from numbers import Integral, Real
 from typing import Literal, TypeAlias
 
@@ -68,6 +68,21 @@ def check_text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise InputError("{name} is a {kind}. Give a string.", name=name, kind=type(value).__name__)
     return value
+
+
+def check_flag(name: str, value: object) -> bool:
+    """A declaration is never read into a value such as "no"."""
+    if value not in (True, False):
+        raise InputError("{name} is {value}. Give True or False.", name=name, value=repr(value))
+    return bool(value)
+
+
+def check_names(name: str, value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping | None):
+        raise InputError(
+            "{name} is a {kind}. Give a dict of column names.", name=name, kind=type(value).__name__
+        )
+    return {str(key): str(other) for key, other in (value or {}).items()}
 
 
 def check_choice(option: str, value: object, allowed: Collection[str]) -> str:

@@ -36,7 +36,7 @@ def show_exposure(exposure: Exposure) -> None:
         if exposure.by_profile or exposure.groups:
             blocks.table(tables.groups_table(exposure.by_profile + exposure.groups))
         else:
-            blocks.note(_("There are too few rows to tell."))
+            blocks.note(_("No group stands out."))
     with right, st.container(border=True, height="stretch"):
         blocks.heading(
             _("The columns that carry the leak"), _("The protection left by each one alone.")

@@ -35,6 +35,10 @@ def show(comparison: Comparison) -> None:
                 blocks.callout(
                     Statement(statement.tone, f"{entry.name} – {statement.text}", statement.detail)
                 )
+    if any(entry.appraisal.verdict == "inconclusive" for entry in comparison.releases):
+        blocks.note(
+            _("To match columns or to make a declaration, load that release on the Data page.")
+        )
 
 
 st.title(_("Which release is safest?"))

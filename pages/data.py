@@ -6,11 +6,12 @@ from mia_core.errors import ChoiceNeeded, InputError
 from mia_core.evidence.power import detectable_protection
 from mia_core.i18n import _
 from mia_core.report import facts, reading_findings, validity_findings
+from mia_core.report.coverage import coverage_table
 from mia_core.report.findings import word_finding
 from mia_core.report.statement import Statement
 from mia_core.report.tables import roles_table
 from mia_core.tables.table import PARTS, Study
-from mia_core.ui import blocks, columns, loading, results, splitting, state
+from mia_core.ui import blocks, columns, loading, matching, results, splitting, state
 
 
 def show_status() -> Study | None:
@@ -20,6 +21,8 @@ def show_status() -> Study | None:
         blocks.callout(Statement("info", text), lead=True)
         blocks.table(facts.inputs_table(workspace.saved))
         blocks.findings(workspace.saved.findings)
+        if workspace.saved.coverage:
+            blocks.table(coverage_table(workspace.saved.coverage))
         blocks.table(roles_table(workspace.saved.columns))
         return None
     if not workspace.is_ready:
@@ -48,7 +51,9 @@ def show_status() -> Study | None:
         synthetic=study.inputs["synthetic"].rows,
         members=study.inputs["members"].rows,
     )
+    to_settle = ("columns_untested", "holdout_unconfirmed")
     problems = [s.text for s in map(word_finding, findings) if s.tone == "bad"]
+    problems += [word_finding(f).text for f in findings if f.code in to_settle]
     if problems:
         blocks.callout(Statement("warning", problems[0], _("See the checks below.")), lead=True)
     else:
@@ -63,13 +68,14 @@ def show_checks(study: Study) -> None:
     findings = state.workspace().auditor().findings
     st.header(_("Is the test valid?"))
     checks = [finding for finding in findings if finding.code in validity_findings.WORDINGS]
-    if not checks:
+    if validity_findings.is_all_clear(findings):
         detectable = detectable_protection(
             study.inputs["members"].rows, study.inputs["holdout"].rows
         )
         text = _("No overlap, difference of population or swapped file was found.")
         blocks.callout(Statement("good", text, validity_findings.sensitivity(detectable)))
     blocks.findings(checks)
+    matching.holdout_statement(findings)
     if notes := [finding for finding in findings if finding.code in reading_findings.WORDINGS]:
         st.header(_("How the files were read"))
         blocks.findings(notes)
@@ -94,6 +100,11 @@ with status:
 if study:
     show_checks(study)
 if state.workspace().is_ready:
+    st.header(_("Was every column tested?"))
+    entries = study.coverage if study else ()
+    if study:
+        matching.show_coverage(entries, study.findings)
+    matching.match_editor([entry.column for entry in entries if entry.state == "untested"])
     st.header(_("Columns"))
     if study:
         blocks.table(roles_table(study.columns))

@@ -116,7 +116,8 @@ if audit := results.current_audit():
     unpaired = (word_finding(f) for f in audit.findings if f.code == "unpaired")
     blocks.callout(headline or next(unpaired), lead=True)
     results.verdict(audit)
-    results.settings(audit)
-    show_gauges(audit)
-    show_companions(audit.view)
+    with results.figures_area(audit):
+        results.settings(audit)
+        show_gauges(audit)
+        show_companions(audit.view)
 show_example()

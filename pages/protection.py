@@ -10,6 +10,7 @@ from mia_core.report import charts
 from mia_core.report.findings import word_finding
 from mia_core.report.headlines import protection_headline
 from mia_core.report.terms import variant_name
+from mia_core.report.verdict import quick_notice, verdict_statement
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.view import VARIANTS, ByVariant, Curves, Variant, View
 from mia_core.ui import blocks, controls, results, state
@@ -74,11 +75,8 @@ def show_metric(view: View, limit: float, holdout_rows: int) -> DeltaGenerator:
     return caveats
 
 
-def show_conclusion(result: ReleaseAudit, lead: DeltaGenerator) -> None:
+def show_across_ncp(result: ReleaseAudit) -> None:
     variant, limit = state.choices().variant, result.parameters.policy.min_protection
-    if headline := protection_headline(result, variant):
-        with lead:
-            blocks.callout(headline, lead=True)
     with st.container(border=True):
         title = _("Does the answer depend on ncp?")
         blocks.heading(
@@ -109,14 +107,21 @@ top = st.empty()
 with top.container():
     first = results.first_look()
 if first and (holdout := first.inputs["holdout"]):
-    results.settings(first)
-    under_gauges = show_metric(first.view, first.parameters.policy.min_protection, holdout.rows)
+    with results.figures_area(first):
+        results.settings(first)
+        under_gauges = show_metric(first.view, first.parameters.policy.min_protection, holdout.rows)
+        across = st.container()
     with top.container():
         blocks.note(_("The verdict is on its way. Until then, do not rely on the rates."))
         audit = results.current_audit()
     if audit:
+        headline = protection_headline(audit, state.choices().variant) or verdict_statement(audit)
+        with top:
+            blocks.callout(headline or quick_notice(), lead=True)
         with under_gauges:
             blocks.findings(audit.view.findings)
-        show_conclusion(audit, top)
+        if audit.mia:
+            with across:
+                show_across_ncp(audit)
 elif first:
     show_without_holdout()

@@ -7,6 +7,9 @@ from click.testing import CliRunner
 import mia_core
 from mia_core.api import load_study
 from mia_core.cli.main import main
+from mia_core.policy import check_policy
+from mia_core.synthetic.auditor import Auditor
+from mia_core.tables.table import Reading
 
 
 def people(rows, seed):
@@ -74,3 +77,12 @@ def flags(paths):
 
 def mia(*arguments):
     return CliRunner().invoke(main, [str(item) for item in arguments], catch_exceptions=False)
+
+
+def judged(members, holdout, synthetic, policy=None, **reading):
+    """The verdict and the codes of its reasons, without the rates."""
+    tables = {"members": members, "holdout": holdout, "synthetic": synthetic}
+    verdict = (
+        Auditor(load_study(tables, Reading(**reading))).judge.judge(check_policy(policy)).verdict
+    )
+    return verdict.outcome, [reason.code for reason in verdict.reasons]

@@ -9,7 +9,7 @@ from mia_core.evidence.accusation import accusations
 from mia_core.evidence.attack import weigh_attack
 from mia_core.evidence.significance import excess_p_value, overall_p_value
 from mia_core.evidence.tail import tpr_at
-from mia_core.evidence.verdict import Circumstances, decide
+from mia_core.evidence.verdict import decide
 from mia_core.policy import Policy
 from mia_core.synthetic.attacks.campaign import Campaign
 
@@ -139,6 +139,6 @@ def test_an_estimate_exactly_at_its_limit_is_inconclusive():
     attack = weigh_attack(
         "a", "target", np.append([-1.0] * 5, np.arange(5.0, 195, 2)), np.arange(200.0)
     )
-    verdict = decide((attack,), 0.5, Policy(max_exposed=5), Circumstances(), 200)
+    verdict = decide((attack,), 0.5, Policy(max_exposed=5), [], 200)
     assert attack.tpr_at_1pct_fpr == 0.05
     assert (verdict.outcome, verdict.reasons[0].values) == ("inconclusive", {"rows_needed": None})

@@ -60,7 +60,10 @@ def test_rs_row_counter_is_no_column(paths):
         ("", "is empty"),
         (people(9, 0).to_csv(index=False), "too few rows"),
         (people(0, 0).to_csv(index=False), "too few rows"),
-        (people(20, 0).add_prefix("x").to_csv(index=False), "shares no column"),
+        (
+            (people(20, 0)[["age", "weight"]] ** 9.5).add_prefix("q").to_csv(index=False),
+            "shares no column",
+        ),
     ],
     ids=["missing", "empty", "nine rows", "header only", "other columns"],
 )

@@ -88,7 +88,7 @@ def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again(
     with pytest.raises(KeyboardInterrupt):
         auditor.audit(5, interrupt)
     result = auditor.audit(5, lambda done, step: steps.append(step))
-    assert steps == [f"Running attack {n} of 10" for n in (7, 8, 9)]
+    assert steps == [f"Running attack {n} of 11" for n in (7, 8, 9, 10)]
     assert result.to_dict() == report(**TABLES)
     monkeypatch.setattr("mia_core.space.neighbours.settle", None)
     monkeypatch.setattr("mia_core.evidence.auc.share_below", None)

@@ -112,15 +112,6 @@ def test_a_shifted_holdout_beside_a_small_release_is_no_swap():
     assert list(found) == ["holdout_differs"]
 
 
-def test_a_release_in_other_codes_or_units():
-    release = (
-        people(400, 0)
-        .replace({"M": "homme", "F": "femme"})
-        .assign(weight=lambda f: f["weight"] * 2.2)
-    )
-    assert checks(synthetic=release) == {"columns_mismatched": {"columns": ["sex", "weight"]}}
-
-
 IDS = np.random.default_rng(0).permutation(10**7)[:1000] + 10**7
 NAMES = [f"P{n:04d}" for n in range(1000)]
 

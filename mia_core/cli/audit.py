@@ -22,6 +22,7 @@ from mia_core.options import check_seed
 @click.option("--known", metavar="A,B", help="The only columns that the attacker knows.")
 @click.option("--exposed", type=options.FILE, help="List the exposed members: personal data.")
 @options.reading
+@options.matching
 @click.option("--link", metavar="COLUMN", help="Pair avatars with members by this column.")
 @audit_options
 def audit(

@@ -25,6 +25,7 @@ from mia_core.parallel import on_cluster
 @options.scheduler
 @options.policy
 @options.reading
+@options.matching
 @options.json_file
 @options.language
 def compare(
@@ -45,6 +46,7 @@ def compare(
     from mia_core.synthetic import comparison
     from mia_core.synthetic.auditor import Auditor
     from mia_core.tables.align import align
+    from mia_core.tables.choices import for_each_release
     from mia_core.tables.read import read_tables
 
     with console.reporting_errors(language), on_cluster(scheduler):
@@ -57,8 +59,11 @@ def compare(
         check_outputs([json_file], [members, holdout, *synthetic])
         real = read_tables({"members": members, "holdout": holdout}, reading)
         auditors: dict[str, Auditor] = {}
-        for path in synthetic:
-            study = align(real | read_tables({"synthetic": path}, reading), reading)
+        releases = [read_tables({"synthetic": path}, reading)["synthetic"] for path in synthetic]
+        for path, release, own in zip(
+            synthetic, releases, for_each_release(reading, releases), strict=True
+        ):
+            study = align(real | {"synthetic": release}, own)
             auditors[comparison.distinct_name(path.name, auditors)] = Auditor(study, seed=seed)
         result = comparison.compare(
             auditors, ncp=components, policy=policy, target=target, progress=console.show_progress

@@ -92,7 +92,34 @@ def reading(command: Command) -> Command:
     return command
 
 
-def parse_reading(role: tuple[str, ...], sheet: tuple[str, ...], **rest: Any) -> "Reading":
+def matching(command: Command) -> Command:
+    """What the user says of a release; ``parse_reading`` takes their values too."""
+    for option in (
+        click.option(
+            "--holdout-unseen",
+            is_flag=True,
+            help="Declare that the holdout was set aside before the release was made.",
+        ),
+        click.option(
+            "--made-up",
+            multiple=True,
+            metavar="COLUMN",
+            help="Declare that a released column derives from nobody's data. Repeatable.",
+        ),
+        click.option(
+            "--match",
+            multiple=True,
+            metavar="RELEASED=REAL",
+            help="This released column is that real one. Repeatable.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def parse_reading(
+    role: tuple[str, ...], sheet: tuple[str, ...], match: tuple[str, ...] = (), **rest: Any
+) -> "Reading":
     from mia_core.tables.table import PARTS, Reading
 
     sheets: dict[Part, str] = {}
@@ -100,7 +127,10 @@ def parse_reading(role: tuple[str, ...], sheet: tuple[str, ...], **rest: Any) ->
         named = {p: text.removeprefix(f"{p}=") for p in PARTS if text.startswith(f"{p}=")}
         sheets = sheets | named if named else dict.fromkeys(PARTS, text) | sheets
     roles = {column: chosen for column, _, chosen in (text.rpartition("=") for text in role)}
-    return Reading(roles=roles, sheets=sheets, **rest)
+    pairs = [text.rpartition("=") for text in match]
+    if wrong := [real for released, _, real in pairs if not released]:
+        raise InputError("--match is {text}. Write it as RELEASED=REAL.", text=wrong[:1])
+    return Reading(roles, sheets, match={released: real for released, _, real in pairs}, **rest)
 
 
 def check_csv_names(*paths: Path) -> None:

@@ -111,6 +111,11 @@ def verify(
         else:
             text = _("Match: the hashes and the recomputed figures agree with the report.")
         scope = _("The date, the context, and any sweep or comparison are not verified.")
+        if stated.coverage is None:
+            scope += " " + _(
+                "In a report of this age, nor are the exposed groups. The combined attack and the "
+                "p-value are verified only if no newer attack applies."
+            )
         console.conclude(
             json_file, to_json({"matches": found.matches, **asdict(found)}), [text, scope]
         )

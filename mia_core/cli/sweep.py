@@ -26,6 +26,7 @@ from mia_core.parallel import on_cluster
 @options.scheduler
 @options.policy
 @options.reading
+@options.matching
 @options.json_file
 @options.language
 def sweep(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from mia_core.evidence.attack import AttackEvidence, most_exposing, strongest
-from mia_core.findings import Finding
+from mia_core.findings import Finding, is_valid_test, with_effect
 from mia_core.policy import Policy
 
 Outcome: TypeAlias = Literal["pass", "fail", "inconclusive"]
@@ -24,41 +24,32 @@ class Verdict:
     reasons: tuple[Finding, ...]
 
 
-@dataclass(frozen=True)
-class Circumstances:
-    """What is known besides the attacks."""
-
-    # Leaks that need no test to be seen. They fail even an invalid test.
-    disclosures: Sequence[Finding] = ()
-    # Reasons why the attacks mean nothing.
-    flaws: Sequence[Finding] = ()
-    # Reasons why the attacks could miss a leak, though one that they find is real.
-    blind_spots: Sequence[Finding] = ()
-    # Further limits that an estimate breaks.
-    breaches: Sequence[Finding] = ()
-
-
 def decide(
     attacks: tuple[AttackEvidence, ...],
     p_value: float | None,
     policy: Policy,
-    circumstances: Circumstances,
+    findings: Sequence[Finding],
     holdout_rows: int,
+    sample_cap: int | None = None,
 ) -> Verdict:
-    disclosures = tuple(circumstances.disclosures)
-    if circumstances.flaws or not attacks or p_value is None:
-        if disclosures:
+    """Every verdict comes from here. ``sample_cap`` is the size past which rows were sampled."""
+    doubts = with_effect(findings, "bars_pass")
+    if not is_valid_test(findings) or not attacks or p_value is None:
+        if disclosures := with_effect(findings, "fails"):
             return Verdict("fail", disclosures)
-        return Verdict("inconclusive", tuple(circumstances.flaws))
+        return Verdict("inconclusive", with_effect(findings, "voids") + doubts)
 
-    breaches = (*_breaches(attacks, policy), *circumstances.breaches)
+    breaches = with_effect([*_breaches(attacks, policy), *findings], "breaks_limit")
     is_detected = p_value < SIGNIFICANCE
-    if disclosures or (is_detected and breaches):
-        return Verdict("fail", disclosures + (breaches if is_detected else ()))
-    doubts = tuple(circumstances.blind_spots)
+    failures = with_effect(findings, "fails") + (breaches if is_detected else ())
+    if failures := failures + with_effect(findings, "fails_if_valid"):
+        return Verdict("fail", failures)
     if breaches:
         doubts += (Finding("leak_unconfirmed", {"p_value": p_value}),)
-    elif growth := _growth_needed(attacks, policy):
+    elif (growth := _growth_needed(attacks, policy)) and sample_cap:
+        # A larger holdout would not enlarge the sample.
+        doubts += (Finding("sample_too_small", {"rows": sample_cap}),)
+    elif growth:
         doubts += (Finding("intervals_too_wide", {"rows_needed": _rows(holdout_rows, growth)}),)
     if doubts:
         return Verdict("inconclusive", doubts)

@@ -12,12 +12,11 @@ from mia_core.arrays import Floats, Mask
 from mia_core.errors import InputError
 from mia_core.evidence.accusation import accusations
 from mia_core.evidence.attack import AttackEvidence, strongest, weigh_attack
-from mia_core.evidence.flaws import is_flaw
 from mia_core.evidence.histogram import histograms
 from mia_core.evidence.power import check_size
 from mia_core.evidence.significance import excess_p_value, overall_p_value
-from mia_core.evidence.verdict import SIGNIFICANCE, Circumstances, decide
-from mia_core.findings import SMALLEST_GROUP, Finding
+from mia_core.evidence.verdict import SIGNIFICANCE, decide
+from mia_core.findings import SMALLEST_GROUP, Finding, is_valid_test
 from mia_core.models.result import Baseline, Extraction, Fit, ModelAudit, ModelParameters, Subject
 from mia_core.policy import DEFAULT_PRIOR, Policy
 from mia_core.tables.table import Column, Input, Part
@@ -36,7 +35,6 @@ KNOWS = {
     "rmia": "shadows",
 }
 _CALIBRATED = {"reference", "lira", "rmia"}
-_BLIND_SPOTS = ("holdout_small", "model_unlike_shadows")
 # As for tables: one false alarm in two hundred, and no difference too small to move a verdict.
 _SURELY = 0.005
 _SMALLEST_GAP = 0.05
@@ -84,17 +82,12 @@ class Trial:
             *check_size(len(members), len(holdout)),
             *self.findings,
         )
-        flaws = [finding for finding in findings if is_flaw(finding)]
-        proven, suspected = self._extracted(policy)
-        doubts = [finding for finding in findings if finding.code in _BLIND_SPOTS] + suspected
         if not _CALIBRATED & self.scores.keys():
             findings += (Finding("uncalibrated"),)
-            # A leak that the plain loss sees is the tip of a larger one.
-            doubts += [Finding("leak_uncalibrated")] * (self._p_value < SIGNIFICANCE)
-        elif self._is_calibration_useless():
-            doubts.append(Finding("calibration_useless"))
-        circumstances = Circumstances([] if flaws else proven, flaws, doubts)
-        verdict = decide(self._attacks, self._p_value, policy, circumstances, len(holdout))
+        weighed = [*findings]
+        if is_valid_test(findings):
+            weighed += self._extracted(policy) + self._calibration()
+        verdict = decide(self._attacks, self._p_value, policy, weighed, len(holdout))
         return ModelAudit(
             version=version("mia-dashboard"),
             date=datetime.date.today().isoformat(),
@@ -127,12 +120,14 @@ class Trial:
     def _split(self, attack: str) -> tuple[Floats, Floats]:
         return self.scores[attack][self.is_member], self.scores[attack][~self.is_member]
 
-    def _is_calibration_useless(self) -> bool:
-        """The loss sees a leak, and the attacks that should see more of it do not."""
-        best = max(attack.auc for attack in self._attacks if attack.name in _CALIBRATED)
-        return (
-            best <= self._attacks[0].auc and overall_p_value([self._split("loss")]) < SIGNIFICANCE
-        )
+    def _calibration(self) -> list[Finding]:
+        """A leak that the plain loss sees is the tip of a larger one, which others should see."""
+        calibrated = [attack.auc for attack in self._attacks if attack.name in _CALIBRATED]
+        if not calibrated:
+            return [Finding("leak_uncalibrated")] if self._p_value < SIGNIFICANCE else []
+        is_seen = overall_p_value([self._split("loss")]) < SIGNIFICANCE
+        is_useless = is_seen and max(calibrated) <= self._attacks[0].auc
+        return [Finding("calibration_useless")] if is_useless else []
 
     def _validity(self, policy: Policy) -> list[Finding]:
         rate = strongest(self._attacks).rate
@@ -154,9 +149,9 @@ class Trial:
             return [Finding("members_fit_worse", {"auc": auc})]
         return []
 
-    def _extracted(self, policy: Policy) -> tuple[list[Finding], list[Finding]]:
-        """Extractions over the limit: those that chance cannot explain, and those that it could."""
-        proven, suspected = [], []
+    def _extracted(self, policy: Policy) -> list[Finding]:
+        """Extractions over the limit, whether or not chance could explain them."""
+        findings = []
         for method, found in self.extraction.counts.items():
             sizes = max(found.members_tested, 1), max(found.holdout_tested, 1)
             if 100 * (found.members / sizes[0] - found.holdout / sizes[1]) <= policy.max_copies:
@@ -164,7 +159,7 @@ class Trial:
             values = {"method": method, **asdict(found)}
             p_value = excess_p_value(found.members, sizes[0], found.holdout, sizes[1])
             if p_value * len(self.extraction.counts) < SIGNIFICANCE:
-                proven.append(Finding("texts_extracted", values))
+                findings.append(Finding("texts_extracted", values))
             else:
-                suspected.append(Finding("extraction_unconfirmed", values))
-        return proven, suspected
+                findings.append(Finding("extraction_unconfirmed", values))
+        return findings

@@ -2,7 +2,8 @@
 
 from mia_core.evidence.attack import Interval
 from mia_core.i18n import _, number, percent
-from mia_core.synthetic.exposure import Group, LeakingColumn
+from mia_core.synthetic.exposure import LeakingColumn
+from mia_core.synthetic.groups import Group
 
 
 def attack_name(name: str) -> str:
@@ -58,7 +59,7 @@ def group_name(group: Group) -> str:
 
 def exposed_text(group: Group) -> str:
     if group.exposed is None:
-        return _("Withheld: it would count under 10 people")
+        return _("Withheld: it would single out under 10 people")
     return f"{number(group.exposed)} ({percent(group.exposed / group.members)})"
 
 
@@ -77,6 +78,10 @@ def _descriptions() -> dict[str, tuple[str, str]]:
         "calibrated_components": (
             _("Calibrated, rare traits"),
             _("The same, with more weight on rare traits."),
+        ),
+        "realigned": (
+            _("Calibrated, realigned"),
+            _("The same, once columns that have shifted are moved back onto the population."),
         ),
         "density_ratio": (
             _("Density ratio"),

@@ -2,6 +2,7 @@
 
 from mia_core.i18n import _, number, percent
 from mia_core.report.attack_terms import attack_name, figure_text, p_value_text, share_text
+from mia_core.report.coverage import declarations, partial_figure
 from mia_core.report.findings import word_finding
 from mia_core.report.statement import Statement
 from mia_core.report.tables import TextTable
@@ -60,7 +61,7 @@ def recommendation(sweep: Sweep) -> Statement:
 def remedy_name(remedy: Remedy) -> str:
     names = {
         "round": _("rounding {columns} to steps of one standard deviation", columns=remedy.columns),
-        "drop": _("dropping {columns}", columns=remedy.columns),
+        "drop": _("removing {columns} from the release", columns=remedy.columns),
         "remove": _(
             "removing the {share} of avatars that sit nearest to one member",
             share=percent(REMOVED_SHARE),
@@ -108,12 +109,15 @@ def appraisals_table(label: str, appraisals: dict[str, Appraisal]) -> TextTable:
     def row(name: str, appraisal: Appraisal) -> tuple[str, ...]:
         attack = appraisal.strongest
         rate = figure_text(attack.rate.protection, attack.rate.interval, 0) if attack else "–"
+        normalised = number(appraisal.mia.normalised.protection) if appraisal.mia else "–"
+        if appraisal.is_partial:
+            rate, normalised = partial_figure(rate), "–"
         return (
             name,
             outcome_name(appraisal.verdict) if appraisal.verdict else "–",
             f"{rate} · {attack_name(attack.name)}" if attack else rate,
             share_text(appraisal.exposed, appraisal.exposed_interval),
-            number(appraisal.mia.normalised.protection) if appraisal.mia else "–",
+            normalised,
             number(appraisal.usefulness.score, 1),
         )
 
@@ -193,7 +197,10 @@ def ranking(comparison: Comparison) -> Statement:
             )
         ]
     if outcome == "inconclusive":
-        details += [word_finding(reason).text for reason in first.appraisal.verdict_reasons[:1]]
+        reasons = map(word_finding, first.appraisal.verdict_reasons[:1])
+        details += [f"{reason.text} {reason.detail}" for reason in reasons]
+    if outcome == "pass":
+        details += [word_finding(finding).text for finding in declarations(first.findings)]
     return Statement(TONES[outcome], texts[outcome], " ".join(details))
 
 

@@ -7,6 +7,7 @@ from mia_core.i18n import _, number
 from mia_core.models.result import ModelAudit
 from mia_core.report.attack_terms import attack_name, figure_text, p_value_text, share_text
 from mia_core.report.audits import Audit
+from mia_core.report.coverage import partial_figure
 from mia_core.report.findings import word_finding
 from mia_core.report.model_terms import model_facts
 from mia_core.report.tables import TextTable
@@ -82,7 +83,18 @@ def figures(result: Audit) -> dict[str, str]:
             exposing.tpr_at_1pct_fpr, exposing.tpr_at_1pct_fpr_interval
         )
         found[_("Significance over all attacks")] = p_value_text(result.p_value)
-    return found | companions(result) if isinstance(result, ReleaseAudit) else found
+    if not isinstance(result, ReleaseAudit):
+        return found
+    found |= companions(result)
+    rates = (
+        *map(variant_name, VARIANTS),
+        _("Protection against the strongest attack"),
+        "Hidden Rate",
+    )
+    return {
+        label: partial_figure(text) if result.untested and label in rates else text
+        for label, text in found.items()
+    }
 
 
 def companions(result: ReleaseAudit) -> dict[str, str]:

@@ -2,7 +2,13 @@
 
 from mia_core.findings import Finding
 from mia_core.i18n import _, number
-from mia_core.report import model_findings, reading_findings, validity_findings, verdict_findings
+from mia_core.report import (
+    coverage,
+    model_findings,
+    reading_findings,
+    validity_findings,
+    verdict_findings,
+)
 from mia_core.report.statement import Statement, Values, Wordings
 from mia_core.report.terms import variant_name
 
@@ -82,6 +88,7 @@ WORDINGS: Wordings = {
     "view_sampled": _view_sampled,
     "unpaired": _unpaired,
     "spaces_disagree": _spaces_disagree,
+    **coverage.WORDINGS,
     **model_findings.WORDINGS,
     **reading_findings.WORDINGS,
     **validity_findings.WORDINGS,

@@ -2,8 +2,15 @@
 
 from mia_core.evidence.auc import Rate
 from mia_core.i18n import _, number
+from mia_core.report.coverage import partial_rate
 from mia_core.report.statement import Statement
-from mia_core.report.verdict import disagreement, quick_notice, remedies, verdict_statement
+from mia_core.report.verdict import (
+    disagreement,
+    quick_notice,
+    remedies,
+    stronger_generator,
+    verdict_statement,
+)
 from mia_core.synthetic.hidden_rate import HIDDEN_RATE_TARGET
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.view import Variant
@@ -16,6 +23,10 @@ def protection_headline(result: ReleaseAudit, variant: Variant) -> Statement | N
     rate = result.mia[variant]
     text = _("The protection rate is {rate} out of 100.", rate=number(rate.protection))
     verdict = verdict_statement(result)
+    if result.untested:
+        lead = verdict or quick_notice()
+        detail = f"{lead.detail} {partial_rate(result.coverage or ())}".strip()
+        return Statement(lead.tone if verdict else "warning", lead.text, detail)
     if verdict is None:
         return Statement("info", text, f"{_game(rate)} {quick_notice().text}")
     details = [verdict.detail, disagreement(result, variant)]
@@ -37,13 +48,16 @@ def hidden_rate_headline(result: ReleaseAudit, variant: Variant) -> Statement | 
                 "their own avatar.",
                 hidden=hidden,
             ),
-            _remedy(),
+            stronger_generator(result),
         )
     difference = _(
         "Hidden Rate asks whether an avatar can be traced to its member. The protection rate "
         "asks whether a person was in the data at all. A release can pass the first test and "
         "fail the second."
     )
+    if result.untested:
+        text = _("Hidden Rate is {hidden} on the matched columns only.", hidden=hidden)
+        return Statement("warning", text, partial_rate(result.coverage or ()))
     if view.mia is None:
         text = _("Hidden Rate is {hidden}, which meets its target.", hidden=hidden)
         return Statement("info", text, difference)
@@ -65,11 +79,4 @@ def _game(rate: Rate) -> str:
         "Shown one member and one outsider, the test picks the member {wins} times in 100, where "
         "a coin would get 50.",
         wins=number(100 * rate.auc),
-    )
-
-
-def _remedy() -> str:
-    return _(
-        "To improve it, blend more neighbours into each avatar (a larger k) or make the most "
-        "precise columns coarser, then audit again."
     )

@@ -90,6 +90,15 @@ def _columns_missing(values: Values) -> Statement:
     return Statement("warning", _in_table(values, text), detail)
 
 
+def _bounds_read(values: Values) -> Statement:
+    text = _(
+        "in column {column}, bounds such as “<5” or “90+” were read as their number ({count}).",
+        column=[values["column"]],
+        count=values["cells"],
+    )
+    return Statement("info", _in_table(values, text))
+
+
 def _columns_ignored(values: Values) -> Statement:
     return Statement(
         "info",
@@ -134,6 +143,7 @@ WORDINGS: Wordings = {
     "century_assumed": _century_assumed,
     "spellings_merged": _spellings_merged,
     "unreadable_cells": _unreadable_cells,
+    "bounds_read": _bounds_read,
     "columns_missing": _columns_missing,
     "columns_ignored": _columns_ignored,
     "rows_linked": _rows_linked,

@@ -8,6 +8,7 @@ from mia_core.i18n import _
 from mia_core.report import (
     charts,
     compliance,
+    coverage,
     exploration,
     exploration_charts,
     facts,
@@ -39,6 +40,7 @@ def release_parts(result: ReleaseAudit) -> sections.Parts:
     return sections.first_page(result, name, question, _gauges(result)), {
         _("What was audited"): _subject(result),
         _("Context"): [facts.context_table(result)],
+        _("Was every column tested?"): _coverage(result),
         _("Is the test valid?"): _validity(result),
         _("The protection rate and Hidden Rate"): _metric(result),
         _("The attacks"): sections.attacks(result),
@@ -53,11 +55,22 @@ def release_parts(result: ReleaseAudit) -> sections.Parts:
 
 
 def _gauges(result: ReleaseAudit) -> Iterator[Block]:
-    if result.mia:
+    if result.untested:
+        yield Text("paragraph", coverage.partial_rate(result.coverage or ()))
+    elif result.mia:
         rates = {variant_name(variant): result.mia[variant] for variant in VARIANTS}
         yield sections.gauges(rates, result.parameters.policy.min_protection)
         disagreement = wording.disagreement(result, "normalised") or ""
         yield Text("paragraph", f"{sections.rate_scale()} {disagreement}")
+    if result.coverage and not result.untested:
+        yield Text("paragraph", coverage.coverage_sentence(result.coverage))
+
+
+def _coverage(result: ReleaseAudit) -> Iterator[Block]:
+    yield from (word_finding(f) for f in result.findings if f.code in coverage.WORDINGS)
+    if result.coverage:
+        yield coverage.coverage_table(result.coverage, brief=True)
+        yield Text("note", coverage.states_note())
 
 
 def _subject(result: ReleaseAudit) -> Iterator[Block]:
@@ -77,7 +90,7 @@ def _validity(result: ReleaseAudit) -> Iterator[Block]:
         yield Text(
             "paragraph", _("A quick audit does not check that the holdout resembles the members.")
         )
-    elif not checks:
+    elif validity.is_all_clear(result.findings):
         yield Statement(
             "good", _("No overlap, difference of population or swapped file was found.")
         )
@@ -97,7 +110,7 @@ def _metric(result: ReleaseAudit) -> Iterator[Block]:
     )
     if headline := hidden_rate_headline(result, "normalised"):
         yield headline
-    if not (view.curves and holdout):
+    if result.untested or not (view.curves and holdout):
         return
     note = _(
         "Bars are widened to hold at least {people} people. The last one includes all greater "
@@ -134,6 +147,8 @@ def _exposure(result: ReleaseAudit) -> Iterator[Block]:
             yield Text(
                 "note", _("Recognised at 1% false alarms. No group under 10 people is named.")
             )
+        else:
+            yield Text("paragraph", _("No group stands out."))
         if exposure.columns:
             yield tables.leaking_columns_table(exposure.columns)
         else:

@@ -10,6 +10,7 @@ from mia_core.report import charts, compliance, tables
 from mia_core.report import verdict as wording
 from mia_core.report.attack_terms import p_value_text
 from mia_core.report.audits import Audit
+from mia_core.report.coverage import declarations
 from mia_core.report.document import Block, Bullets, Chart, Charts, Signatures, Text
 from mia_core.report.findings import word_finding
 from mia_core.report.statement import Statement
@@ -27,11 +28,13 @@ def first_page(
     verdict = wording.verdict_statement(result) or wording.quick_notice()
     reasons = tuple(word_finding(reason).text for reason in result.verdict_reasons[:4])
     # The remedy for an inconclusive audit has its own place, further down the page.
-    yield replace(verdict, detail=reasons[0]) if result.verdict == "inconclusive" else verdict
+    lead = replace(verdict, detail=reasons[0]) if result.verdict == "inconclusive" else verdict
+    yield lead
     yield Text("heading", _("What it means"))
     yield Text("paragraph", question)
-    if reasons := tuple(reason for reason in reasons if reason not in verdict.detail):
-        yield Bullets(reasons)
+    declared = (word_finding(finding).text for finding in declarations(result.findings))
+    if points := tuple(text for text in (*reasons, *declared) if text not in lead.detail):
+        yield Bullets(points)
     yield from figures
     if steps := wording.remedies(result):
         yield Text("heading", _("What to do next"))

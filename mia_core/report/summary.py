@@ -7,6 +7,7 @@ from mia_core.i18n import _, number
 from mia_core.models.result import ModelAudit
 from mia_core.report import exploration, facts
 from mia_core.report.audits import Audit
+from mia_core.report.coverage import coverage_table, is_plain
 from mia_core.report.defence_terms import trials_table
 from mia_core.report.findings import word_finding
 from mia_core.report.headlines import protection_headline
@@ -30,6 +31,7 @@ def summarise(result: Audit) -> list[str]:
     else:
         headline = protection_headline(result, "normalised") or headline
         figures = _with_components(result, figures)
+        tables.append(coverage_table([e for e in result.coverage or () if not is_plain(e)]))
     lines = [f"{headline.text} {headline.detail}", ""] if headline else []
     width = max(map(len, figures))
     lines += [f"{label:<{width}}  {value}" for label, value in figures.items()]
@@ -42,7 +44,7 @@ def summarise(result: Audit) -> list[str]:
 
 def _with_components(result: ReleaseAudit, figures: dict[str, str]) -> dict[str, str]:
     figures = {_("Components compared"): number(result.view.components), **figures}
-    if result.mia and len(result.views) > 1:
+    if result.mia and len(result.views) > 1 and not result.untested:
         rates = (
             f"{ncp_name(v.ncp)}={number(v.mia.normalised.protection)}"
             for v in result.views
@@ -71,7 +73,11 @@ def summarise_comparison(comparison: Comparison) -> list[str]:
     lines = _with_tables(exploration.ranking(comparison), [make(comparison) for make in makers])
     for entry in comparison.releases:
         problems = (s for s in map(word_finding, entry.findings) if s.tone != "info")
-        lines += [line for s in problems for line in ("", f"* {entry.name} – {s.text}")]
+        lines += [
+            line
+            for s in problems
+            for line in ("", f"* {entry.name} – {s.text} {s.detail}".rstrip())
+        ]
     return lines
 
 

@@ -6,7 +6,8 @@ from mia_core.evidence.attack import AttackEvidence
 from mia_core.i18n import _, number
 from mia_core.report import attack_terms as terms
 from mia_core.report.terms import reason_name, role_name
-from mia_core.synthetic.exposure import Group, LeakingColumn
+from mia_core.synthetic.exposure import LeakingColumn
+from mia_core.synthetic.groups import Group
 from mia_core.tables.table import Column
 
 

@@ -1,5 +1,8 @@
 """In words: what stands in the way of a valid test."""
 
+from collections.abc import Iterable
+
+from mia_core.findings import Finding
 from mia_core.i18n import _, number
 from mia_core.report.statement import Statement, Values, Wordings
 from mia_core.report.terms import part_name
@@ -14,10 +17,14 @@ def sensitivity(detectable_protection: float) -> str:
     )
 
 
+def is_all_clear(findings: Iterable[Finding]) -> bool:
+    return all(f.code == "holdout_declared" or f.code not in WORDINGS for f in findings)
+
+
 def split_advice() -> str:
     return _(
-        "Now generate the release from the members alone. A release made from the whole table "
-        "has seen the holdout too, and would look safe whatever it leaks."
+        "The release must now be made again, from the members alone. Any release that you already "
+        "have was made with the holdout too, and would look safe whatever it leaks."
     )
 
 
@@ -26,11 +33,51 @@ def _no_holdout(values: Values) -> Statement:
         "warning",
         _("The protection rate needs a holdout, and none was given."),
         _(
-            "A holdout is a set of rows from the same population that the generator never saw. "
-            "Without one, nothing tells how close the release would be to someone who was not "
-            "in the data."
+            "Add a holdout: rows from the same population that the generator never saw. If it saw "
+            "them all, cut the original table in two and have the release made again from the "
+            "members alone."
         ),
     )
+
+
+def _holdout_seen(values: Values) -> Statement:
+    if values["through"] == "values":
+        sign = _("It holds values of {columns} that only holdout rows have.", **values)
+    else:
+        sign = _("Its rows are twins of holdout rows far more often than chance explains.")
+    return Statement(
+        "bad",
+        _("The release was made with the holdout too, which would hide any leak.") + " " + sign,
+        _(
+            "Have the release made again from the members alone. Until then, treat it as personal "
+            "data: it bears the trace of real people."
+        ),
+    )
+
+
+def _holdout_unconfirmed(values: Values) -> Statement:
+    if values["reason"] == "size":
+        text = _(
+            "The release has exactly as many rows as members and holdout together, so it may have "
+            "been made from both."
+        )
+    else:
+        text = _(
+            "The release was loaded before the holdout was cut, so it may have been made from it."
+        )
+    return Statement(
+        "warning",
+        text,
+        _(
+            "If so, have it made again from the members alone. Only if the holdout was set aside "
+            "first, declare that (on the Data page, or with --holdout-unseen)."
+        ),
+    )
+
+
+def _holdout_declared(values: Values) -> Statement:
+    text = _("Declared by the user: the holdout was set aside before the release was made.")
+    return Statement("info", text)
 
 
 def _same_table(values: Values) -> Statement:
@@ -67,7 +114,10 @@ def _people_shared(values: Values) -> Statement:
             column=[values["column"]],
             people=values["people"],
         ),
-        _("That hides leaks. Split the original table again, keeping each person's rows together."),
+        _(
+            "That hides leaks. Split the original table again, keeping each person's rows "
+            "together, and start again from the new members."
+        ),
     )
 
 
@@ -97,7 +147,7 @@ def _holdout_differs(values: Values) -> Statement:
         cause = _("They differ in {columns}.", columns=values["columns"])
     remedy = _(
         "That can pass for a leak, or hide one. Draw the holdout at random from the same table "
-        "as the members."
+        "as the members, before anything is made from them."
     )
     text = _("The holdout can be told from the members by its values alone.")
     return Statement("bad", f"{text} {cause}", remedy)
@@ -106,26 +156,19 @@ def _holdout_differs(values: Values) -> Statement:
 def _holdout_small(values: Values) -> Statement:
     if values["rows_needed"]:
         remedy = _(
-            "Give a holdout of at least {rows} rows; a pass usually takes about 500.",
+            "Give a holdout of at least {rows} rows that were never used; a pass usually takes "
+            "about 500.",
             rows=values["rows_needed"],
         )
     else:
-        remedy = _("With so few members, no holdout would be large enough.")
+        remedy = _(
+            "With so few members, no holdout would be large enough. Start again with more people: "
+            "about 500 members and as many outsiders."
+        )
     return Statement(
         "warning",
         _("With a holdout of {rows} rows, the test cannot rule out a leak.", rows=values["rows"]),
         f"{sensitivity(values['detectable_protection'])} {remedy}",
-    )
-
-
-def _columns_mismatched(values: Values) -> Statement:
-    return Statement(
-        "bad",
-        _(
-            "The release seems to use other codes or units than the members in {columns}.",
-            columns=values["columns"],
-        ),
-        _("That would hide a leak. Write these columns the same way, or leave them out."),
     )
 
 
@@ -137,7 +180,10 @@ def _identifiers_released(values: Values) -> Statement:
             column=[values["column"]],
             members=values["members"],
         ),
-        _("Anyone who knows such a value knows that its owner was in the data. Remove the column."),
+        _(
+            "Anyone who knows such a value knows that its owner was in the data. Remove the column "
+            "from the release."
+        ),
     )
 
 
@@ -150,7 +196,10 @@ def _identifiers_coincide(values: Values) -> Statement:
             column=[values["column"]],
             members=values["members"],
         ),
-        _("If they are the real identifiers, they give the members away. Remove the column."),
+        _(
+            "If they are the real identifiers, they give the members away. Remove the column "
+            "from the release."
+        ),
     )
 
 
@@ -163,7 +212,9 @@ WORDINGS: Wordings = {
     "repeated_people": _repeated_people,
     "holdout_differs": _holdout_differs,
     "holdout_small": _holdout_small,
-    "columns_mismatched": _columns_mismatched,
+    "holdout_seen": _holdout_seen,
+    "holdout_unconfirmed": _holdout_unconfirmed,
+    "holdout_declared": _holdout_declared,
     "identifiers_released": _identifiers_released,
     "identifiers_renumbered": _identifiers_coincide,
     "identifiers_coincide": _identifiers_coincide,

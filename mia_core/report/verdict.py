@@ -2,12 +2,13 @@
 
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import most_exposing, strongest
-from mia_core.evidence.flaws import is_flaw
 from mia_core.evidence.verdict import SIGNIFICANCE, Outcome
+from mia_core.findings import is_valid_test
 from mia_core.i18n import _, number, short_number
 from mia_core.models.result import ModelAudit
 from mia_core.policy import Policy
 from mia_core.report.audits import Audit
+from mia_core.report.coverage import declarations
 from mia_core.report.findings import word_finding
 from mia_core.report.model_terms import model_remedies
 from mia_core.report.statement import Statement, Tone
@@ -34,7 +35,9 @@ def verdict_statement(result: Audit) -> Statement | None:
         texts["fail"] = _("Fail: this model gives away what it was trained on.")
         texts["inconclusive"] = _("Inconclusive: this audit cannot tell whether the model leaks.")
     reasons = [word_finding(reason) for reason in result.verdict_reasons]
-    if is_valid(result) and _is_detected(result) and result.accusations:
+    if result.verdict_reasons and result.verdict_reasons[0].code == "group_exposed":
+        details = [reasons[0].text]
+    elif is_valid(result) and _is_detected(result) and result.accusations:
         details = [recognition(result.accusations[0])]
         details += [s.text for s in reasons[:1] if not _is_about_attacks(result)]
     elif reasons:
@@ -43,6 +46,7 @@ def verdict_statement(result: Audit) -> Statement | None:
         details = [_("No attack told members from outsiders better than chance.")]
     if result.verdict == "pass":
         details.append(_("That holds for the attacks tested, and does not prove anonymity."))
+        details += [word_finding(finding).text for finding in declarations(result.findings)]
     caveats = ("partial_attacker", "uncalibrated" if result.verdict == "pass" else "sets_unchecked")
     details += [word_finding(f).text for f in result.findings if f.code in caveats]
     return Statement(TONES[result.verdict], texts[result.verdict], " ".join(filter(None, details)))
@@ -55,7 +59,7 @@ def quick_notice() -> Statement:
 
 
 def is_valid(result: Audit) -> bool:
-    return not any(map(is_flaw, result.findings))
+    return is_valid_test(result.findings)
 
 
 def recognition(accusation: Accusation) -> str:
@@ -80,7 +84,7 @@ def precision_sentence(accusation: Accusation, prior: float) -> str:
 
 def disagreement(result: ReleaseAudit, variant: Variant) -> str | None:
     """Why the protection rate and the verdict point different ways, when they do."""
-    if result.mia is None or result.verdict is None:
+    if result.mia is None or result.verdict is None or result.untested:
         return None
     is_high = result.mia[variant].protection >= result.parameters.policy.min_protection
     if result.verdict == "inconclusive":
@@ -119,10 +123,10 @@ def _release_remedies(result: ReleaseAudit) -> list[str]:
                 _("Round or add noise to {columns}, whose real values are reused.", columns=reused)
             )
         if close := [column.column for column in columns if column.through != "values"][:3]:
-            steps.append(_("Make {columns} coarser, or leave them out.", columns=close))
-        steps.append(
-            _("Blend more neighbours into each avatar (a larger k), or try another generator.")
-        )
+            steps.append(
+                _("Make {columns} coarser, or remove them from the release.", columns=close)
+            )
+        steps.append(stronger_generator(result))
     if result.verdict == "fail":
         steps.append(_("Until a new audit passes, treat this release as personal data."))
     if result.verdict == "pass":
@@ -130,6 +134,15 @@ def _release_remedies(result: ReleaseAudit) -> list[str]:
             _("Assess the other risks too, and audit again when the data or its use changes.")
         )
     return steps
+
+
+def stronger_generator(result: ReleaseAudit) -> str:
+    if result.resembles_avatars:
+        return _(
+            "If these are avatars, blend more neighbours into each (a larger k), or try another "
+            "generator."
+        )
+    return _("Try settings of the generator that protect more, or another generator.")
 
 
 def attacks_note(p_value: str) -> str:

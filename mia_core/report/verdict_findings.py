@@ -1,8 +1,9 @@
 """In words: the reasons for a verdict."""
 
-from mia_core.i18n import _, number, short_number
-from mia_core.report.attack_terms import attack_name, p_value_text
+from mia_core.i18n import _, number, percent, short_number
+from mia_core.report.attack_terms import attack_name, group_name, p_value_text
 from mia_core.report.statement import Statement, Values, Wordings
+from mia_core.synthetic.groups import Group
 
 
 def _protection_too_low(values: Values) -> Statement:
@@ -51,18 +52,22 @@ def _leak_unconfirmed(values: Values) -> Statement:
             "An estimate breaks one of your limits, but chance could explain it ({p}).",
             p=p_value_text(values["p_value"]),
         ),
-        _("A holdout at least twice as large would help to settle it."),
+        _("A holdout at least twice as large, of rows that were never used, would settle it."),
     )
 
 
 def _intervals_too_wide(values: Values) -> Statement:
     if values["rows_needed"]:
         remedy = _(
-            "A holdout of about {rows} rows, with at least as many members, should settle it.",
+            "A holdout of about {rows} rows that were never used, with at least as many members, "
+            "should settle it.",
             rows=values["rows_needed"],
         )
     else:
-        remedy = _("The result sits right at the limit, so more rows are unlikely to settle it.")
+        remedy = _(
+            "The result sits right at the limit, so more rows are unlikely to settle it. Start "
+            "again with settings that protect more."
+        )
     text = _("No estimate breaks your limits, but the margins of error are too wide to be sure.")
     return Statement("warning", text, remedy)
 
@@ -79,12 +84,46 @@ def _partial_attacker(values: Values) -> Statement:
     )
 
 
-def _columns_untested(values: Values) -> Statement:
-    return Statement(
-        "warning",
-        _("The holdout lacks {columns}, so a leak through them would go unseen.", **values),
-        _("Add these columns to the holdout, or remove them from the release."),
+def _group_of(values: Values) -> Group:
+    return Group(*(values[key] for key in ("kind", "members", "exposed", "column", "level")))
+
+
+def _group_exposed(values: Values) -> Statement:
+    group, limit = _group_of(values), short_number(values["limit"])
+    named = {"group": [group_name(group)], "members": group.members, "limit": limit}
+    if group.exposed is None:
+        text = _(
+            "In the group {group} ({members} members), an attacker recognises more than your limit "
+            "of {limit}%.",
+            **named,
+        )
+    else:
+        text = _(
+            "In the group {group}, an attacker recognises {exposed} of {members} members "
+            "({share}), over your limit of {limit}%.",
+            exposed=group.exposed,
+            share=percent(group.exposed / group.members),
+            **named,
+        )
+    remedy = _(
+        "Have the release made again without copying or oversampling this group. Removing only the "
+        "column that names it leaves its members just as recognisable."
     )
+    return Statement("bad", text, remedy)
+
+
+def _group_unconfirmed(values: Values) -> Statement:
+    text = _(
+        "The group {group} ({members} members) seems to be recognised above your limit, but the "
+        "holdout has too few people of that group to be sure.",
+        group=[group_name(_group_of(values))],
+        members=values["members"],
+    )
+    remedy = _(
+        "Cut the original table again with a larger holdout and the same mix of this group in both "
+        "parts, and have the release made again."
+    )
+    return Statement("warning", text, remedy)
 
 
 def _sample_too_small(values: Values) -> Statement:
@@ -101,7 +140,8 @@ def _sample_too_small(values: Values) -> Statement:
 
 WORDINGS: Wordings = {
     "sample_too_small": _sample_too_small,
-    "columns_untested": _columns_untested,
+    "group_exposed": _group_exposed,
+    "group_unconfirmed": _group_unconfirmed,
     "protection_too_low": _protection_too_low,
     "too_many_exposed": _too_many_exposed,
     "too_many_copies": _too_many_copies,

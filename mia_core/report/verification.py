@@ -45,7 +45,21 @@ def verify(
     again = auditor.audit(
         asked.ncp, progress, known=asked.known, policy=asked.policy, prior=asked.prior
     )
-    return Verification((), tuple(_differences(_figures(report), _figures(again), "")))
+    stated_figures, figures = _figures(report), _figures(again)
+    if report.coverage is None:
+        stated_figures, figures = (_common_to_versions(f, again) for f in (stated_figures, figures))
+    return Verification((), tuple(_differences(stated_figures, figures, "")))
+
+
+def _common_to_versions(figures: dict[str, Any], again: ReleaseAudit) -> dict[str, Any]:
+    """A report without coverage chose its groups otherwise, and had one attack fewer."""
+    kept = {k: v for k, v in figures.items() if k not in ("coverage", "resembles_avatars")}
+    kept["exposure"] = kept["exposure"] and kept["exposure"]["columns"]
+    if any(attack.name == "realigned" for attack in again.attacks):
+        kept["attacks"] = [a for a in kept["attacks"] if a["name"] not in ("realigned", "combined")]
+        kept["verdict_reasons"] = [reason["code"] for reason in kept["verdict_reasons"]]
+        del kept["p_value"], kept["accusations"]
+    return kept
 
 
 def _figures(report: ReleaseAudit) -> dict[str, Any]:

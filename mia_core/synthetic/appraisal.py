@@ -13,7 +13,7 @@ from mia_core.synthetic.view import ByVariant, View
 
 @dataclass(frozen=True)
 class Appraisal:
-    """Without attacks, as in a quick sweep, the last six fields are empty."""
+    """Without attacks, as in a quick sweep, there is no verdict and none of its figures."""
 
     mia: ByVariant[Rate] | None
     hidden_rate: float | None
@@ -26,6 +26,8 @@ class Appraisal:
     # The best share of members recognised at 1% false alarms, over all attacks.
     exposed: float | None = None
     exposed_interval: Interval | None = None
+    # Some released columns are untested, and the figures are those of the others.
+    is_partial: bool = False
 
     @property
     def privacy(self) -> Rate | None:

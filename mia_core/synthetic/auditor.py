@@ -11,7 +11,6 @@ import pandas as pd
 
 from mia_core.errors import InputError
 from mia_core.evidence.accusation import accusations
-from mia_core.evidence.flaws import is_flaw
 from mia_core.evidence.power import FEWEST_HOLDOUT_ROWS
 from mia_core.findings import Finding
 from mia_core.i18n import _
@@ -20,10 +19,10 @@ from mia_core.policy import DEFAULT_PRIOR, Policy
 from mia_core.progress import Progress, silent, stage
 from mia_core.space.projection import Projection, members_space
 from mia_core.synthetic.copies import Copies, count_copies
-from mia_core.synthetic.exposure import Exposure, exposed_members, measure_exposure
+from mia_core.synthetic.exposure import exposed_members
 from mia_core.synthetic.judge import Judge
 from mia_core.synthetic.measuring import complete_view, quick_view
-from mia_core.synthetic.pairing import rows_are_paired
+from mia_core.synthetic.pairing import is_blended, rows_are_paired
 from mia_core.synthetic.result import Parameters, ReleaseAudit
 from mia_core.synthetic.targets import draw_targets, sampling_notice
 from mia_core.synthetic.validity import check_validity
@@ -42,12 +41,15 @@ class Auditor:
         self.seed = seed
         self.is_quick = quick
         self._members, self._synthetic = study.tables["members"], study.tables["synthetic"]
-        self._holdout = study.tables.get("holdout")
+        # With no column matched there is no rate to measure, as when there is no holdout.
+        self._tables = {
+            p: t for p, t in study.tables.items() if study.is_compared or p != "holdout"
+        }
+        self._holdout = self._tables.get("holdout")
         self._targets = draw_targets(len(self._members), len(self._holdout or ()), seed)
         # By ncp, and by whether the rate is that of every row.
         self._rates: dict[tuple[Ncp, bool], View] = {}
         self._views: dict[tuple[Ncp, bool], View] = {}
-        self._exposures: dict[tuple[str, ...], Exposure] = {}
 
     @cached_property
     def space(self) -> Projection:
@@ -55,14 +57,14 @@ class Auditor:
 
     @cached_property
     def judge(self) -> Judge:
-        return Judge(self.study.tables, self._identities, self.findings, self.seed)
+        return Judge(self.study, self._identities, self.findings, self.seed)
 
     def rates(self, ncp: Ncp, *, whole: bool = True) -> View:
         """The protection rates, Hidden Rate and cloaking, without their companions."""
         key = self._key(ncp, whole)
         if key not in self._rates:
             self._rates[key] = quick_view(
-                self.study.tables,
+                self._tables,
                 self.space,
                 ncp=key[0],
                 seed=self.seed,
@@ -77,9 +79,7 @@ class Auditor:
             return rates
         if key not in self._views:
             spaces = self.space, self._pooled_space
-            self._views[key] = complete_view(
-                rates, self.study.tables, spaces, self.seed, self._targets
-            )
+            self._views[key] = complete_view(rates, self._tables, spaces, self.seed, self._targets)
         return self._views[key]
 
     def audit(
@@ -146,6 +146,7 @@ class Auditor:
             parameters=parameters,
             inputs={part: self.study.inputs.get(part) for part in PARTS},
             columns=self.study.columns,
+            coverage=self.study.coverage,
             mia=view.mia,
             hidden_rate=view.hidden_rate,
             local_cloaking=view.local_cloaking,
@@ -158,9 +159,6 @@ class Auditor:
         known = result.parameters.known
         judgement = self.judge.judge(result.parameters.policy, known, progress)
         campaign = self.judge.campaign(known)
-        # An invalid test would blame people and columns for a difference between the tables.
-        if campaign and known not in self._exposures and not any(map(is_flaw, self.findings)):
-            self._exposures[known] = measure_exposure(campaign, self.study)
         scope = (Finding("partial_attacker", {"columns": known}),) if campaign and known else ()
         return replace(
             result,
@@ -170,7 +168,8 @@ class Auditor:
             findings=result.findings + scope + sampling_notice(self.study, self.seed),
             attacks=judgement.attacks,
             accusations=accusations(judgement.attacks, result.parameters.prior),
-            exposure=self._exposures.get(known),
+            exposure=self.judge.exposure(result.parameters.policy, known),
+            resembles_avatars=self._is_paired and is_blended(self._members, self._synthetic),
         )
 
     def _known_columns(self, wanted: Sequence[str]) -> tuple[str, ...]:

@@ -1,11 +1,13 @@
 """Several releases against the same members and holdout."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.metadata import version
 from itertools import combinations
 
 import numpy as np
 
+from mia_core.errors import InputError
 from mia_core.evidence.difference import Contender, compare_attacks, holm
 from mia_core.evidence.verdict import SIGNIFICANCE
 from mia_core.i18n import _
@@ -19,18 +21,25 @@ from mia_core.synthetic.prediction import PredictionTask
 from mia_core.synthetic.ranking import Comparison, Difference, Entry
 from mia_core.synthetic.targets import sampling_notice
 from mia_core.synthetic.usefulness import measure_usefulness
-from mia_core.tables.align import missing_columns
 
 
 def appraise_release(auditor: Auditor, ncp: Ncp, policy: Policy, target: str | None) -> Appraisal:
     """For a release that the user brought. Its study must have a holdout."""
     study = auditor.study
-    missing = missing_columns(study.findings)
-    lost = [name for name in missing.get("synthetic", ()) if name not in missing.get("members", ())]
+    if not study.is_compared:
+        raise InputError(
+            "No column of {file} could be matched with a real one. Audit it alone first, and match "
+            "its columns.",
+            file=study.inputs["synthetic"].name or "synthetic",
+        )
+    # Against the members as they are, so that a coarser release pays for it.
+    members, release = study.real["members"], study.tables["synthetic"]
+    lost = [name for name in members.columns if name not in release.columns]
     task = PredictionTask(study, target, auditor.seed) if target and target not in lost else None
-    usefulness = measure_usefulness(study.tables["members"], study.tables["synthetic"], task, lost)
+    usefulness = measure_usefulness(members, release, task)
     judgement = None if auditor.is_quick else auditor.judge.judge(policy)
-    return appraise(auditor.rates(ncp), usefulness, judgement)
+    is_partial = any(entry.state == "untested" for entry in study.coverage)
+    return replace(appraise(auditor.rates(ncp), usefulness, judgement), is_partial=is_partial)
 
 
 def compare(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mia_core.arrays import Mask
+from mia_core.arrays import Ints, Mask
 from mia_core.evidence.significance import excess_p_value
 from mia_core.findings import Finding
 from mia_core.policy import Policy
@@ -16,6 +16,7 @@ _SIGNIFICANCE = 0.025
 # Without a valid test to lean on, copying has to be beyond doubt.
 _BEYOND_DOUBT = 1e-4
 _FEWEST_COPIES = 3
+_MOST_CROWDING = 5
 
 
 @dataclass(frozen=True)
@@ -55,20 +56,43 @@ def plain_copies(members: Table, identities: Identities, policy: Policy) -> list
     members meet each other in twos. Among rows too unusual to occur twice, a few copies suffice.
     """
     rows, released = identities["members"], identities["synthetic"]
-    repeats = np.bincount(rows)[rows]
-    is_copied = (repeats == 1) & np.isin(rows, released)
+    size = max(rows.max(), released.max()) + 1
+    holders, uses = np.bincount(rows, minlength=size), np.bincount(released, minlength=size)
+    is_copied = (holders == 1) & (uses > 0)
     copied = int(is_copied.sum())
     if copied < _FEWEST_COPIES or 100 * copied / len(rows) <= policy.max_copies:
         return []
-    # Rows that the release repeats are met once, so only its distinct rows count as tries.
-    tries = len(np.unique(released)) / len(rows)
-    twos = int((repeats == 2).sum()) // 2
+    twos, tries = int((holders == 2).sum()), _tries_a_member(holders, uses)
     is_plain = special.bdtrc(copied - 1, copied + twos, 2 * tries / (2 * tries + 1)) < _BEYOND_DOUBT
-    if not is_plain:
+    if not (is_plain or _strays_too_little(holders[uses > 0])):
         is_unusual = _too_unusual_to_recur(members, len(released))
-        allowed = _FEWEST_COPIES * (1 + tries * (is_unusual & (repeats == 2)).sum())
-        is_plain = (is_copied & is_unusual).sum() >= allowed
-    return [Finding("members_copied", {"members": copied})] if is_plain else []
+        allowed = _FEWEST_COPIES * (1 + tries * (is_unusual & (holders[rows] == 2)).sum())
+        if (is_copied[rows] & is_unusual).sum() < allowed:
+            return []
+    return [Finding("members_copied", {"members": copied})]
+
+
+def _tries_a_member(holders: Ints, uses: Ints) -> float:
+    """Every released row is a try, repeats included: on coarse tables, most rows are repeats.
+
+    A release that crowds into part of the population tries there more often, which shows in how
+    often its own new rows come in twos.
+    """
+    overall = uses.sum() / holders.sum()
+    ours, theirs = ((holders == 2) & (uses == 0)).sum(), ((holders == 0) & (uses == 2)).sum()
+    return float(np.clip(np.sqrt(theirs / (ours + 1)), overall, _MOST_CROWDING * overall))
+
+
+def _strays_too_little(holders: Ints) -> bool:
+    """From how many members hold each distinct row of the release.
+
+    If the release ignored the members, these counts would be a mixture of Poisson laws, whose
+    numbers of zeros, ones and twos obey ``ones ** 2 <= 2 * zeros * twos`` (Cauchy-Schwarz).
+    """
+    zeros, ones, twos = np.bincount(holders, minlength=3)[:3]
+    risk = np.sqrt(_BEYOND_DOUBT)
+    most_zeros, most_twos = (special.gammaincinv(count + 1, 1 - risk) for count in (zeros, twos))
+    return bool(special.gammaincinv(ones, risk) ** 2 > 2 * most_zeros * most_twos)
 
 
 def _too_unusual_to_recur(members: Table, tries: int) -> Mask:

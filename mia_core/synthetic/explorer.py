@@ -1,12 +1,11 @@
 """Generates and audits avatars over a range of k, doing the shared work once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from importlib.metadata import version
 
-from mia_core.evidence.flaws import is_flaw
-from mia_core.findings import Finding
+from mia_core.findings import Finding, with_effect
 from mia_core.i18n import _
 from mia_core.options import DEFAULT_KS, Ncp
 from mia_core.parallel import Job, run_jobs
@@ -83,7 +82,7 @@ class Explorer:
 
     def _run(self, wanted: list[tuple[int, int]], plan: Plan, progress: Progress) -> None:
         missing = [trial for trial in wanted if _key(*trial, plan) not in self._trials]
-        jobs = (self._job(self.blender.avatars(*trial), plan, paired=True) for trial in missing)
+        jobs = (self._job(self._with(self.blender.avatars(*t)), plan, paired=True) for t in missing)
         step = _("Auditing the avatars of each k")
         results = run_jobs(jobs, len(missing), progress, step, locally="threads")
         for trial, result in zip(missing, results, strict=True):
@@ -93,14 +92,16 @@ class Explorer:
         self._run([(k, seed)], plan, silent)
         return self._trials[_key(k, seed, plan)]
 
-    def _job(self, release: Table, plan: Plan, *, paired: bool) -> Job[tuple[Appraisal, View]]:
-        is_whole = len(release.columns) == len(self._members.columns)
+    def _job(
+        self, tables: dict[Part, Table], plan: Plan, *, paired: bool
+    ) -> Job[tuple[Appraisal, View]]:
+        is_whole = tables["members"] is self._members
         space, opposite = (self.blender.space, self._opposite) if is_whole else (None, None)
         measure = partial(
             quick_view, space=space, ncp=self.ncp, seed=self.seed, paired=paired, opposite=opposite
         )
-        judge = None if plan.quick else self._judge(release, plan)
-        parts = self._members, self._with(release), measure, judge
+        judge = None if plan.quick else self._judge(tables, plan)
+        parts = self._members, tables, measure, judge
         return Job(_audit, *parts, plan.policy, self._task(plan))
 
     def _recommend(
@@ -109,7 +110,7 @@ class Explorer:
         """The smallest k that passes on every repeat, and again on a seed that played no part."""
         if plan.quick:
             return Recommendation("not_judged")
-        if flaws := tuple(filter(is_flaw, self._checks(plan))):
+        if flaws := with_effect(self._checks(plan), "voids"):
             return Recommendation("undecided", reasons=flaws)
         fresh = self.seed + plan.repeats
         for point in points:
@@ -133,25 +134,31 @@ class Explorer:
         """Tried on the k that protects best, since none protects enough."""
         k = max(points, key=lambda p: p.strongest_attack.mean if p.strongest_attack else 0).k
         avatars = self.blender.avatars(k, self.seed)
-        campaign = self._judge(avatars, plan).campaign()
+        campaign = self._judge(self._with(avatars), plan).campaign()
         leaking = [column.column for column in leaking_columns(campaign)] if campaign else []
         changes = remedies.changes(self._members, avatars, leaking)
-        jobs = (self._job(r, plan, paired=len(r) == len(avatars)) for _kind, _columns, r in changes)
+        jobs = (self._job(self._changed(c), plan, paired=c.kind != "remove") for c in changes)
         step = _("Measuring other remedies")
         results = run_jobs(jobs, len(changes), progress, step, locally="threads")
         return tuple(
-            Remedy(kind, k, columns, appraisal)
-            for (kind, columns, _release), (appraisal, _view) in zip(changes, results, strict=True)
+            Remedy(change.kind, k, change.columns, appraisal)
+            for change, (appraisal, _view) in zip(changes, results, strict=True)
         )
 
     def _with(self, release: Table) -> dict[Part, Table]:
-        names = release.columns
-        members, holdout = self._members.select(names), self._holdout.select(names)
-        return {"members": members, "holdout": holdout, "synthetic": release}
+        return {"members": self._members, "holdout": self._holdout, "synthetic": release}
 
-    def _judge(self, release: Table, plan: Plan) -> Judge:
-        tables = self._with(release)
-        return Judge(tables, row_identities(tables), self._checks(plan), self.seed)
+    def _changed(self, change: remedies.Change) -> dict[Part, Table]:
+        real = {part: change.as_compared(table) for part, table in self.study.tables.items()}
+        return real | {"synthetic": change.release}
+
+    def _judge(self, tables: dict[Part, Table], plan: Plan) -> Judge:
+        return Judge(
+            replace(self.study, tables=tables),
+            row_identities(tables),
+            self._checks(plan),
+            self.seed,
+        )
 
     def _task(self, plan: Plan) -> PredictionTask | None:
         if plan.target is not None and plan.target not in self._tasks:

@@ -1,19 +1,20 @@
 """Attacks one release and gives its verdict, keeping the attacks for the next policy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mia_core.evidence.attack import AttackEvidence
-from mia_core.evidence.flaws import is_flaw
-from mia_core.evidence.verdict import Circumstances, Verdict, decide
-from mia_core.findings import Finding
+from mia_core.evidence.verdict import Verdict, decide
+from mia_core.findings import Finding, is_valid_test
 from mia_core.policy import Policy
 from mia_core.progress import Progress, silent
 from mia_core.synthetic.attacks.campaign import Campaign
+from mia_core.synthetic.attacks.realigned import level_values
 from mia_core.synthetic.copies import excess_copies, plain_copies
+from mia_core.synthetic.exposure import Exposure, LeakingColumn, leaking_columns
+from mia_core.synthetic.groups import Groups
 from mia_core.synthetic.targets import MOST_WITHOUT_SAMPLE
-from mia_core.tables.align import missing_columns
-from mia_core.tables.table import Identities, Part, Table
+from mia_core.tables.table import Identities, Study, stack
 
 
 @dataclass(frozen=True)
@@ -29,61 +30,68 @@ class Judge:
     """``findings`` are those of the validity checks on these tables."""
 
     def __init__(
-        self,
-        tables: Mapping[Part, Table],
-        identities: Identities,
-        findings: Sequence[Finding],
-        seed: int,
+        self, study: Study, identities: Identities, findings: Sequence[Finding], seed: int
     ) -> None:
-        self._tables, self._findings, self._seed = tables, findings, seed
-        self._identities = identities
+        self._study, self._findings, self._seed = study, findings, seed
+        self._tables, self._identities = study.tables, identities
         self._campaigns: dict[tuple[str, ...], Campaign] = {}
-        self._circumstances: dict[Policy, Circumstances] = {}
+        self._groups: dict[tuple[str, ...], Groups] = {}
+        self._columns: dict[tuple[str, ...], tuple[LeakingColumn, ...]] = {}
+        self._copies: dict[Policy, list[Finding]] = {}
 
     def judge(
         self, policy: Policy = Policy(), known: tuple[str, ...] = (), progress: Progress = silent
     ) -> Judgement:
         campaign = self.campaign(known, progress)
         attacks, p_value = (campaign.attacks, campaign.p_value) if campaign else ((), None)
-        if policy not in self._circumstances:
-            self._circumstances[policy] = self._weigh_findings(policy)
+        groups = self._tested_groups(known)
+        findings = [
+            *self._findings,
+            *self._copying(policy),
+            *(groups.findings(policy) if groups else ()),
+        ]
         rows = len(self._tables.get("holdout", ()))
-        verdict = decide(attacks, p_value, policy, self._circumstances[policy], rows)
-        if campaign and campaign.sample:
-            # A larger holdout would not enlarge the sample.
-            capped = Finding("sample_too_small", {"rows": MOST_WITHOUT_SAMPLE})
-            reasons = (capped if r.code == "intervals_too_wide" else r for r in verdict.reasons)
-            verdict = Verdict(verdict.outcome, tuple(reasons))
-        return Judgement(verdict, attacks, p_value)
+        cap = MOST_WITHOUT_SAMPLE if campaign and campaign.sample else None
+        return Judgement(decide(attacks, p_value, policy, findings, rows, cap), attacks, p_value)
+
+    def exposure(self, policy: Policy, known: tuple[str, ...] = ()) -> Exposure | None:
+        campaign, groups = self.campaign(known), self._tested_groups(known)
+        if not (campaign and groups):
+            return None
+        if known not in self._columns:
+            self._columns[known] = leaking_columns(campaign)
+        return Exposure(*groups.listed(policy), self._columns[known])
 
     def campaign(self, known: tuple[str, ...] = (), progress: Progress = silent) -> Campaign | None:
-        if "holdout" not in self._tables:
+        if "holdout" not in self._tables or not self._study.is_compared:
             return None
         if known not in self._campaigns:
             seen = {p: table.select(known) if known else table for p, table in self._tables.items()}
             # Campaigns are large, so only the full one and the latest other are kept.
             self._campaigns = {k: kept for k, kept in self._campaigns.items() if not k}
+            self._groups = {k: kept for k, kept in self._groups.items() if not k}
             self._campaigns[known] = Campaign(
-                seen["members"], seen["holdout"], seen["synthetic"], self._seed
+                seen["members"],
+                seen["holdout"],
+                seen["synthetic"],
+                self._seed,
+                level_values(self._study),
             )
         return self._campaigns[known].run(progress)
 
-    def _weigh_findings(self, policy: Policy) -> Circumstances:
-        """Copies and identifiers count on all columns, whatever the attacker is said to know."""
-        findings = self._findings
-        released = [finding for finding in findings if finding.code == "identifiers_released"]
-        return Circumstances(
-            disclosures=released + plain_copies(self._tables["members"], self._identities, policy),
-            flaws=[finding for finding in findings if is_flaw(finding)],
-            blind_spots=[f for f in findings if f.code in ("columns_mismatched", "holdout_small")]
-            + _untested_columns(findings),
-            breaches=excess_copies(self._identities, policy),
-        )
+    def _tested_groups(self, known: tuple[str, ...]) -> Groups | None:
+        """An invalid test would blame people and columns for a difference between the tables."""
+        campaign = self.campaign(known)
+        if campaign is None or not is_valid_test(self._findings):
+            return None
+        if known not in self._groups:
+            real = stack(self._study.real["members"], self._study.real["holdout"])
+            self._groups[known] = Groups(campaign, real, self._study.levels)
+        return self._groups[known]
 
-
-def _untested_columns(findings: Sequence[Finding]) -> list[Finding]:
-    """Columns that are released, and that no attack can try because the holdout lacks them."""
-    lacks = missing_columns(findings)
-    elsewhere = {*lacks.get("members", ()), *lacks.get("synthetic", ())}
-    names = [name for name in lacks.get("holdout", ()) if name not in elsewhere]
-    return [Finding("columns_untested", {"columns": names})] if names else []
+    def _copying(self, policy: Policy) -> list[Finding]:
+        """Copies count on all columns, whatever the attacker is said to know."""
+        if policy not in self._copies:
+            plain = plain_copies(self._tables["members"], self._identities, policy)
+            self._copies[policy] = plain + excess_copies(self._identities, policy)
+        return self._copies[policy]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mia_core.arrays import Floats, Ints
-from mia_core.space.encoding import Encoding
+from mia_core.space.encoding import Encoding, Scale
 from mia_core.space.points import Points, distances
 from mia_core.tables.table import Table
 
@@ -15,6 +15,7 @@ _DECISIVE_Z = 3.7
 # A member's own row ranks at 0.5 among shuffled rows and near 0 among paired ones.
 _WORST_MEAN_RANK = 0.35
 _NEARER_THAN_NEXT = 0.55
+_BLENDED_SPREAD = 0.98
 
 
 def rows_are_paired(members: Table, synthetic: Table, seed: int) -> bool:
@@ -57,3 +58,13 @@ def _stands_out(people: Points, partners: Points) -> bool:
     spread = np.sqrt((centred**2).sum() / (size - 1))
     is_decisive = -np.trace(centred) > _DECISIVE_Z * spread
     return bool(is_decisive and np.trace(ranks) / size < _WORST_MEAN_RANK)
+
+
+def is_blended(members: Table, synthetic: Table) -> bool:
+    """Avatars are means of neighbours, so they spread less than the members. Noise spreads more."""
+    ratios = [
+        scale.apply(synthetic.columns[name]).std()
+        for name, values in members.quantities.items()
+        if (scale := Scale.fit(values))
+    ]
+    return bool(ratios and np.median(ratios) < _BLENDED_SPREAD)

@@ -30,9 +30,10 @@ class PredictionTask:
     """One random forest, trained on up to 20,000 seeded rows and tested on the holdout."""
 
     def __init__(self, study: Study, target: str, seed: int) -> None:
+        compared = study.tables["members"].columns
         self._members, self._holdout, self._seed = (
-            study.tables["members"],
-            study.tables["holdout"],
+            study.real["members"].select(compared),
+            study.real["holdout"].select(compared),
             seed,
         )
         file = study.inputs["members"].name or "members"

@@ -1,7 +1,8 @@
 """Changes to a release that may help when a larger k does not."""
 
-from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -10,10 +11,20 @@ from mia_core.space.encoding import Encoding, Scale
 from mia_core.space.neighbours import nearest
 from mia_core.tables.table import Table
 
-Change: TypeAlias = tuple[Literal["round", "drop", "remove"], tuple[str, ...], Table]
-
 REMOVED_SHARE = 0.2
 _MOST_DROPPED = 3
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Literal["round", "drop", "remove"]
+    columns: tuple[str, ...]
+    release: Table
+    grids: Mapping[str, Scale] = field(default_factory=dict)
+
+    def as_compared(self, real: Table) -> Table:
+        """An attacker rounds a target as the release was rounded."""
+        return _on_grids(real.select(self.release.columns), self.grids)
 
 
 def changes(members: Table, avatars: Table, leaking: Sequence[str]) -> list[Change]:
@@ -23,18 +34,18 @@ def changes(members: Table, avatars: Table, leaking: Sequence[str]) -> list[Chan
         members.columns, key=lambda n: -len(np.unique(members.columns[n]))
     )
     found: list[Change] = []
-    rounded = {
-        name: _rounded(avatars.columns[name], scale)
-        for name in suspects
-        if name in members.quantities and (scale := Scale.fit(members.columns[name]))
-    }
-    if rounded:
-        found.append(("round", tuple(rounded), Table({**avatars.columns, **rounded})))
+    scales = {n: Scale.fit(members.columns[n]) for n in suspects if n in members.quantities}
+    if grids := {name: scale for name, scale in scales.items() if scale}:
+        found.append(Change("round", tuple(grids), _on_grids(avatars, grids), grids))
     dropped = tuple(suspects[: min(_MOST_DROPPED, len(members.columns) // 2)])
     kept = [name for name in members.columns if name not in dropped]
     if dropped and Encoding(members.select(kept)).width:
-        found.append(("drop", dropped, avatars.select(kept)))
-    return [*found, ("remove", (), _without_the_nearest(members, avatars))]
+        found.append(Change("drop", dropped, avatars.select(kept)))
+    return [*found, Change("remove", (), _without_the_nearest(members, avatars))]
+
+
+def _on_grids(table: Table, grids: Mapping[str, Scale]) -> Table:
+    return Table({n: _rounded(c, grids[n]) if n in grids else c for n, c in table.columns.items()})
 
 
 def _rounded(values: Floats, scale: Scale) -> Floats:

@@ -18,7 +18,7 @@ from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.ranking import Comparison
 from mia_core.synthetic.sweep import Sweep
 from mia_core.synthetic.view import ByVariant, View
-from mia_core.tables.table import Column, Input, Part, Reading
+from mia_core.tables.table import Column, Coverage, Input, Part, Reading
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class ReleaseAudit:
     parameters: Parameters
     inputs: Mapping[Part, Input | None]
     columns: tuple[Column, ...]
+    # None in a report that was saved before coverage was checked.
+    coverage: tuple[Coverage, ...] | None = None
     # A quick audit has no verdict, and one without a holdout no attack.
     verdict: Outcome | None = None
     verdict_reasons: tuple[Finding, ...] = ()
@@ -58,6 +60,8 @@ class ReleaseAudit:
     attacks: tuple[AttackEvidence, ...] = ()
     accusations: tuple[Accusation, ...] = ()
     exposure: Exposure | None = None
+    # Its rows pair with the members' and spread less, so advice about k may apply.
+    resembles_avatars: bool = False
     views: tuple[View, ...]
     sweep: Sweep | None = None
     comparison: Comparison | None = None
@@ -66,6 +70,11 @@ class ReleaseAudit:
     def view(self) -> View:
         """The view at the chosen ``ncp``; any number past the rank means all components."""
         return next((v for v in self.views if v.ncp == self.parameters.ncp), self.views[-1])
+
+    @property
+    def untested(self) -> tuple[str, ...]:
+        """The released columns that the rates and the attacks may have missed."""
+        return tuple(entry.column for entry in self.coverage or () if entry.state == "untested")
 
     def at(self, ncp: Ncp) -> Self:
         """The same audit at another stored ``ncp``; unchanged if that one is not stored."""

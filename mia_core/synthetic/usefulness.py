@@ -1,6 +1,5 @@
 """How much of the members' statistics a release keeps."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,11 +35,11 @@ class Usefulness:
 
 
 def measure_usefulness(
-    members: Table, release: Table, task: PredictionTask | None = None, lost: Sequence[str] = ()
+    members: Table, release: Table, task: PredictionTask | None = None
 ) -> Usefulness:
-    """A column that the release lacks, or that is named in ``lost``, is at distance 1."""
+    """A column that the release lacks is at distance 1."""
     kept = members.select(release.columns)
-    distances = dict.fromkeys([*members.columns, *lost], 1.0) | {
+    distances = dict.fromkeys(members.columns, 1.0) | {
         name: hellinger(cells, release.columns[name]) for name, cells in kept.columns.items()
     }
     return Usefulness(

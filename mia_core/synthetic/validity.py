@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 
 from mia_core.evidence.power import check_size
-from mia_core.findings import Finding
+from mia_core.findings import Finding, is_valid_test
+from mia_core.synthetic.contamination import check_holdout_unseen
 from mia_core.synthetic.pairing import rows_are_paired
 from mia_core.tables.drift import find_drift
-from mia_core.tables.mismatch import mismatched_columns
 from mia_core.tables.overlap import shared_beyond_chance
 from mia_core.tables.table import Identities, Part, Study
 
@@ -16,17 +16,15 @@ from mia_core.tables.table import Identities, Part, Study
 def check_validity(
     study: Study, identities: Identities, *, seed: int, quick: bool
 ) -> list[Finding]:
-    """``quick`` leaves out the comparison of the populations, which is the costly check."""
-    members, synthetic = study.tables["members"], study.tables.get("synthetic")
+    """``quick`` leaves out the costly checks: drift, and the holdout in the release."""
+    members = study.tables["members"]
     findings = [
         Finding("same_table", {"tables": [a, b]})
         for a, b in combinations(identities, 2)
         if len(identities[a]) == len(identities[b])
         and np.array_equal(np.sort(identities[a]), np.sort(identities[b]))
     ]
-    may_be_swapped = synthetic is not None and not findings
-    if synthetic and (columns := mismatched_columns(members, synthetic)):
-        findings.append(Finding("columns_mismatched", {"columns": columns}))
+    may_be_swapped = study.is_compared and not findings
     if "holdout" not in study.tables:
         return [*findings, Finding("no_holdout")]
 
@@ -41,6 +39,8 @@ def check_validity(
         )
     if may_be_swapped and (pair := _swapped_pair(study, seed, differs=drift is not None)):
         findings.append(Finding("tables_swapped", {"tables": pair}))
+    if study.is_compared:
+        findings += check_holdout_unseen(study, seed, search=not quick and is_valid_test(findings))
     return findings + check_size(len(members), len(holdout))
 
 

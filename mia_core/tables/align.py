@@ -1,129 +1,214 @@
 """Gives the tables the same columns, with the same roles and the same codes."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from typing import cast
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from mia_core.arrays import Array
 from mia_core.errors import InputError
 from mia_core.findings import SMALLEST_GROUP, Finding
 from mia_core.tables import roles
-from mia_core.tables.columns import ReadColumn, read_column, with_labels
-from mia_core.tables.headers import Field, find_name, match_columns
+from mia_core.tables.choices import with_exact_names
+from mia_core.tables.columns import ReadColumn, decide_role, lacking, read_column, with_labels
+from mia_core.tables.headers import Field, match_columns
+from mia_core.tables.identifier_search import Searched, search_release
 from mia_core.tables.identifiers import check_identifiers, link_rows
+from mia_core.tables.matching.coverage import cover, coverage_findings
+from mia_core.tables.matching.harmless import is_constant
+from mia_core.tables.matching.pair import Pair
+from mia_core.tables.matching.pairing import Match, Pairing
 from mia_core.tables.read import RawTable
-from mia_core.tables.table import Column, Part, Reading, Role, Study, Table
+from mia_core.tables.table import Column, Coverage, Part, Reading, Study, Table
 from mia_core.threads import in_threads
 
 
-def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
-    fields = {key: with_labels(field) for key, field in match_columns(raw).items()}
-    _check_comparable(raw, list(fields.values()))
-    reading = _with_exact_names(reading, [field.name for field in fields.values()], raw)
-    findings = [finding for table in raw.values() for finding in table.findings]
+@dataclass(frozen=True)
+class _Aligned:
+    """``read`` is the column as its tables wrote it, and ``cells`` as they are compared."""
 
-    columns: dict[str, Column] = {}
-    read: dict[str, ReadColumn] = {}
+    field: Field
+    column: Column
+    read: ReadColumn | None = None
+    cells: Mapping[Part, Array] | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
+    _check_sizes(raw)
+    fields = {key: with_labels(field) for key, field in match_columns(raw).items()}
+    real = {key: field for key, field in fields.items() if field.real().cells}
+    reading = with_exact_names(reading, list(fields.values()), raw)
+    _check_shared(raw, list(real.values()))
+    pairing = Pairing(real, raw["synthetic"], reading) if "synthetic" in raw else None
+    matches = pairing.matches if pairing else {}
+
     # In the order of the keys, so that the order of the columns in a file changes nothing.
-    keys = sorted(fields)
-    for key, (column, cells, noticed) in zip(
-        keys, in_threads(lambda k: _read(fields[k], reading), keys), strict=True
-    ):
-        columns[key] = column
-        read |= {column.name: cells} if cells else {}
-        findings += noticed
-    if not read:
+    paired = {header for match in matches.values() for header in match.headers}
+    keys = sorted(key for key in fields if key in real or fields[key].released_as not in paired)
+
+    def read(key: str) -> _Aligned:
+        if key in matches:
+            return _compared(matches[key].pair, reading)
+        return _unpaired(fields[key].real() if key in real else fields[key], reading)
+
+    by_key = dict(zip(keys, in_threads(read, keys), strict=True))
+    aligned = [by_key[key] for key in fields if key in by_key]
+    reads = {a.column.name: a.read for a in by_key.values() if a.read}
+    compared = {a.column.name: a.cells for a in by_key.values() if a.cells}
+    findings = [finding for table in raw.values() for finding in table.findings]
+    findings += [finding for a in by_key.values() for finding in a.findings]
+    if pairing and not compared and reads:
+        compared = _against_nothing(raw, pairing, reads)
+        findings.append(Finding("nothing_matched"))
+    if not compared:
         raise InputError(
             "No column of {file} is left to compare: each is an identifier, free text, empty or "
             "absent from a table. Give a role to at least one column that all the tables have.",
             file=raw["members"].label,
         )
 
-    decided = [(field, columns[key]) for key, field in fields.items()]
-    findings += _left_out(decided, raw)
-    findings += check_identifiers(
-        (f, c.reason) for f, c in decided if c.reason in roles.IDENTIFYING
-    )
-    tables = {part: Table({name: r.cells[part] for name, r in read.items()}) for part in raw}
-    for field, column in decided:
-        if column.reason == "link" and "synthetic" in tables:
-            tables["synthetic"] = tables["synthetic"].take(link_rows(field))
-            findings.append(Finding("rows_linked", {"column": field.name}))
+    identifying = [
+        (a.field, a.column.reason) for a in aligned if a.column.reason in roles.IDENTIFYING
+    ]
+    findings += _left_out(aligned, raw) + check_identifiers(identifying)
+    coverage: tuple[Coverage, ...] = ()
+    if pairing:
+        found = search_release(identifying, _to_search(raw["synthetic"], matches.values(), reading))
+        coverage = cover(
+            raw,
+            matches.values(),
+            reading,
+            identifying=[f.values["column"] for f in found if f.effect == "fails"],
+            has_spare_quantity=any(a.read and not (a.cells or a.read.labels) for a in aligned),
+        )
+        findings += found + coverage_findings(coverage)
+    tables = {part: Table({name: cells[part] for name, cells in compared.items()}) for part in raw}
+    for a in aligned:
+        if a.column.reason == "link" and pairing:
+            tables["synthetic"] = tables["synthetic"].take(link_rows(a.field))
+            findings.append(Finding("rows_linked", {"column": a.field.name}))
     return Study(
         inputs={part: table.input for part, table in raw.items()},
         reading=reading,
-        columns=tuple(column for _, column in decided),
+        columns=tuple(a.column for a in aligned),
         tables=tables,
-        levels={name: r.labels for name, r in read.items() if r.labels is not None},
+        real={
+            part: Table({name: r.cells[part] for name, r in reads.items()})
+            for part in raw
+            if part != "synthetic"
+        },
+        levels={name: r.labels for name, r in reads.items() if r.labels is not None},
         findings=tuple(findings),
+        coverage=coverage,
     )
 
 
-def missing_columns(findings: Iterable[Finding]) -> dict[Part, list[str]]:
-    """For each table, the columns that were left out because it lacks them."""
-    return {f.values["table"]: f.values["columns"] for f in findings if f.code == "columns_missing"}
+def _compared(pair: Pair, reading: Reading) -> _Aligned:
+    if pair.form is None:
+        reason = "constant" if is_constant(pair.field.cells["synthetic"]) else "unmatched"
+        column = (
+            pair.column
+            if pair.column.role == "ignored"
+            else Column(pair.column.name, "ignored", reason)
+        )
+        return _Aligned(pair.field, column, pair.read or _real_alone(pair.field, reading))
+    sizes = {part: len(cells) for part, cells in pair.field.real().cells.items()}
+    parts = np.split(pair.form.real, np.cumsum(list(sizes.values()))[:-1])
+    cells = dict(zip(sizes, parts, strict=True))
+    cells["synthetic"] = pair.form.released
+    assert pair.read
+    # Cells that nothing changed are shared with `read`, and not kept twice.
+    is_unchanged = pair.start and not pair.form.changes and "synthetic" in pair.read.cells
+    return _Aligned(
+        pair.field,
+        pair.column,
+        pair.read,
+        pair.read.cells if is_unchanged else cells,
+        pair.findings,
+    )
 
 
-def _read(field: Field, reading: Reading) -> tuple[Column, ReadColumn | None, list[Finding]]:
-    content = roles.content_of(field)
-    column, findings = _decide(field, content, reading), list[Finding]()
+def _unpaired(field: Field, reading: Reading) -> _Aligned:
+    content, findings = roles.content_of(field), list[Finding]()
+    column = decide_role(field, content, reading)
     if column.role == "ignored":
-        return column, None, findings
-    cells = read_column(field, column, content, reading, findings)
-    return cells.column, cells, findings
+        return _Aligned(
+            field, column, _real_alone(field, reading) if "synthetic" in field.tables else None
+        )
+    read = read_column(field, column, content, reading, findings)
+    return _Aligned(field, read.column, read, read.cells, tuple(findings))
 
 
-def _decide(field: Field, content: roles.Content, reading: Reading) -> Column:
-    name, chosen = field.name, reading.roles.get(field.name)
-    if name == reading.link:
-        return Column(name, "ignored", "link")
-    if chosen == "identifier":
-        return Column(name, "ignored", "identifier")
-    if not any(cells.filled() for cells in field.cells.values()):
-        return Column(name, "ignored", "empty")
-    inferred = roles.infer_column(field, content)
-    # Leaving an identifier out of the distances does not take it out of the release.
-    if inferred.role == "ignored" and chosen in (None, "ignored"):
-        return inferred
-    if chosen == "ignored":
-        return Column(name, "ignored", "chosen")
-    if _lacking(field):
-        return Column(name, "ignored", "not_shared")
-    return Column(name, cast(Role, chosen), "chosen") if chosen else inferred
+def _real_alone(field: Field, reading: Reading) -> ReadColumn | None:
+    """A column that is not compared still says which group a person belongs to."""
+    real = replace(field.real(), tables={p: t for p, t in field.tables.items() if p != "synthetic"})
+    if not real.cells:
+        return None
+    content = roles.content_of(real)
+    kept = {name: role for name, role in reading.roles.items() if role != "ignored"}
+    column = decide_role(real, content, replace(reading, roles=kept))
+    try:
+        return None if column.role == "ignored" else read_column(real, column, content, reading, [])
+    except InputError:
+        # No figure rests on it, so it is not worth a question.
+        return None
 
 
-def _lacking(field: Field) -> list[Part]:
-    """The tables without the column. A blank column counts, unless it is rarely filled anyway."""
-    cells = field.cells
-    share = max(column.filled() / len(column) for column in cells.values())
-    return [
-        part
-        for part in field.tables
-        if part not in cells or (not cells[part].filled() and share * len(cells[part]) >= 10)
+def _against_nothing(
+    raw: Mapping[Part, RawTable], pairing: Pairing, reads: Mapping[str, ReadColumn]
+) -> dict[str, Mapping[Part, Array]]:
+    """With a release of gaps, the real tables can still be checked and the report be drawn."""
+    release = raw["synthetic"]
+    if not (pairing.matches or pairing.has_candidates or len(release.columns) >= len(reads)):
+        raise _shares_no_column(release)
+    blanks = {name: np.nan if read.labels is None else 0 for name, read in reads.items()}
+    return {
+        name: {**read.cells, "synthetic": np.full(release.input.rows, blanks[name])}
+        for name, read in reads.items()
+    }
+
+
+def _to_search(release: RawTable, matches: Iterable[Match], reading: Reading) -> list[Searched]:
+    """All that is not attacked, but for numbers that many rows share: those name nobody."""
+    pairs = {header: match.pair for match in matches for header in match.headers}
+    searched = [
+        Searched(name, cells, is_row_labels=True) for name, cells in release.counters.items()
     ]
+    for name, cells in release.columns.items():
+        pair = pairs.get(name)
+        if name == reading.link or (pair and pair.form):
+            continue
+        if pair and pair.column.reason in roles.IDENTIFYING:
+            searched.append(Searched(name, cells, pair.column.name))
+        elif not (pair and pair.column.reason == "counter"):
+            alone = Field(name, {"synthetic": cells}, {"synthetic": release})
+            content = roles.content_of(alone)
+            is_identifying = roles.infer_column(alone, content).reason in roles.IDENTIFYING
+            if content == "text" or is_identifying or reading.roles.get(name) == "identifier":
+                searched.append(Searched(name, cells))
+    return searched + [Searched(name, note) for name, note in release.other_sheets.items() if note]
 
 
-def _left_out(decided: list[tuple[Field, Column]], raw: Mapping[Part, RawTable]) -> list[Finding]:
+def _left_out(aligned: list[_Aligned], raw: Mapping[Part, RawTable]) -> list[Finding]:
     findings = []
-    unshared = [(field.name, _lacking(field)) for field, c in decided if c.reason == "not_shared"]
+    unshared = [
+        (a.field.name, lacking(a.field)) for a in aligned if a.column.reason == "not_shared"
+    ]
     for part in raw:
         if names := [name for name, parts in unshared if part in parts]:
             findings.append(Finding("columns_missing", {"table": part, "columns": names}))
-    for reason in (*roles.IDENTIFYING, "counter", "empty", "chosen"):
-        if names := [c.name for _, c in decided if (c.role, c.reason) == ("ignored", reason)]:
+    for reason in (*roles.IDENTIFYING, "counter", "empty", "constant", "chosen"):
+        if names := [
+            a.column.name
+            for a in aligned
+            if (a.column.role, a.column.reason) == ("ignored", reason)
+        ]:
             findings.append(Finding("columns_ignored", {"reason": reason, "columns": names}))
     return findings
 
 
-def _with_exact_names(reading: Reading, names: list[str], raw: Mapping[Part, RawTable]) -> Reading:
-    file = raw["members"].label
-    return replace(
-        reading,
-        roles={find_name(name, names, file): role for name, role in reading.roles.items()},
-        link=None if reading.link is None else find_name(reading.link, names, file),
-    )
-
-
-def _check_comparable(raw: Mapping[Part, RawTable], fields: list[Field]) -> None:
+def _check_sizes(raw: Mapping[Part, RawTable]) -> None:
     for table in raw.values():
         if table.input.rows < SMALLEST_GROUP:
             raise InputError(
@@ -132,11 +217,19 @@ def _check_comparable(raw: Mapping[Part, RawTable], fields: list[Field]) -> None
                 rows=table.input.rows,
                 least=SMALLEST_GROUP,
             )
-    if any(len(field.cells) == len(raw) for field in fields):
-        return
-    shared = {part: sum(part in f.cells and len(f.cells) > 1 for f in fields) for part in raw}
-    raise InputError(
+
+
+def _check_shared(raw: Mapping[Part, RawTable], fields: list[Field]) -> None:
+    """The real tables pair by name alone. The odd one out is the one unlike the release."""
+    parts: tuple[Part, Part] = ("members", "holdout")
+    if "holdout" in raw and not any(len(field.real().cells) == 2 for field in fields):
+        shared = {part: sum(part in f.cells and len(f.cells) > 1 for f in fields) for part in parts}
+        raise _shares_no_column(raw[min(reversed(parts), key=shared.__getitem__)])
+
+
+def _shares_no_column(table: RawTable) -> InputError:
+    return InputError(
         "{file} shares no column with the other tables. "
         "Check that it is the right file and that its first row holds the same headers.",
-        file=raw[min(reversed(shared), key=shared.__getitem__)].label,
+        file=table.label,
     )

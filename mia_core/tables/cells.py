@@ -13,6 +13,7 @@ from mia_core.arrays import Floats, Ints, Mask
 from mia_core.tables import spelling
 from mia_core.tables.dates import WrittenDates, parse_dates
 from mia_core.tables.numbers import WrittenNumbers, parse_numbers
+from mia_core.tables.times import parse_times
 
 # A decimal point that cannot be a thousands separator.
 _SURE_DECIMAL = r"^-?(?:0\.\d+|\d+\.(?:\d{1,2}|\d{4,}))$"
@@ -98,6 +99,10 @@ class Cells:
     @cached_property
     def dates(self) -> WrittenDates:
         return parse_dates(self.folded)
+
+    @cached_property
+    def times(self) -> Floats:
+        return parse_times(self.folded)
 
     def rows_where(self, texts: Mask) -> int:
         return int(self.counts[texts].sum())

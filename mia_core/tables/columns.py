@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -14,9 +15,9 @@ from mia_core.tables.cells import Cells
 from mia_core.tables.headers import Field
 from mia_core.tables.levels import categories_of_values, read_categories
 from mia_core.tables.moments import read_dates
-from mia_core.tables.numbers import is_bound
-from mia_core.tables.quantities import read_numbers
-from mia_core.tables.table import Column, Part, Reading
+from mia_core.tables.numbers import bound_values
+from mia_core.tables.quantities import read_numbers, read_times
+from mia_core.tables.table import Column, Part, Reading, Role
 
 
 @dataclass(frozen=True)
@@ -26,15 +27,49 @@ class ReadColumn:
     labels: pa.Array | None = None
 
 
+def decide_role(field: Field, content: roles.Content, reading: Reading) -> Column:
+    """From the user's choices and the real cells: a release may write a column in any way."""
+    name, chosen = field.name, reading.roles.get(field.name)
+    if name == reading.link:
+        return Column(name, "ignored", "link")
+    if chosen == "identifier":
+        return Column(name, "ignored", "identifier")
+    if not any(cells.filled() for cells in field.cells.values()):
+        return Column(name, "ignored", "empty")
+    real = field.real()
+    inferred = roles.infer_column(real if real.cells else field, content)
+    # Leaving an identifier out of the distances does not take it out of the release.
+    if inferred.role == "ignored" and chosen in (None, "ignored"):
+        return inferred
+    if chosen == "ignored":
+        return Column(name, "ignored", "chosen")
+    if lacking(field):
+        return Column(name, "ignored", "not_shared")
+    return Column(name, cast(Role, chosen), "chosen") if chosen else inferred
+
+
+def lacking(field: Field) -> list[Part]:
+    """The tables without the column. A blank column counts, unless it is rarely filled anyway."""
+    cells = field.cells
+    share = max(column.filled() / len(column) for column in cells.values())
+    return [
+        part
+        for part in field.tables
+        if part not in cells or (not cells[part].filled() and share * len(cells[part]) >= 10)
+    ]
+
+
 def read_column(
     field: Field, column: Column, content: roles.Content, reading: Reading, findings: list[Finding]
 ) -> ReadColumn:
     if column.role == "date":
         return _quantity(field, column, read_dates(field, reading.date_order, findings), findings)
+    if column.role == "numeric" and content == "times":
+        return _quantity(field, column, read_times(field), findings)
     if column.role == "numeric":
         values = read_numbers(field, reading.decimal, findings)
-        if column.reason == "chosen" or not roles.is_few_whole_numbers(list(values.values())):
-            return _quantity(field, column, values, findings)
+        if column.reason == "chosen" or not _are_codes(values):
+            return _quantity(field, column, _with_bounds(field, values, findings), findings)
         column = Column(column.name, "categorical", "few_values")
     elif content == "dates":
         values = read_dates(field, reading.date_order, findings)
@@ -63,6 +98,30 @@ def with_labels(field: Field) -> Field:
     return replace(field, cells={part: pick(cells) for part, cells in field.cells.items()})
 
 
+def _are_codes(values: Mapping[Part, Floats]) -> bool:
+    """Few whole numbers, which a release may have exchanged for as many others."""
+    real = [cells for part, cells in values.items() if part != "synthetic"]
+    if not roles.is_few_whole_numbers(real):
+        return False
+    if roles.is_few_whole_numbers(list(values.values())):
+        return True
+    return len(np.unique(values["synthetic"])) <= len(np.unique(np.concatenate(real)))
+
+
+def _with_bounds(
+    field: Field, values: dict[Part, Floats], findings: list[Finding]
+) -> dict[Part, Floats]:
+    for part, cells in field.cells.items():
+        if cells.floats is None and _count_stray(cells, values[part]):
+            has_commas = field.tables[part].decimal_marks == {"comma"}
+            bounds = bound_values(cells.folded, "comma" if has_commas else "point")[cells.codes]
+            if count := int((~np.isnan(bounds)).sum()):
+                values[part] = np.where(np.isnan(bounds), values[part], bounds)
+                noted = {"table": part, "column": field.name, "cells": count}
+                findings.append(Finding("bounds_read", noted))
+    return values
+
+
 def _quantity(
     field: Field, column: Column, values: dict[Part, Floats], findings: list[Finding]
 ) -> ReadColumn:
@@ -70,12 +129,11 @@ def _quantity(
         stray = _count_stray(cells, values[part])
         if stray == 0:
             continue
-        bounds = cells.rows_where(is_bound(cells.folded)) if cells.floats is None else 0
         is_forced = column.reason == "chosen" and stray < cells.filled()
-        if 2 * (stray - bounds) > cells.filled() and not is_forced:
+        if 2 * stray > cells.filled() and not is_forced:
             raise InputError(
                 "In {file}, most cells of column {column} cannot be read as numbers or dates. "
-                "Write them as in the other tables, or make the column a category or leave it out.",
+                "Write them as in the other tables, or make the column a category.",
                 file=field.tables[part].label,
                 column=[field.name],
             )

@@ -8,6 +8,7 @@ import pandas as pd
 from mia_core.arrays import Array
 from mia_core.tables.cells import spell
 from mia_core.tables.table import Column, Study, Table
+from mia_core.tables.times import write_times
 
 
 def to_frame(table: Table, study: Study, like: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -33,6 +34,8 @@ def _plain(cells: Array, column: Column, study: Study) -> "pd.Series[Any]":
         return labels.astype("Int64") if is_whole else labels
     if column.role == "date":
         return pd.Series(pd.to_datetime(cells, unit="s"))
+    if column.reason == "times":
+        return pd.Series(write_times(cells), dtype="str")
     known = cells[~np.isnan(cells)]
     is_whole = not (known % 1).any() and np.abs(known).max(initial=0) < 2**53
     return pd.Series(cells).astype("Int64") if is_whole else pd.Series(cells)
@@ -44,6 +47,8 @@ def _like(cells: Array, column: Column, study: Study, source: "pd.Series[Any]") 
         return source.iloc[holders[codes.searchsorted(cells)]].reset_index(drop=True)
     if column.role == "numeric" and pd.api.types.is_numeric_dtype(source):
         return pd.Series(cells).astype(source.dtype)
+    if column.role == "numeric" and pd.api.types.is_timedelta64_dtype(source):
+        return pd.Series(pd.to_timedelta(cells, unit="s")).astype(source.dtype)
     if column.role == "date" and pd.api.types.is_datetime64_any_dtype(source):
         dates = pd.Series(pd.to_datetime(cells, unit="s", utc=True))
         return dates.dt.tz_convert(source.dt.tz).astype(source.dtype)

@@ -33,6 +33,9 @@ class Grid:
     # For a workbook of several sheets: the one read, and all of them.
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    # Not read as data, but shared with the file: row counters, and the other sheets.
+    counters: dict[str, Cells] = field(default_factory=dict)
+    other_sheets: dict[str, Cells | None] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
@@ -81,6 +84,7 @@ def name_columns(grid: Grid) -> dict[str, Cells]:
                 continue
             if (plain or not named) and _counts_rows(cells):
                 grid.skipped["row_counters"] += 1
+                grid.counters[name.strip() if plain else f"Unnamed: {position}"] = cells
                 continue
         name = stem = name.strip() if plain else f"Unnamed: {position}"
         repeat = 0

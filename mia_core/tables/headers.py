@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mia_core.errors import InputError
 from mia_core.tables.cells import Cells
@@ -19,6 +19,18 @@ class Field:
     name: str
     cells: Mapping[Part, Cells]
     tables: Mapping[Part, RawTable]
+    # The release's own header for it.
+    released_as: str | None = None
+
+    def real(self) -> "Field":
+        cells: dict[Part, Cells] = {p: c for p, c in self.cells.items() if p != "synthetic"}
+        return replace(self, cells=cells, released_as=None)
+
+    def released(self) -> "Field":
+        return replace(self, cells={"synthetic": self.cells["synthetic"]})
+
+    def with_release(self, name: str, cells: Cells) -> "Field":
+        return replace(self, cells={**self.cells, "synthetic": cells}, released_as=name)
 
 
 def match_columns(raw: Mapping[Part, RawTable]) -> dict[str, Field]:
@@ -44,6 +56,7 @@ def match_columns(raw: Mapping[Part, RawTable]) -> dict[str, Field]:
             name=next(iter(written.values())),
             cells={part: raw[part].columns[name] for part, name in written.items()},
             tables=raw,
+            released_as=written.get("synthetic"),
         )
         for key, written in found.items()
     }
@@ -66,6 +79,11 @@ def find_name(wanted: str, names: list[str], file: str) -> str:
 def words(name: str) -> list[str]:
     """The words of a header, in lower case and without accents: "PatientID" has two."""
     return re.findall(r"[^\W\d_]+", _plain(re.sub(r"([a-z])([A-Z])", r"\1 \2", name)))
+
+
+def name_key(name: str) -> str:
+    """Letters and digits alone, in lower case and without accents."""
+    return re.sub(r"[\W_]", "", _plain(name))
 
 
 def _keys(name: str) -> tuple[str, str, str]:

@@ -147,7 +147,7 @@ def _counted(
     if not misses:
         raise InputError(
             "In {file}, column {column} holds numbers that do not fit the dates of the other "
-            "tables. Export it as dates, or leave the column out.",
+            "tables. Export it as dates.",
             file=field.tables[part].label,
             column=[field.name],
         )

@@ -65,7 +65,15 @@ def parse_numbers(folded: pa.Array) -> WrittenNumbers:
 
 
 def is_bound(folded: pa.Array) -> Mask:
-    return matches(folded, r"^[<>≤≥]=? ?-?\d[\d.,]*$")
+    return matches(folded, r"^(?:[<>≤≥]=? ?-?\d[\d.,]*|\d[\d.,]* ?\+)$")
+
+
+def bound_values(folded: pa.Array, mark: DecimalMark) -> Floats:
+    """5 for "<5" and 90 for "90+"; NaN for a text that is no bound."""
+    values, found = np.full(len(folded), np.nan), is_bound(folded)
+    bare = pc.replace_substring_regex(folded.filter(found), r"[<>≤≥=+ ]", "")
+    values[found] = parse_numbers(bare).values(mark)
+    return values
 
 
 def hundredths(values: Floats) -> Floats:

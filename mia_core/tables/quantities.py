@@ -40,6 +40,15 @@ def read_numbers(
     return {part: settled[part] for part in field.cells}
 
 
+def read_times(field: Field) -> dict[Part, Floats]:
+    """Seconds. A table whose source has a type for durations holds them as numbers already."""
+    values = {part: sure_numbers(cells) for part, cells in field.cells.items()}
+    return {
+        part: values[part] if c.floats is not None else np.fmax(c.times[c.codes], values[part])
+        for part, c in field.cells.items()
+    }
+
+
 def sure_numbers(cells: Cells) -> Floats:
     """One value a row, and NaN wherever the writing allows two readings."""
     if cells.floats is not None:

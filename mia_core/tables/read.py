@@ -47,6 +47,9 @@ class RawTable:
     separator: str | None
     sheets: tuple[str, ...]
     findings: tuple[Finding, ...]
+    # As in `Grid`.
+    counters: Mapping[str, Cells]
+    other_sheets: Mapping[str, Cells | None]
 
     @cached_property
     def decimal_marks(self) -> frozenset[DecimalMark]:
@@ -104,7 +107,8 @@ def read_table(source: Source | None, part: Part, sheet: str | None = None) -> R
         if (longest or 0) > limits.MOST_CELL_BYTES:
             raise limits.cell_too_long(label, column)
     about = Input(name, grid.rows, digest, grid.sheet)
-    return RawTable(label, about, columns, grid.separator, grid.sheets, _findings(grid, part))
+    findings, unread = _findings(grid, part), (grid.counters, grid.other_sheets)
+    return RawTable(label, about, columns, grid.separator, grid.sheets, findings, *unread)
 
 
 def load_file(path: Path) -> Upload:

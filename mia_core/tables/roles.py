@@ -1,4 +1,4 @@
-"""What each column is for, decided once across all the tables."""
+"""What each column is for, decided once across the real tables."""
 
 from typing import Literal, TypeAlias
 
@@ -12,7 +12,7 @@ from mia_core.tables.headers import Field, words
 from mia_core.tables.numbers import is_bound
 from mia_core.tables.table import Column
 
-Content: TypeAlias = Literal["numbers", "dates", "text"]
+Content: TypeAlias = Literal["numbers", "dates", "times", "text"]
 
 MOST_CODED_VALUES = 5
 # Columns that name a person. They take no part in distances, and are searched for in the release.
@@ -55,7 +55,7 @@ _MEASURES = {
 }
 _COUNTERS = {"", "x", "v", "n", "no", "index", "idx", "row", "ligne", "obs", "rownum", "level"}
 # fmt: on
-_CLOCK_OR_MONTH = r"^(\d\d?:[0-5]\d(:[0-5]\d(\.\d+)?)?|(19|20)\d\d-(0[1-9]|1[0-2]))$"
+_MONTH = r"^(19|20)\d\d-(0[1-9]|1[0-2])$"
 
 
 def content_of(field: Field) -> Content:
@@ -65,6 +65,8 @@ def content_of(field: Field) -> Content:
     dated = [cells for cells in field.cells.values() if _is_mostly_dates(cells)]
     if dated:
         return "dates"
+    if any(map(_is_mostly_times, field.cells.values())):
+        return "times"
     return "numbers" if 2 * numbers > filled else "text"
 
 
@@ -73,8 +75,9 @@ def infer_column(field: Field, content: Content) -> Column:
     name, said = field.name, set(words(field.name))
     if content == "dates":
         return Column(name, "date", "dates")
-    # The release may repeat or renumber identifiers, so the real tables are the ones to look at.
-    cells = max(field.cells.items(), key=lambda item: (item[0] != "synthetic", len(item[1])))[1]
+    if content == "times" and not _is_named_code(said):
+        return Column(name, "numeric", "times")
+    cells = max(field.cells.values(), key=len)
     if content == "numbers" and _has_fractions(cells) and not _is_person_key(said):
         is_coded = said & {"icd", "cim"} or cells.is_declared_category
         return (
@@ -84,7 +87,7 @@ def infer_column(field: Field, content: Content) -> Column:
         return Column(name, "ignored", reason)
     if any(other.is_declared_category for other in field.cells.values()):
         return Column(name, "categorical", "declared")
-    if content == "text":
+    if content != "numbers":
         return Column(name, "categorical", "text")
     if _is_named_code(said) or any(map(_is_zero_padded, field.cells.values())):
         return Column(name, "categorical", "code")
@@ -110,14 +113,18 @@ def counts_from_start(cells: Cells) -> bool:
     return np.array_equal(np.sort(values), values.min() + np.arange(len(values)))
 
 
+def is_named_as_key(name: str) -> bool:
+    said = set(words(name))
+    return bool(said & _KEYS or said <= _COUNTERS | _NUMBERINGS | _PEOPLE | {"unnamed"})
+
+
 def _identifying_reason(field: Field, cells: Cells, content: Content, said: set[str]) -> str | None:
     distinct, filled = int((~cells.may_be_gap).sum()), cells.filled()
     if distinct <= MOST_CODED_VALUES:
         return None
-    real = [other for part, other in field.cells.items() if part != "synthetic"]
-    is_numbered = content == "numbers" and all(map(counts_from_start, real or [cells]))
+    is_numbered = content == "numbers" and all(map(counts_from_start, field.cells.values()))
     # Real identifiers would not start again in the holdout.
-    if is_numbered and (len(real) > 1 or said <= _COUNTERS | _NUMBERINGS):
+    if is_numbered and (len(field.cells) > 1 or said <= _COUNTERS | _NUMBERINGS):
         return "counter"
     is_bare = bool(said) and said <= _PEOPLE and (content == "text" or bool(said & _INDIVIDUALS))
     if (is_bare or _is_person_key(said)) and distinct > filled / 50:
@@ -138,13 +145,13 @@ def _identifying_reason(field: Field, cells: Cells, content: Content, said: set[
         is_short = content == "numbers" and np.median(pc.utf8_length(cells.folded)) < 6
         if is_detail and distinct > filled / 5 and not is_short:
             return "personal_detail"
-    if content == "text":
+    if content != "numbers":
         spaces = np.asarray(pc.count_substring(cells.folded, " "))
         if distinct > filled / 2 and np.median(spaces) >= 4:
             return "free_text"
         is_unique = distinct >= max(20, 0.98 * filled) and not _is_named_code(said)
-        is_time = spelling.matches(cells.folded, _CLOCK_OR_MONTH).mean() > 0.9
-        return "identifier" if is_unique and not is_time else None
+        is_month = spelling.matches(cells.folded, _MONTH).mean() > 0.9
+        return "identifier" if is_unique and not is_month else None
     return "identifier" if distinct == filled and _is_too_even(_values(cells)) else None
 
 
@@ -195,3 +202,10 @@ def _count_numbers(cells: Cells) -> int:
 
 def _is_mostly_dates(cells: Cells) -> bool:
     return cells.floats is None and 2 * cells.rows_where(cells.dates.is_date) > cells.filled()
+
+
+def _is_mostly_times(cells: Cells) -> bool:
+    """Nearly all, as codes such as "12h" and ratios such as "1:16" can pass for times."""
+    if cells.floats is not None:
+        return False
+    return cells.rows_where(~np.isnan(cells.times)) > 0.9 * cells.filled()

@@ -38,6 +38,18 @@ def fold(texts: pa.Array) -> pa.Array:
     return pc.replace_substring(pc.utf8_lower(pc.utf8_upper(tidy(texts))), "ß", "ss")
 
 
+def without_accents(folded: pa.Array) -> pa.Array:
+    if not matches(folded, r"[^ -~]").any():
+        return folded
+    letters = pc.replace_substring_regex(pc.utf8_normalize(folded, "NFKD"), r"\p{Mn}", "")
+    return pc.replace_substring(pc.replace_substring(letters, "œ", "oe"), "æ", "ae")
+
+
+def letters_and_digits(folded: pa.Array) -> pa.Array:
+    """What is left of a text whatever its accents, spacing and punctuation."""
+    return pc.replace_substring_regex(without_accents(folded), r"[^\pL\pN]+", "")
+
+
 def matches(texts: pa.Array, pattern: str) -> Mask:
     found: Mask = pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
     return found

@@ -15,13 +15,14 @@ from mia_core.tables.numbers import DecimalMark
 
 Part: TypeAlias = Literal["members", "holdout", "synthetic"]
 Role: TypeAlias = Literal["numeric", "categorical", "date", "ignored"]
+State: TypeAlias = Literal["attacked", "searched", "harmless", "declared", "untested"]
 Identities: TypeAlias = Mapping[Part, Ints]
 PARTS: tuple[Part, ...] = ("members", "holdout", "synthetic")
 
 
 @dataclass(frozen=True)
 class Table:
-    """Quantities are floats with NaN for a gap; dates are seconds since 1970.
+    """Quantities are floats with NaN for a gap; times are seconds, and dates seconds since 1970.
 
     Categories are integer codes shared by all the tables of a study; a gap has its own code.
     """
@@ -92,6 +93,20 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """How one column of the release was tested. All but the names are codes."""
+
+    column: str
+    state: State
+    # Why it is harmless, declared or untested.
+    reason: str | None = None
+    # The real column that it was compared with, how that was found, and what the two needed.
+    real: str | None = None
+    matched_by: str | None = None
+    changes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Reading:
     """What the user has decided. ``decimal`` and ``date_order`` settle only what is left open."""
 
@@ -100,6 +115,12 @@ class Reading:
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
     link: str | None = None
+    # About the release: its headers to the real ones, and the user's declarations.
+    match: Mapping[str, str] = field(default_factory=dict)
+    made_up: tuple[str, ...] = ()
+    holdout_unseen: bool = False
+    # The dashboard had this release before the holdout was cut.
+    predates_holdout: bool = False
 
     def __post_init__(self) -> None:
         for role in self.roles.values():
@@ -119,7 +140,16 @@ class Study:
     inputs: Mapping[Part, Input]
     reading: Reading
     columns: tuple[Column, ...]
+    # Where the release is coarser, the real tables here are coarsened to match it.
     tables: Mapping[Part, Table]
+    # Members and holdout as they were read, with the columns that the release lacks.
+    real: Mapping[Part, Table]
     # For each categorical column, the label of each code; code 0 is the gap, and its label null.
     levels: Mapping[str, pa.Array]
     findings: tuple[Finding, ...]
+    coverage: tuple[Coverage, ...] = ()
+
+    @property
+    def is_compared(self) -> bool:
+        """Whether there is a release, and any of its columns could be matched."""
+        return "synthetic" in self.tables and Finding("nothing_matched") not in self.findings

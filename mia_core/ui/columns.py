@@ -9,6 +9,7 @@ from mia_core.i18n import _
 from mia_core.report.statement import Statement
 from mia_core.report.terms import role_name
 from mia_core.tables.headers import match_columns
+from mia_core.tables.table import Reading
 from mia_core.ui import blocks, state
 
 
@@ -47,10 +48,13 @@ def roles_editor() -> None:
         st.selectbox(_("Change the role of a column"), names, key="role-column")
         st.selectbox(_("New role"), list(roles), format_func=roles.__getitem__, key="role-new")
         st.form_submit_button(_("Apply"), on_click=_change_role)
+    blocks.note(
+        _("A role changes the audit, not the release: a column that is left out stays untested.")
+    )
     reading = workspace.reading
-    if reading.roles or reading.link or reading.decimal or reading.date_order:
-        undo: dict[str, object] = {"roles": {}, "link": None, "decimal": None, "date_order": None}
-        st.button(_("Undo all my choices"), on_click=_decide, kwargs=undo)
+    fresh = Reading(sheets=reading.sheets, predates_holdout=reading.predates_holdout)
+    if reading != fresh:
+        st.button(_("Undo all my choices"), on_click=workspace.read_as, args=(fresh,))
 
 
 def _change_role() -> None:

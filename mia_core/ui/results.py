@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mia_core.defences.trials import with_defences
 from mia_core.errors import ChoiceNeeded, InputError
@@ -93,6 +94,14 @@ def verdict(result: Audit, *, lead: bool = False) -> None:
         blocks.callout(statement, lead=lead)
     else:
         blocks.callout(quick_notice(), lead=lead)
+
+
+def figures_area(result: ReleaseAudit) -> DeltaGenerator:
+    """Rates that miss some of the released columns are folded away, under a label that says so."""
+    if not result.untested:
+        return st.container()
+    st.page_link("pages/data.py", label=_("Settle the untested columns"), icon=":material/rule:")
+    return st.expander(_("Figures on the matched columns only: they may hide a leak"))
 
 
 def settings(result: ReleaseAudit) -> None:

@@ -35,6 +35,17 @@ def splitter() -> None:
 
 def _form(original: RawTable) -> None:
     blocks.note(_("Cut {file} at random into members and holdout.", file=original.label))
+    if "synthetic" in state.own_workspace().tables:
+        blocks.callout(
+            Statement(
+                "warning",
+                _("Cutting a holdout now cannot test the release that you have loaded."),
+                _(
+                    "It was made from all these rows. It will have to be made again, from the "
+                    "members alone."
+                ),
+            )
+        )
     with st.form("split", border=False):
         share_at, seed_at, strata_at, people_at = st.columns([2, 1, 2, 2])
         share = share_at.slider(_("Holdout (%)"), 5, 50, round(100 * DEFAULT_HOLDOUT_SHARE), 5)
@@ -51,13 +62,13 @@ def _form(original: RawTable) -> None:
     except InputError as error:
         blocks.callout(Statement("bad", str(error)))
         return
-    state.own_workspace().split = split
+    state.own_workspace().cut(split)
     st.rerun()
 
 
 def _downloads(split: Split) -> None:
     done = _("The table was cut into {members} members and {holdout} holdout rows.", **split.sizes)
-    blocks.callout(Statement("good", done, split_advice()))
+    blocks.callout(Statement("warning", done, split_advice()))
     blocks.findings(split.findings)
     with st.container(horizontal=True):
         for name, label in (

@@ -13,6 +13,7 @@ from mia_core.synthetic.ranking import Comparison
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.sweep import Sweep
 from mia_core.tables.align import align
+from mia_core.tables.choices import released_names
 from mia_core.tables.read import RawTable, Source, Upload, read_table
 from mia_core.tables.split import Split, real_study
 from mia_core.tables.table import PARTS, Part, Reading
@@ -41,6 +42,10 @@ class Workspace:
     refused_reports: dict[str, InputError] = field(default_factory=dict)
     # From then on, a page may only be drawing kept results, and need not wait for its turn.
     has_begun_audit: bool = False
+    # By their hash: the releases loaded so far, with the sizes of the members that they met, and
+    # those that were there before a cut.
+    _cohorts: dict[str, set[int]] = field(default_factory=dict)
+    _before_cut: set[str] = field(default_factory=set)
     _auditor: Auditor | None = None
     _explorer: Explorer | None = None
     _rival_auditors: dict[str, Auditor] = field(default_factory=dict)
@@ -72,12 +77,16 @@ class Workspace:
         self.workbooks.pop(part, None)
         if table.sheets and isinstance(source, Upload):
             self.workbooks[part] = source, table.sheets
-        self._tables_changed()
+        self._tables_changed(part)
 
     def remove(self, part: Part) -> None:
         for kept in (self.tables, self.refused, self.workbooks):
             kept.pop(part, None)
-        self._tables_changed()
+        self._tables_changed(part)
+
+    def cut(self, split: Split) -> None:
+        self.split = split
+        self._before_cut |= self._cohorts.keys()
 
     def read_as(self, reading: Reading) -> None:
         self.reading, self.known, self._rival_auditors = reading, (), {}
@@ -97,6 +106,7 @@ class Workspace:
     def add_rival(self, source: Source, name: str) -> None:
         table = read_table(source, "synthetic")
         self.rivals[distinct_name(name, self.rivals)] = table
+        self._note_releases()
         self.comparison = None
 
     def remove_rival(self, name: str) -> None:
@@ -109,23 +119,46 @@ class Workspace:
         found: dict[str, Auditor] = {}
         if release := self.tables.get("synthetic"):
             found[release.input.name or f"{self.demo}.csv"] = self.auditor()
-        # A column that links one release to the members says nothing of another.
-        reading = replace(self.reading, link=None)
         for name, table in self.rivals.items():
             if name not in self._rival_auditors:
-                self._rival_auditors[name] = Auditor(
-                    align(self.given | {"synthetic": table}, reading)
-                )
+                tables: dict[Part, RawTable] = {**self.given, "synthetic": table}
+                # A link or a declaration is about one release, and says nothing of another.
+                reading = replace(self._still_applying(tables), link=None, made_up=())
+                self._rival_auditors[name] = Auditor(align(tables, reading))
             found[distinct_name(name, found)] = self._rival_auditors[name]
         return found
 
-    def _tables_changed(self) -> None:
-        """Roles outlive a change of file; an answer about one file's ambiguity does not."""
-        names = {name for table in self.tables.values() for name in table.columns}
-        self.read_as(
-            Reading(
-                roles={name: role for name, role in self.reading.roles.items() if name in names},
-                sheets={p: t.input.sheet for p, t in self.tables.items() if t.input.sheet},
-                link=self.reading.link if self.reading.link in names else None,
-            )
+    def _tables_changed(self, part: Part) -> None:
+        """Roles and matches outlive a change of file. An answer about one file's ambiguity does
+        not, nor does a declaration about the file that changed."""
+        self._note_releases()
+        made_up = () if part == "synthetic" else self.reading.made_up
+        reading = self._still_applying(self.tables)
+        self.read_as(replace(reading, decimal=None, date_order=None, made_up=made_up))
+
+    def _still_applying(self, tables: dict[Part, RawTable]) -> Reading:
+        names = {name for table in tables.values() for name in table.columns}
+        real = {name for part, t in tables.items() if part != "synthetic" for name in t.columns}
+        release = tables.get("synthetic")
+        released = released_names(release) if release else []
+        return replace(
+            self.reading,
+            roles={name: role for name, role in self.reading.roles.items() if name in names},
+            sheets={p: t.input.sheet for p, t in tables.items() if t.input.sheet},
+            link=self.reading.link if self.reading.link in names else None,
+            match={a: b for a, b in self.reading.match.items() if a in released and b in real},
+            holdout_unseen=False,
+            predates_holdout=bool(release and self._predates_holdout(release)),
         )
+
+    def _note_releases(self) -> None:
+        members = self.tables.get("members")
+        for release in filter(None, (self.tables.get("synthetic"), *self.rivals.values())):
+            sizes = self._cohorts.setdefault(release.input.sha256, set())
+            sizes.update([members.input.rows] if members else [])
+
+    def _predates_holdout(self, release: RawTable) -> bool:
+        """The table may also have been cut elsewhere, after it was loaded here whole."""
+        real = [table.input.rows for part, table in self.tables.items() if part != "synthetic"]
+        digest = release.input.sha256
+        return len(real) == 2 and (digest in self._before_cut or sum(real) in self._cohorts[digest])

@@ -14,7 +14,7 @@ EITHER_ORDER = ["03/04/2024", "05/04/2024", "09/04/2024", "11/05/2024", "02/05/2
 
 
 def first(study, name="x"):
-    return study.tables["members"].columns[name][0]
+    return study.real["members"].columns[name][0]
 
 
 def day(study):

@@ -35,7 +35,7 @@ ROWS = 300
         ("phone", np.arange(ROWS) % 150, "numeric", "numbers"),
         ("revenu_commune", np.arange(ROWS) % 40 * 913, "numeric", "numbers"),
         ("doctor_id", np.arange(ROWS) % 200 + 50, "categorical", "code"),
-        ("arrival", [f"{n // 60}:{n % 60:02d}" for n in range(ROWS)], "categorical", "text"),
+        ("arrival", [f"{n // 60}:{n % 60:02d}" for n in range(ROWS)], "numeric", "times"),
         ("salary", RNG.permutation(10**5)[:ROWS], "numeric", "numbers"),
         ("visits_per_patient_id", RNG.integers(0, 40, ROWS), "numeric", "numbers"),
         ("site_id", RNG.integers(100, 120, ROWS), "categorical", "code"),
@@ -75,15 +75,16 @@ def test_stray_text_and_infinities_are_counted_and_keep_their_rows():
     study = study_of(
         members=column("x", "1.5", "2", "3", "4", "7", "9", "<5", "inf", "see notes", "NA")
     )
-    assert found(study, "unreadable_cells") == [{"table": "members", "column": "x", "cells": 12}]
-    expected = [1.5, 2, 3, 4, 7, 9, *[np.nan] * 4] * 4
+    assert found(study, "unreadable_cells") == [{"table": "members", "column": "x", "cells": 8}]
+    assert found(study, "bounds_read") == [{"table": "members", "column": "x", "cells": 4}]
+    expected = [1.5, 2, 3, 4, 7, 9, 5, *[np.nan] * 3] * 4
     np.testing.assert_array_equal(study.tables["members"].columns["x"], expected)
 
 
-def test_a_column_that_one_table_writes_as_bands_is_not_silently_blanked():
+def test_a_column_that_a_real_table_writes_as_bands_is_not_silently_blanked():
     tables = three_tables()
-    tables["synthetic"]["age"] = "30 to 39"
-    with pytest.raises(InputError, match="synthetic, most cells of column “age”"):
+    tables["holdout"]["age"] = "30 to 39"
+    with pytest.raises(InputError, match="holdout, most cells of column “age”"):
         report(**tables)
 
 

@@ -1,6 +1,6 @@
 """Runs every attack, and weighs what each achieved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from mia_core.progress import Progress, silent
 from mia_core.synthetic.attacks import proximity
 from mia_core.synthetic.attacks.combined import combined
 from mia_core.synthetic.attacks.pairs import rare_pairs
+from mia_core.synthetic.attacks.realigned import realigned
 from mia_core.synthetic.attacks.reuse import value_reuse
 from mia_core.synthetic.attacks.scene import Scene
 from mia_core.synthetic.attacks.unmixing import unmixing
@@ -20,12 +21,14 @@ from mia_core.synthetic.targets import draw_targets
 from mia_core.tables.table import Table, stack
 from mia_core.threads import in_threads
 
-# Each attack's name, what its attacker must know, and its function.
-ATTACKS: tuple[tuple[str, str, Callable[[Scene], Floats]], ...] = (
+# Each attack's name, what its attacker must know, and its function. None means that it has
+# nothing to add on this release.
+ATTACKS: tuple[tuple[str, str, Callable[[Scene], Floats | None]], ...] = (
     ("copies", "target", proximity.copies),
     ("nearest", "target", proximity.nearest_row),
     ("calibrated", "population", proximity.calibrated),
     ("calibrated_components", "population", proximity.calibrated_components),
+    ("realigned", "population", realigned),
     ("density_ratio", "population", proximity.density_ratio),
     ("vote", "candidates", proximity.vote),
     ("unmixing", "candidates", unmixing),
@@ -40,7 +43,14 @@ class Campaign:
     An attack scores either every candidate or, on a large table, the scene's targets.
     """
 
-    def __init__(self, members: Table, holdout: Table, release: Table, seed: int) -> None:
+    def __init__(
+        self,
+        members: Table,
+        holdout: Table,
+        release: Table,
+        seed: int,
+        level_values: Mapping[str, Floats] | None = None,
+    ) -> None:
         # Where each candidate stands among the members followed by the holdout. Searches give
         # ties to the lower index, which unshuffled would always be a member's.
         self.origins = np.random.default_rng(seed).permutation(len(members) + len(holdout))
@@ -51,8 +61,11 @@ class Campaign:
             drawn = np.append(self.sample.members, len(members) + self.sample.holdout)
             targets = np.flatnonzero(np.isin(self.origins, drawn))
         candidates = stack(members, holdout).take(self.origins)
-        self.scene = Scene(candidates, release, targets, float(self.is_member.mean()), seed)
+        self.scene = Scene(
+            candidates, release, targets, float(self.is_member.mean()), seed, level_values
+        )
         self._scores: dict[str, Floats] = {}
+        self._tried: set[str] = set()
         self.attacks: tuple[AttackEvidence, ...] = ()
         self.p_value = 1.0
 
@@ -61,20 +74,22 @@ class Campaign:
         if self.attacks:
             return self
         for done, (name, _knows, attack) in enumerate(ATTACKS):
-            if name not in self._scores:
+            if name not in self._tried:
                 step = _(
                     "Running attack {number} of {count}", number=done + 1, count=len(ATTACKS) + 1
                 )
                 progress(done / (len(ATTACKS) + 1), step)
-                self._scores[name] = attack(self.scene)
-        blind = [name for name, _knows, _attack in ATTACKS]
+                if (scores := attack(self.scene)) is not None:
+                    self._scores[name] = scores
+                self._tried.add(name)
+        blind = {name: knows for name, knows, _attack in ATTACKS if name in self._scores}
         # The combined attack sees labels, so it takes no part in the p-value.
         self.p_value = overall_p_value(map(self._by_group, blind))
         self._scores["combined"] = combined(
             list(map(self.on_targets, blind)), self.target_is_member
         )
         self.attacks = (
-            *in_threads(lambda a: weigh_attack(a[0], a[1], *self._by_group(a[0])), ATTACKS),
+            *in_threads(lambda a: weigh_attack(a[0], a[1], *self._by_group(a[0])), blind.items()),
             weigh_attack("combined", "labels", *self._by_group("combined"), uses_labels=True),
         )
         return self

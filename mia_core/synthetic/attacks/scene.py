@@ -1,5 +1,6 @@
 """What an attacker has: a list of candidates and the release, with no label."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -27,11 +28,19 @@ class Scene:
     """
 
     def __init__(
-        self, candidates: Table, release: Table, targets: Ints, member_share: float, seed: int
+        self,
+        candidates: Table,
+        release: Table,
+        targets: Ints,
+        member_share: float,
+        seed: int,
+        level_values: Mapping[str, Floats] | None = None,
     ) -> None:
         self.candidates, self.release, self.targets = candidates, release, targets
         self.member_share = member_share
         self.seed = seed
+        # For a category whose levels are numbers or dates, the value of each code.
+        self.level_values = level_values or {}
         # Left by `value_reuse`: what each column alone says of every candidate.
         self.reused: dict[str, Floats] = {}
 

@@ -17,6 +17,8 @@ from mia_core.tables.header_row import HEAD_ROWS, find_header
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]{1,3})(\d+)["'][^>]*(?<!/)>""")
 _CHUNK = 1 << 22
+# A label and its value.
+_NOTE_WIDTH = 2
 
 
 def read_workbook(content: bytes, file: str, sheet: str | None) -> Grid:
@@ -29,6 +31,7 @@ def read_workbook(content: bytes, file: str, sheet: str | None) -> Grid:
         found = workbook.get_sheet_by_name(chosen)
         limits.check_shape(file, found.height, found.width, is_sheet=True)
         rows = found.to_python()
+        others = _other_sheets(workbook, [name for name in sheets if name != chosen])
     except PasswordError:
         raise InputError(
             "{file} is protected by a password. Save a copy without one.", file=file
@@ -44,10 +47,22 @@ def read_workbook(content: bytes, file: str, sheet: str | None) -> Grid:
     columns = [Cells.from_objects(row[place] for row in body) for place in range(len(head[0]))]
     grid = Grid(head[header], columns)
     if len(sheets) > 1:
-        grid.sheet, grid.sheets = chosen, tuple(sheets)
+        grid.sheet, grid.sheets, grid.other_sheets = chosen, tuple(sheets), others
     grid.skipped["title_rows"] += sum(any(map(str.strip, row)) for row in head[:header])
     clean_rows(grid)
     return grid
+
+
+def _other_sheets(workbook: CalamineWorkbook, names: list[str]) -> dict[str, Cells | None]:
+    """Those that hold something: the lines of a short note, or None for anything larger."""
+    others: dict[str, Cells | None] = {}
+    for name in names:
+        sheet = workbook.get_sheet_by_name(name)
+        if sheet.height > SMALLEST_GROUP or sheet.width > _NOTE_WIDTH:
+            others[name] = None
+        elif sheet.height:
+            others[name] = Cells.from_objects(" ".join(map(spell, r)) for r in sheet.to_python())
+    return others
 
 
 def _choose(workbook: CalamineWorkbook, sheets: list[str], wanted: str | None, file: str) -> str:

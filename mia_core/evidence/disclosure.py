@@ -1,0 +1,43 @@
+"""Publishes counts of groups so that no sum or difference of them describes under 10 people."""
+
+from itertools import product
+
+import numpy as np
+
+from mia_core.arrays import Mask
+from mia_core.findings import SMALLEST_GROUP
+
+
+class Disclosure:
+    """The number of members, and of those recognised, count as published from the start.
+
+    The work triples with each group, so this suits about ten.
+    """
+
+    def __init__(self, is_recognised: Mask) -> None:
+        self._is_recognised, everyone = is_recognised, np.ones(len(is_recognised), dtype=bool)
+        self._sized, self._counted = [everyone], [everyone]
+
+    def publish_size(self, group: Mask) -> bool:
+        """Whether that is safe. If it is, later answers allow for it."""
+        if _isolates(self._sized, group, self._sized[0]):
+            return False
+        self._sized.append(group)
+        return True
+
+    def publish_recognised(self, group: Mask) -> bool:
+        """Likewise. Beside the size, it also gives how many are not recognised."""
+        sides = self._is_recognised, ~self._is_recognised
+        if any(_isolates(self._counted, group, among) for among in sides):
+            return False
+        self._counted.append(group)
+        return True
+
+
+def _isolates(published: list[Mask], new: Mask, among: Mask) -> bool:
+    """Whether adding and subtracting groups can leave a set of people with 1 to 9 of ``among``."""
+    cells, places = np.unique(np.column_stack([*published, new]), axis=0, return_inverse=True)
+    signs = np.array(list(product(*[(-1, 0, 1)] * len(published), (-1, 1))), dtype=np.float32)
+    weights = signs @ cells.T.astype(np.float32)
+    totals = weights[((weights == 0) | (weights == 1)).all(axis=1)] @ np.bincount(places, among)
+    return bool(((totals > 0) & (totals < SMALLEST_GROUP)).any())

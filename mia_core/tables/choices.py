@@ -1,0 +1,65 @@
+"""The columns that the user's choices name, however loosely they were typed."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from mia_core.errors import InputError
+from mia_core.tables.headers import Field, find_name, name_key
+from mia_core.tables.read import RawTable
+from mia_core.tables.table import Part, Reading
+
+
+def with_exact_names(
+    reading: Reading, fields: Sequence[Field], raw: Mapping[Part, RawTable]
+) -> Reading:
+    file, names = raw["members"].label, [field.name for field in fields]
+    reading = replace(
+        reading,
+        roles={find_name(name, names, file): role for name, role in reading.roles.items()},
+        link=None if reading.link is None else find_name(reading.link, names, file),
+    )
+    if (release := raw.get("synthetic")) is None:
+        return replace(reading, match={}, made_up=())
+    real, headers = (
+        [f.name for f in fields if f.real().cells],
+        [*release.counters, *release.columns],
+    )
+    match = {
+        find_name(released, headers, release.label): find_name(name, real, file)
+        for released, name in reading.match.items()
+    }
+    for name, count in Counter(match.values()).items():
+        if count > 1:
+            raise InputError(
+                "In {file}, columns {columns} are all matched with {column}. Match only one of "
+                "them, and remove the others from the release.",
+                file=release.label,
+                columns=[released for released in match if match[released] == name],
+                column=[name],
+            )
+    made_up = (find_name(name, released_names(release), release.label) for name in reading.made_up)
+    return replace(reading, match=match, made_up=tuple(dict.fromkeys(made_up)))
+
+
+def released_names(release: RawTable) -> list[str]:
+    """All that a declaration can name."""
+    return list(dict.fromkeys([*release.counters, *release.columns, *release.other_sheets]))
+
+
+def for_each_release(reading: Reading, releases: Sequence[RawTable]) -> list[Reading]:
+    """A choice applies to the releases that have its column. One that none has is kept, to be
+    refused like any other unknown name."""
+    keys = [set(map(name_key, released_names(release))) for release in releases]
+
+    def applies(name: str, known: set[str]) -> bool:
+        return name_key(name) in known or not any(name_key(name) in others for others in keys)
+
+    return [
+        replace(
+            reading,
+            match={name: real for name, real in reading.match.items() if applies(name, known)},
+            made_up=tuple(name for name in reading.made_up if applies(name, known)),
+        )
+        for known in keys
+    ]

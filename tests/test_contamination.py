@@ -1,0 +1,59 @@
+"""A holdout that the generator saw voids the test."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import judged, noisy_copy, people
+
+import mia_core
+from mia_core.tables.split import split_table
+from mia_core.ui.workspace import Workspace
+
+MEMBERS, HOLDOUT = people(700, 0), people(600, 1)
+EVERYONE = pd.concat([MEMBERS, HOLDOUT], ignore_index=True)
+
+
+@pytest.mark.parametrize(
+    "generate",
+    [
+        lambda frame: noisy_copy(frame, 0, 0.5).assign(income=frame["income"] + 0.5),
+        lambda frame: mia_core.make_avatars(frame, k=3),
+        lambda frame: frame.apply(
+            lambda cells: np.random.default_rng(cells.nunique()).permutation(cells)
+        ),
+    ],
+    ids=["noise", "avatars", "columns shuffled"],
+)
+def test_the_holdout_shows_in_a_release_of_everyone_whatever_the_user_states(generate):
+    release = generate(EVERYONE).sample(700, random_state=0)
+    assert judged(MEMBERS, HOLDOUT, release, holdout_unseen=True) == (
+        "inconclusive",
+        ["holdout_seen"],
+    )
+    assert judged(MEMBERS, HOLDOUT, generate(MEMBERS))[0] == "fail"
+
+
+def test_a_release_of_everyone_s_size_needs_the_user_s_statement():
+    release = people(len(EVERYONE), 2)
+    assert judged(MEMBERS, HOLDOUT, release) == ("inconclusive", ["holdout_unconfirmed"])
+    assert judged(MEMBERS, HOLDOUT, release, holdout_unseen=True) == ("pass", [])
+
+
+@pytest.mark.parametrize("where", ["here", "elsewhere"])
+def test_a_release_loaded_before_the_cut_needs_it_too(where):
+    workspace, early = Workspace(), people(700, 2)
+    workspace.load("synthetic", early)
+    if where == "here":
+        workspace.remove("synthetic")
+    workspace.load("members", EVERYONE)
+    if where == "here":
+        workspace.cut(split_table(workspace.tables["members"]))
+    workspace.load("members", MEMBERS)
+    workspace.load("holdout", HOLDOUT)
+    for release, verdict in (
+        (early, "inconclusive"),
+        (people(700, 3), "pass"),
+        (early, "inconclusive"),
+    ):
+        workspace.load("synthetic", release)
+        assert workspace.auditor().judge.judge().verdict.outcome == verdict
