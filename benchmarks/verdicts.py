@@ -143,14 +143,12 @@ def null(data, run, draws):
         "adult, categories alone": (categories_of(pooled(data / "adult")), (1500, 1000, 1500)),
     }
     allowed = stats.binom.ppf(0.95, draws, 0.05)
-    print(
-        f"| Population | Sizes | p < 0.05, of {draws} (at most {allowed:.0f}) | Verdicts | Reasons |"
-    )
+    print(f"| Population | Sizes | p < 0.05 (at most {allowed:.0f}) | Verdicts | Reasons |")
     for name, (population, sizes) in populations.items():
         results = run(delayed(null_draw)(population, sizes, seed) for seed in range(draws))
         alarms, verdicts = sum(p < 0.05 for p, _ in results), Counter(v.outcome for _, v in results)
         reasons = Counter(reason.code for _, verdict in results for reason in verdict.reasons)
-        print(f"| {name} | {sizes} | {alarms} | {dict(verdicts)} | {dict(reasons)} |", flush=True)
+        print(f"| {name} | {sizes} | {alarms} | {dict(verdicts)} | {dict(reasons)} |")
         yield alarms <= allowed and verdicts["fail"] <= 0.05 * draws
 
 
@@ -170,7 +168,7 @@ GENERATORS = {
 
 
 def holdout_draw(population, generator, seed):
-    """Whether the holdout is seen in a release of the members, and in one of everyone.
+    """What is said of the holdout in a release of the members, and in one of everyone.
 
     The second is cut to the members' size, so that its number of rows tells nothing.
     """
@@ -182,7 +180,8 @@ def holdout_draw(population, generator, seed):
         release = GENERATORS[generator](source, rng).sample(len(members), random_state=rng)
         study = load_study({"members": members, "holdout": holdout, "synthetic": release})
         findings = check_holdout_unseen(study, seed, search=True)
-        seen.append(any(finding.code == "holdout_seen" for finding in findings))
+        codes = [finding.code for finding in findings]
+        seen.append([code in codes for code in ("holdout_seen", "holdout_unconfirmed")])
     return seen
 
 
@@ -190,14 +189,14 @@ def holdout(data, run, draws):
     folders = {name: data / name for name in ("flchain", "adult", "nmes")}
     folders |= {name: data / name / "split0" for name in ("aids", "wbcd")}
     each = draws // 10
-    print(f"| Population | Generator | False alarms, of {each} | Found, of {each} |")
+    print(f"| Population | Generator | Of {each}, [seen suspected] wrongly | Rightly |")
     alarms = 0
     for name, folder in folders.items():
         for generator in GENERATORS:
             jobs = (delayed(holdout_draw)(pooled(folder), generator, seed) for seed in range(each))
             wrong, found = np.sum(run(jobs), axis=0)
             print(f"| {name} | {generator} | {wrong} | {found} |", flush=True)
-            alarms += wrong
+            alarms += wrong.sum()
     yield alarms <= 0.01 * each * len(folders) * len(GENERATORS)
 
 

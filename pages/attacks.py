@@ -34,7 +34,7 @@ def show_exposure(exposure: Exposure) -> None:
         )
         blocks.heading(_("The most exposed groups"), explanation)
         if exposure.by_profile or exposure.groups:
-            blocks.table(tables.groups_table(exposure.by_profile + exposure.groups))
+            blocks.table(tables.groups_table(exposure.groups + exposure.by_profile))
         else:
             blocks.note(_("No group stands out."))
     with right, st.container(border=True, height="stretch"):

@@ -76,7 +76,12 @@ def show_checks(study: Study) -> None:
         blocks.callout(Statement("good", text, validity_findings.sensitivity(detectable)))
     blocks.findings(checks)
     matching.holdout_statement(findings)
-    if notes := [finding for finding in findings if finding.code in reading_findings.WORDINGS]:
+
+
+def show_reading(study: Study) -> None:
+    if notes := [
+        finding for finding in study.findings if finding.code in reading_findings.WORDINGS
+    ]:
         st.header(_("How the files were read"))
         blocks.findings(notes)
 
@@ -105,6 +110,8 @@ if state.workspace().is_ready:
     if study:
         matching.show_coverage(entries, study.findings)
     matching.match_editor([entry.column for entry in entries if entry.state == "untested"])
+    if study:
+        show_reading(study)
     st.header(_("Columns"))
     if study:
         blocks.table(roles_table(study.columns))

@@ -142,10 +142,14 @@ def _metric(result: ReleaseAudit) -> Iterator[Block]:
 
 def _exposure(result: ReleaseAudit) -> Iterator[Block]:
     if exposure := result.exposure:
-        if groups := exposure.by_profile + exposure.groups:
+        if groups := exposure.groups + exposure.by_profile:
             yield tables.groups_table(groups)
             yield Text(
-                "note", _("Recognised at 1% false alarms. No group under 10 people is named.")
+                "note",
+                _(
+                    "Recognised at 1% false alarms. Your limit also applies to each group of at "
+                    "least 10 members; no smaller group is named."
+                ),
             )
         else:
             yield Text("paragraph", _("No group stands out."))

@@ -61,6 +61,10 @@ def _holdout_unconfirmed(values: Values) -> Statement:
             "The release has exactly as many rows as members and holdout together, so it may have "
             "been made from both."
         )
+    elif values["reason"] == "twins":
+        text = _(
+            "The release is unusually close to holdout rows, so it may have been made from them."
+        )
     else:
         text = _(
             "The release was loaded before the holdout was cut, so it may have been made from it."

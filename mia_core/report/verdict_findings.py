@@ -109,7 +109,11 @@ def _group_exposed(values: Values) -> Statement:
         "Have the release made again without copying or oversampling this group. Removing only the "
         "column that names it leaves its members just as recognisable."
     )
-    return Statement("bad", text, remedy)
+    proof = _(
+        "The same group's outsiders are accused less often ({p}).",
+        p=p_value_text(values["p_value"]),
+    )
+    return Statement("bad", f"{text} {proof}", remedy)
 
 
 def _group_unconfirmed(values: Values) -> Statement:

@@ -78,7 +78,8 @@ class Groups:
     def findings(self, policy: Policy) -> list[Finding]:
         if failing := self._failing(policy):
             [group] = self._published(failing[0].attack, failing[:1])
-            values = {"attack": failing[0].attack, "limit": policy.max_exposed}
+            p_value = failing[0].p_against_outsiders * len(self._blind)
+            values = {"attack": failing[0].attack, "limit": policy.max_exposed, "p_value": p_value}
             return [Finding("group_exposed", values | vars(group))]
         suspected = self._suspected(policy)[:1]
         return [Finding("group_unconfirmed", vars(self._describe(t, None))) for t in suspected]
@@ -99,6 +100,8 @@ class Groups:
         profiles = sorted((t for t in tested if not t.partition.column), key=lambda t: t.code)
         groups = self._published(attack, [*(failing + standing_out)[:_MOST_LISTED], *profiles])
         by_profile = tuple(group for group in groups if group.column is None)
+        if all(group.exposed is None for group in by_profile):
+            by_profile = ()
         return attack, by_profile, tuple(group for group in groups if group.column)
 
     def _over(self, policy: Policy) -> list[_Tested]:

@@ -94,15 +94,18 @@ class Scene:
     def ballots(self) -> Testimony:
         return self._whitened[1]
 
-    @cached_property
-    def _whitened(self) -> tuple[Surroundings, Testimony]:
+    def whitened_points(self) -> tuple[Points, Points]:
         real, released = (
             self.projection.project(t, "all") for t in (self.candidates, self.release)
         )
         spread = np.maximum(np.sqrt(real.variances()), _SMALLEST_SPREAD)
         for points in (real, released):
             np.divide(points.coordinates, spread, out=points.coordinates)
-        arena = Arena(real, released, self.targets)
+        return real, released
+
+    @cached_property
+    def _whitened(self) -> tuple[Surroundings, Testimony]:
+        arena = Arena(*self.whitened_points(), self.targets)
         return arena.surroundings(), arena.testimony(_VOTERS_CHOICES, self.member_share)
 
 
