@@ -135,6 +135,7 @@ def null(data, run, draws):
         "aids, 4:1": (aids, (948, 237, 948)),
         "wbcd, with its duplicates": (wbcd, (280, 120, 280)),
         "400 skewed postcodes": (postcodes, (700, 400, 700)),
+        "one quantity and postcodes": (lambda r: postcodes(r).iloc[:, 2:], (700, 400, 700)),
         "150 columns, 300 members": (
             lambda r: pd.DataFrame(r.normal(size=(750, 150))),
             (300, 150, 300),

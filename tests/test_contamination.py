@@ -57,3 +57,15 @@ def test_a_release_loaded_before_the_cut_needs_it_too(where):
     ):
         workspace.load("synthetic", release)
         assert workspace.auditor().judge.judge().verdict.outcome == verdict
+
+
+@pytest.mark.parametrize("levels", [1, 2, 40])
+def test_strangers_are_no_twins_in_a_table_of_one_quantity(levels):
+    rng = np.random.default_rng(levels)
+    frame = pd.DataFrame(
+        {
+            "pay": rng.lognormal(10, 0.5, 2400).round(2),
+            "site": [f"site {n}" for n in rng.integers(levels, size=2400)],
+        }
+    )
+    assert judged(frame[:800], frame[800:1600], frame[1600:]) == ("pass", [])

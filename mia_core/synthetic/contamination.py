@@ -20,6 +20,8 @@ _TWIN_SHARES = (0.01, 0.1)
 # The times more twins than expected, and the p-value of that, which prove it or ask the user.
 _PROOF, _SUSPICION = (1.5, 1e-4), (1.1, 1e-3)
 _DENSITIES = 5
+# Exact ranks space the real rows evenly, so any new row would look like a twin.
+_RANK_KNOTS = 21
 _MOST_ROWS, _MOST_ROWS_OF_LARGE_TABLE = 4_000, 1_000
 # Of the new values that chance would not have found in the holdout.
 _LEAST_SHARE_OF_VALUES = 0.6
@@ -87,7 +89,8 @@ def _holdout_twins(
     origins, is_large = rng.permutation(size), size > MOST_WITHOUT_SAMPLE
     most = _MOST_ROWS_OF_LARGE_TABLE if is_large else _MOST_ROWS
     drawn, targets = release.take(rng.permutation(len(release))[:most]), np.arange(min(size, most))
-    scene = Scene(stack(members, holdout).take(origins), drawn, targets, len(members) / size, seed)
+    candidates, share = stack(members, holdout).take(origins), len(members) / size
+    scene = Scene(candidates, drawn, targets, share, seed, rank_knots=_RANK_KNOTS)
     counts = []
     for space in (scene.ranked_points, scene.whitened_points)[: 1 if is_large else 2]:
         real, released = space()

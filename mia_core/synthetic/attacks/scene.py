@@ -35,12 +35,15 @@ class Scene:
         member_share: float,
         seed: int,
         level_values: Mapping[str, Floats] | None = None,
+        rank_knots: int | None = None,
     ) -> None:
         self.candidates, self.release, self.targets = candidates, release, targets
         self.member_share = member_share
         self.seed = seed
         # For a category whose levels are numbers or dates, the value of each code.
         self.level_values = level_values or {}
+        # If given, ranks are interpolated between so many quantiles.
+        self.rank_knots = rank_knots
         # Left by `value_reuse`: what each column alone says of every candidate.
         self.reused: dict[str, Floats] = {}
 
@@ -56,6 +59,9 @@ class Scene:
             distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
             if len(distinct):
                 middles = (counts.cumsum() - counts / 2) / counts.sum()
+                if self.rank_knots and len(distinct) > self.rank_knots:
+                    knots = np.unique(middles[:-1].searchsorted(np.linspace(0, 1, self.rank_knots)))
+                    distinct, middles = distinct[knots], middles[knots]
                 both = (_rank(c, distinct, middles) for c in (values, self.release.columns[name]))
                 ranks[name] = next(both), next(both)
         return ranks
