@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from mia_core.i18n import _
-from mia_core.ui import failures, server
-from mia_core.ui.hosting import site
+from mia_core.base.i18n import _
+from mia_core.ui.server import asgi, failures, site
 from mia_core.ui.shell import shell
 
 
@@ -29,7 +28,7 @@ site.prepare()
 # Without `st.App`, a deep link as the first request would run its page without `main`.
 app = st.App(
     main,
-    lifespan=server.lifespan,
-    middleware=server.middleware(),
+    lifespan=asgi.lifespan,
+    middleware=asgi.middleware(),
     on_script_error=failures.report_from_callback,
 )

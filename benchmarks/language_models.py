@@ -16,8 +16,8 @@ from mia_core.models.language.auditor import LanguageAuditor
 from mia_core.models.language.loading import load_causal
 from mia_core.models.language.plan import CHEAP_ATTACKS, Plan
 from mia_core.models.language.recipe import Recipe
+from mia_core.models.language.text_sets import pool_texts
 from mia_core.models.language.training import fine_tune
-from mia_core.models.text_sets import pool_texts
 from mia_core.texts.corpus import read_corpus
 
 BASE = "distilbert/distilgpt2"

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import mia_core
 from mia_core.api import load_study
-from mia_core.options import DEFAULT_KS
-from mia_core.synthetic.explorer import Explorer, Plan
+from mia_core.base.options import DEFAULT_KS
+from mia_core.synthetic.sweep.sweeper import Explorer, Plan
 
 
 def together(files):

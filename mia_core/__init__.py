@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from mia_core.errors import InputError
+from mia_core.base.errors import InputError
 
 if TYPE_CHECKING:
     from mia_core.api import (
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
         audit_scores,
         make_avatars,
     )
-    from mia_core.defences.guard import Guard
-    from mia_core.defences.monitor import Monitor
+    from mia_core.defences.guard.filter import Guard
+    from mia_core.defences.monitor.rules import Monitor
     from mia_core.defences.randomisation import Randomiser
 
 __all__ = [
@@ -29,7 +29,7 @@ __all__ = [
     "make_avatars",
 ]
 
-_DEFENCES = {"Guard": "guard", "Monitor": "monitor", "Randomiser": "randomisation"}
+_DEFENCES = {"Guard": "guard.filter", "Monitor": "monitor.rules", "Randomiser": "randomisation"}
 
 
 def __getattr__(name: str) -> Any:

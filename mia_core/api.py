@@ -6,11 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from mia_core.defences.settings import LANGUAGE_MODEL, check_trials
-from mia_core.errors import InputError
-from mia_core.models.language.plan import Plan, choose_attacks
-from mia_core.models.result import ModelAudit
-from mia_core.options import (
+from mia_core.base.errors import InputError
+from mia_core.base.options import (
     DEFAULT_K,
     DEFAULT_NCP,
     DEFAULT_SHADOWS,
@@ -21,16 +18,19 @@ from mia_core.options import (
     check_seed,
     check_whole,
 )
-from mia_core.policy import DEFAULT_PRIOR, check_policy, check_prior
+from mia_core.base.policy import DEFAULT_PRIOR, check_policy, check_prior
+from mia_core.defences.settings import LANGUAGE_MODEL, check_trials
+from mia_core.generators.avatars import Blender
+from mia_core.models.language.plan import Plan, choose_attacks
+from mia_core.models.result import ModelAudit
 from mia_core.synthetic.auditor import Auditor
-from mia_core.synthetic.avatars import Blender
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.align import align
-from mia_core.tables.dates import DateOrder
 from mia_core.tables.frames import to_frame
-from mia_core.tables.numbers import DecimalMark
-from mia_core.tables.read import Source, read_table, read_tables
+from mia_core.tables.reading.read import Source, read_table, read_tables
 from mia_core.tables.table import PARTS, Part, Reading, Study
+from mia_core.tables.values.date_parsing import DateOrder
+from mia_core.tables.values.number_parsing import DecimalMark
 from mia_core.texts.corpus import TextSource, read_corpus
 
 
@@ -122,7 +122,7 @@ def audit_scores(
     ``reference_loss``, and pairs such as ``shadow_1_loss`` and ``shadow_1_in``, add the calibrated
     attacks.
     """
-    from mia_core.models.scores import scores_trial
+    from mia_core.models.scores.auditor import scores_trial
 
     limits, prior = check_policy(policy), check_prior(prior)
     table = read_table(scores, "members", sheet)

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from mia_core.i18n import _
-from mia_core.report import tables
-from mia_core.report import verdict as wording
-from mia_core.report.attack_terms import attack_name
+from mia_core.base.i18n import _
+from mia_core.report.common import verdict as wording
+from mia_core.report.common.attacks import attack_name
+from mia_core.report.release import columns
 from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.export import frame_to_csv
-from mia_core.ui import attack_views, blocks, policy, results, state
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import attacks, blocks, policy
 
 
 def show_precision(result: ReleaseAudit) -> None:
@@ -34,7 +35,7 @@ def show_exposure(exposure: Exposure) -> None:
         )
         blocks.heading(_("The most exposed groups"), explanation)
         if exposure.by_profile or exposure.groups:
-            blocks.table(tables.groups_table(exposure.groups + exposure.by_profile))
+            blocks.table(columns.groups_table(exposure.groups + exposure.by_profile))
         else:
             blocks.note(_("No group stands out."))
     with right, st.container(border=True, height="stretch"):
@@ -42,7 +43,7 @@ def show_exposure(exposure: Exposure) -> None:
             _("The columns that carry the leak"), _("The protection left by each one alone.")
         )
         if exposure.columns:
-            blocks.table(tables.leaking_columns_table(exposure.columns))
+            blocks.table(columns.leaking_columns_table(exposure.columns))
         else:
             blocks.note(_("No column stands out."))
 
@@ -60,16 +61,16 @@ def show_personal_list() -> None:
 
 
 st.title(_("What could someone really do?"))
-if audit := results.current_audit():
-    results.verdict(audit, lead=True)
+if audit := current.current_audit():
+    current.verdict(audit, lead=True)
     is_live = state.workspace().saved is None
     if audit.verdict:
-        attack_views.show_reasons(audit)
+        attacks.show_reasons(audit)
     if audit.p_value is not None and (holdout := audit.inputs["holdout"]):
         st.header(_("The attacks"))
         if is_live:
             policy.known_columns_picker()
-        attack_views.show_attacks(audit, audit.p_value, holdout.rows)
+        attacks.show_attacks(audit, audit.p_value, holdout.rows)
     if audit.accusations:
         show_precision(audit)
     if audit.exposure:

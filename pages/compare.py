@@ -2,26 +2,27 @@
 
 import streamlit as st
 
-from mia_core.i18n import _
-from mia_core.report import exploration, exploration_charts
-from mia_core.report.findings import word_finding
+from mia_core.base.i18n import _
+from mia_core.report.common.findings import word_finding
 from mia_core.report.statement import Statement
+from mia_core.report.sweep import charts
+from mia_core.report.sweep import text as exploration
 from mia_core.synthetic.ranking import Comparison
-from mia_core.ui import blocks, comparing, controls, results, state
+from mia_core.ui.release import comparing
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import blocks, controls
 
 
 def show(comparison: Comparison) -> None:
     blocks.table(exploration.releases_table(comparison))
     left, right = st.columns(2)
     with left:
-        drawing = exploration_charts.releases_curves(
-            comparison, logarithmic=state.choices().logarithmic
-        )
+        drawing = charts.releases_curves(comparison, logarithmic=state.choices().logarithmic)
         explanation = _("The further above the dotted line, the greater the leak.")
         blocks.chart_card(_("The strongest attack on each"), explanation, drawing, "curves")
         st.toggle(_("Zoom in on rare false alarms (log-log)"), **controls.bound("logarithmic"))
     with right:
-        drawing = exploration_charts.releases_frontier(comparison)
+        drawing = charts.releases_frontier(comparison)
         explanation = _("The best releases are at the top right.")
         blocks.chart_card(_("Privacy against usefulness"), explanation, drawing, "frontier")
     st.header(_("Are the differences more than noise?"))
@@ -55,6 +56,6 @@ with lead:
             Statement("info", text, _("All the releases must come from those members.")), lead=True
         )
     else:
-        results.offer_data()
+        current.offer_data()
 if comparison:
     show(comparison)

@@ -2,16 +2,18 @@
 
 import streamlit as st
 
-from mia_core.errors import ChoiceNeeded, InputError
+from mia_core.base.errors import ChoiceNeeded, InputError
+from mia_core.base.i18n import _
 from mia_core.evidence.power import detectable_protection
-from mia_core.i18n import _
-from mia_core.report import facts, reading_findings, validity_findings
-from mia_core.report.coverage import coverage_table
-from mia_core.report.findings import word_finding
+from mia_core.report.common import facts, reading, validity
+from mia_core.report.common.findings import word_finding
+from mia_core.report.release.columns import roles_table
+from mia_core.report.release.coverage import coverage_table
 from mia_core.report.statement import Statement
-from mia_core.report.tables import roles_table
 from mia_core.tables.table import PARTS, Study
-from mia_core.ui import blocks, columns, loading, matching, results, splitting, state
+from mia_core.ui.release import columns, matching, splitting
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import blocks, loading
 
 
 def show_status() -> Study | None:
@@ -36,7 +38,7 @@ def show_status() -> Study | None:
         )
         return None
     try:
-        with results.progress_bar() as progress:
+        with current.progress_bar() as progress:
             if not workspace.is_aligned:
                 progress(0, _("Preparing the tables"))
             study, findings = workspace.auditor().study, workspace.auditor().findings
@@ -67,21 +69,19 @@ def show_status() -> Study | None:
 def show_checks(study: Study) -> None:
     findings = state.workspace().auditor().findings
     st.header(_("Is the test valid?"))
-    checks = [finding for finding in findings if finding.code in validity_findings.WORDINGS]
-    if validity_findings.is_all_clear(findings):
+    checks = [finding for finding in findings if finding.code in validity.WORDINGS]
+    if validity.is_all_clear(findings):
         detectable = detectable_protection(
             study.inputs["members"].rows, study.inputs["holdout"].rows
         )
         text = _("No overlap, difference of population or swapped file was found.")
-        blocks.callout(Statement("good", text, validity_findings.sensitivity(detectable)))
+        blocks.callout(Statement("good", text, validity.sensitivity(detectable)))
     blocks.findings(checks)
     matching.holdout_statement(findings)
 
 
 def show_reading(study: Study) -> None:
-    if notes := [
-        finding for finding in study.findings if finding.code in reading_findings.WORDINGS
-    ]:
+    if notes := [finding for finding in study.findings if finding.code in reading.WORDINGS]:
         st.header(_("How the files were read"))
         blocks.findings(notes)
 

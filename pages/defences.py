@@ -2,13 +2,15 @@
 
 import streamlit as st
 
-from mia_core.i18n import _
-from mia_core.report import defence_terms
-from mia_core.ui import blocks, defending, loading, results, serving
+from mia_core.base.i18n import _
+from mia_core.report.model import defences
+from mia_core.ui.model import defending, serving
+from mia_core.ui.session import current
+from mia_core.ui.widgets import blocks, loading
 
 st.title(_("What lowers the risk, and by how much?"))
 loading.translate_uploaders()
-audit = results.current_model_audit()
+audit = current.current_model_audit()
 defending.lead(audit)
 if audit:
     st.header(_("Choose defences"))
@@ -18,4 +20,4 @@ if audit:
 serving.filter_trial()
 serving.log_review()
 st.header(_("Every defence, and its limit"))
-blocks.table(defence_terms.layers_table(defence_terms.layers()))
+blocks.table(defences.layers_table(defences.layers()))

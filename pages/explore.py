@@ -2,14 +2,18 @@
 
 import streamlit as st
 
-from mia_core.i18n import _
-from mia_core.report import charts, exploration, exploration_charts
+from mia_core.base.i18n import _
+from mia_core.report.common import charts
+from mia_core.report.common.verdict import TONES, outcome_name
 from mia_core.report.statement import Statement
-from mia_core.report.verdict import TONES, outcome_name
+from mia_core.report.sweep import charts as exploration_charts
+from mia_core.report.sweep import text as exploration
 from mia_core.synthetic.sharing import avatars_csv
-from mia_core.synthetic.sweep import Sweep, SweepPoint
-from mia_core.ui import blocks, controls, results, state, sweeping
-from mia_core.ui.neighbourhood import neighbourhood_map
+from mia_core.synthetic.sweep.result import Sweep, SweepPoint
+from mia_core.ui.release import sweeping
+from mia_core.ui.release.neighbourhood import neighbourhood_map
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import blocks, controls
 
 
 def show_trade(sweep: Sweep) -> None:
@@ -117,7 +121,7 @@ elif has_data:
         )
         blocks.callout(Statement("info", text, detail), lead=True)
 else:
-    results.offer_data()
+    current.offer_data()
 if has_data:
     sweeping.sweep_form()
 if sweep:

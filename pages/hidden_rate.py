@@ -2,16 +2,17 @@
 
 import streamlit as st
 
+from mia_core.base.i18n import _, number, percent
 from mia_core.demo.lesson import swapped_example
-from mia_core.i18n import _, number, percent
-from mia_core.report import charts
-from mia_core.report.findings import word_finding
-from mia_core.report.headlines import hidden_rate_headline
-from mia_core.synthetic.closeness import DISTANCE_TARGET, RATIO_TARGET
-from mia_core.synthetic.hidden_rate import CLOAKING_TARGET, HIDDEN_RATE_TARGET
+from mia_core.report.common import charts
+from mia_core.report.common.findings import word_finding
+from mia_core.report.release.headlines import hidden_rate_headline
+from mia_core.synthetic.metrics.closeness import DISTANCE_TARGET, RATIO_TARGET
+from mia_core.synthetic.metrics.hidden_rate import CLOAKING_TARGET, HIDDEN_RATE_TARGET
+from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.result import ReleaseAudit
-from mia_core.synthetic.view import View
-from mia_core.ui import blocks, controls, results, state
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import blocks, controls
 
 
 def show_gauges(result: ReleaseAudit) -> None:
@@ -111,13 +112,13 @@ def show_example() -> None:
 
 
 st.title(_("Why do the two metrics disagree?"))
-if audit := results.current_audit():
+if audit := current.current_audit():
     headline = hidden_rate_headline(audit, state.choices().variant)
     unpaired = (word_finding(f) for f in audit.findings if f.code == "unpaired")
     blocks.callout(headline or next(unpaired), lead=True)
-    results.verdict(audit)
-    with results.figures_area(audit):
-        results.settings(audit)
+    current.verdict(audit)
+    with current.figures_area(audit):
+        current.settings(audit)
         show_gauges(audit)
         show_companions(audit.view)
 show_example()

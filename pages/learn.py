@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from mia_core.base.i18n import _, number
 from mia_core.demo.lesson import KNOWN_TO_A_NEIGHBOUR, neighbour_story, scenario_example
 from mia_core.demo.scenarios import SCENARIOS
-from mia_core.i18n import _, number
-from mia_core.report import charts
+from mia_core.report.common import charts
 from mia_core.report.statement import Statement
-from mia_core.ui import blocks
+from mia_core.ui.widgets import blocks
 
 
 def show_story() -> None:

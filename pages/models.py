@@ -2,19 +2,22 @@
 
 import streamlit as st
 
-from mia_core.i18n import _
+from mia_core.base.i18n import _
 from mia_core.report.statement import Statement
-from mia_core.ui import attack_views, blocks, loading, model_forms, model_steps, results, state
+from mia_core.ui.model import forms
+from mia_core.ui.model import steps as model_steps
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import attacks, blocks, loading
 
 st.title(_("Did this model memorise its training data?"))
 loading.translate_uploaders()
-if audit := results.current_model_audit():
-    results.verdict(audit, lead=True)
+if audit := current.current_model_audit():
+    current.verdict(audit, lead=True)
     if state.model_work().saved:
         blocks.note(_("Saved report of {date}, read-only", date=audit.date))
     elif state.model_work().is_demo:
         blocks.note(_("This is a demo: every record is fictional."))
-    attack_views.show_reasons(audit)
+    attacks.show_reasons(audit)
     st.page_link("pages/defences.py", label=_("Try defences"), icon=":material/arrow_forward:")
     model_steps.two_sets(audit)
     model_steps.loss_baseline(audit)
@@ -29,5 +32,5 @@ else:
         "extraction and the report. Start with a demo, or with your own model."
     )
     blocks.callout(Statement("info", text, steps), lead=True)
-model_forms.demos()
-model_forms.own_model()
+forms.demos()
+forms.own_model()

@@ -3,17 +3,18 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from mia_core.base.findings import SMALLEST_GROUP, Finding
+from mia_core.base.i18n import _, short_number
 from mia_core.evidence.auc import Rate
-from mia_core.findings import SMALLEST_GROUP, Finding
-from mia_core.i18n import _, short_number
-from mia_core.report import charts
-from mia_core.report.findings import word_finding
-from mia_core.report.headlines import protection_headline
-from mia_core.report.terms import variant_name
-from mia_core.report.verdict import quick_notice, verdict_statement
+from mia_core.report.common import charts
+from mia_core.report.common.findings import word_finding
+from mia_core.report.common.terms import variant_name
+from mia_core.report.common.verdict import quick_notice, verdict_statement
+from mia_core.report.release.headlines import protection_headline
+from mia_core.synthetic.metrics.view import VARIANTS, ByVariant, Curves, Variant, View
 from mia_core.synthetic.result import ReleaseAudit
-from mia_core.synthetic.view import VARIANTS, ByVariant, Curves, Variant, View
-from mia_core.ui import blocks, controls, results, state
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import blocks, controls
 
 
 def show_gauges(rates: ByVariant[Rate], chosen: Variant, limit: float) -> None:
@@ -105,15 +106,15 @@ st.title(_("How protected are the members?"))
 # The gauges are drawn first, and the verdict takes this place once the attacks have run.
 top = st.empty()
 with top.container():
-    first = results.first_look()
+    first = current.first_look()
 if first and (holdout := first.inputs["holdout"]):
-    with results.figures_area(first):
-        results.settings(first)
+    with current.figures_area(first):
+        current.settings(first)
         under_gauges = show_metric(first.view, first.parameters.policy.min_protection, holdout.rows)
         across = st.container()
     with top.container():
         blocks.note(_("The verdict is on its way. Until then, do not rely on the rates."))
-        audit = results.current_audit()
+        audit = current.current_audit()
     if audit:
         headline = protection_headline(audit, state.choices().variant) or verdict_statement(audit)
         with top:

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-from mia_core.i18n import _
-from mia_core.report import facts
+from mia_core.base.i18n import _
+from mia_core.report.common import facts
+from mia_core.report.common.verdict import policy_limits
 from mia_core.report.statement import Statement
-from mia_core.report.verdict import policy_limits
 from mia_core.synthetic.result import ReleaseAudit
-from mia_core.ui import blocks, filing, policy, results, reviewing, state, sweeping
+from mia_core.ui.release import reviewing, sweeping
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import blocks, downloads, policy
 
 
 def with_attachments(result: ReleaseAudit) -> ReleaseAudit:
@@ -28,17 +30,17 @@ def with_attachments(result: ReleaseAudit) -> ReleaseAudit:
 
 st.title(_("What do I file?"))
 if saved := state.workspace().saved:
-    results.verdict(saved, lead=True)
-    filing.show_downloads(saved)
+    current.verdict(saved, lead=True)
+    downloads.show_downloads(saved)
     blocks.table(facts.context_table(saved))
     blocks.bullets(policy_limits(saved.parameters.policy))
-elif not state.workspace().is_ready and results.current_model_audit():
+elif not state.workspace().is_ready and current.current_model_audit():
     text = _("The report on your model is step 5 of the Models page.")
     blocks.callout(Statement("info", text), lead=True)
     st.page_link("pages/models.py", label=_("Models"), icon=":material/arrow_forward:")
-elif audit := results.current_audit():
-    results.verdict(audit, lead=True)
-    filing.show_downloads(with_attachments(audit))
-    filing.show_context_form(state.workspace())
+elif audit := current.current_audit():
+    current.verdict(audit, lead=True)
+    downloads.show_downloads(with_attachments(audit))
+    downloads.show_context_form(state.workspace())
     policy.policy_editor()
 reviewing.report_opener()

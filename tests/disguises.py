@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 
-from mia_core.tables.read import Upload
+from mia_core.tables.reading.read import Upload
 
 FEW = 8
 

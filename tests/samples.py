@@ -6,8 +6,8 @@ from click.testing import CliRunner
 
 import mia_core
 from mia_core.api import load_study
+from mia_core.base.policy import check_policy
 from mia_core.cli.main import main
-from mia_core.policy import check_policy
 from mia_core.synthetic.auditor import Auditor
 from mia_core.tables.table import Reading
 

@@ -7,10 +7,12 @@ import mia_core
 
 PACKAGE = Path(mia_core.__file__).parent
 LAYERS = [
+    "base",
     "tables",
     "texts",
     "space",
     "evidence",
+    "generators",
     "synthetic",
     "models",
     "defences",

@@ -5,13 +5,13 @@ from samples import people, typed
 from scipy import stats
 
 import mia_core
+from mia_core.base.policy import Policy
 from mia_core.evidence.accusation import accusations
 from mia_core.evidence.attack import weigh_attack
 from mia_core.evidence.significance import excess_p_value, overall_p_value
 from mia_core.evidence.tail import tpr_at
 from mia_core.evidence.verdict import decide
-from mia_core.policy import Policy
-from mia_core.synthetic.attacks.campaign import Campaign
+from mia_core.synthetic.attacks.game import Campaign
 
 
 def aucs(members, holdout, synthetic):

@@ -12,7 +12,8 @@ from scipy.spatial.distance import cdist
 
 from mia_core.api import load_study
 from mia_core.space.points import Points
-from mia_core.synthetic import auditor, metric
+from mia_core.synthetic import auditor
+from mia_core.synthetic.metrics import distances
 
 seeds = st.integers(0, 10_000)
 
@@ -71,9 +72,9 @@ def test_the_same_inputs_and_seed_give_the_same_strict_json():
 
 @pytest.mark.parametrize("sizes", [(40, 130), (12, 2000)], ids=str)
 def test_each_draw_measures_to_a_subsample_of_equal_size(monkeypatch, sizes):
-    monkeypatch.setattr(metric, "_MOST_DRAWS", 30)
+    monkeypatch.setattr(distances, "_MOST_DRAWS", 30)
     small, large = (np.random.default_rng(size).normal(size=(size, 3)) for size in sizes)
-    found = metric.opposite_distances(Points(small), Points(large), seed=7)
+    found = distances.opposite_distances(Points(small), Points(large), seed=7)
     rng = np.random.default_rng(7)
     draws = [rng.choice(len(large), len(small), replace=False) for _ in range(30)]
     expected = np.column_stack([cdist(small, large[draw]).min(axis=1) for draw in draws])

@@ -87,7 +87,7 @@ def test_a_cluster_gives_identical_results_even_when_a_worker_dies(cluster, tmp_
 
 
 def test_an_absent_scheduler_or_extra_gets_one_message(monkeypatch):
-    monkeypatch.setattr("mia_core.parallel._PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("mia_core.base.parallel._PATIENCE_SECONDS", 0.2)
     arguments = "sweep", "--members", "m.csv", "--scheduler", free_address()
     run = mia(*arguments)
     assert (run.exit_code, "No usable Dask cluster" in run.stderr) == (2, True)

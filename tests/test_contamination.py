@@ -7,7 +7,7 @@ from samples import judged, noisy_copy, people
 
 import mia_core
 from mia_core.tables.split import split_table
-from mia_core.ui.workspace import Workspace
+from mia_core.ui.session.workspace import Workspace
 
 MEMBERS, HOLDOUT = people(700, 0), people(600, 1)
 EVERYONE = pd.concat([MEMBERS, HOLDOUT], ignore_index=True)

@@ -14,11 +14,11 @@ from samples import flags, judged, mia, people, report, write_csvs
 
 import mia_core
 from mia_core.api import load_study
-from mia_core.findings import EFFECTS, Finding
-from mia_core.report.findings import WORDINGS, word_finding
-from mia_core.report.pdf import render_pdf
-from mia_core.report.summary import summarise
-from mia_core.tables.read import Upload
+from mia_core.base.findings import EFFECTS, Finding
+from mia_core.report.common.findings import WORDINGS, word_finding
+from mia_core.report.render.pdf import render_pdf
+from mia_core.report.render.terminal import summarise
+from mia_core.tables.reading.read import Upload
 from mia_core.tables.table import Reading
 
 ROWS = 600

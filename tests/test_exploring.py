@@ -8,11 +8,11 @@ from samples import codes, flags, mia, noisy_copy, people, report, split_files, 
 from scipy.spatial.distance import euclidean
 
 from mia_core.api import load_study
+from mia_core.base.policy import Policy
 from mia_core.evidence.attack import weigh_attack
 from mia_core.evidence.difference import Contender, compare_attacks, holm
-from mia_core.policy import Policy
-from mia_core.synthetic.explorer import Explorer, Plan
-from mia_core.synthetic.usefulness import measure_usefulness
+from mia_core.synthetic.metrics.usefulness import measure_usefulness
+from mia_core.synthetic.sweep.sweeper import Explorer, Plan
 
 REAL = {"members": people(300, 0), "holdout": people(300, 1)}
 LENIENT = Policy(min_protection=45, max_exposed=100, max_copies=100)

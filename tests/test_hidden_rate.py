@@ -7,9 +7,9 @@ from scipy.spatial.distance import cdist
 
 import mia_core
 from mia_core.space.points import Points
-from mia_core.synthetic.closeness import measure_closeness
-from mia_core.synthetic.hidden_rate import measure_concealment
-from mia_core.synthetic.pairing import rows_are_paired
+from mia_core.synthetic.metrics.closeness import measure_closeness
+from mia_core.synthetic.metrics.hidden_rate import measure_concealment
+from mia_core.synthetic.metrics.row_pairing import rows_are_paired
 
 
 def paired(members, synthetic):

@@ -8,18 +8,19 @@ import pytest
 from samples import mia, people
 from streamlit.web import cli
 
+from mia_core.base.errors import InputError
+from mia_core.base.progress import silent
 from mia_core.cli import launcher
 from mia_core.demo.models import BASE_MODEL
-from mia_core.errors import InputError
 from mia_core.models.language.plan import Plan
-from mia_core.progress import silent
-from mia_core.tables import limits
-from mia_core.tables.read import Upload, read_table
+from mia_core.tables.reading import limits
+from mia_core.tables.reading.read import Upload, read_table
 from mia_core.texts.corpus import read_corpus
-from mia_core.ui.hosting import gate, settings, site
-from mia_core.ui.hosting.settings import Hosting, Limits
-from mia_core.ui.hosting.turns import turn
-from mia_core.ui.model_work import ModelWork
+from mia_core.ui.server import login as gate
+from mia_core.ui.server import settings, site
+from mia_core.ui.server.job_queue import turn
+from mia_core.ui.server.settings import Hosting, Limits
+from mia_core.ui.session.model_workspace import ModelWork
 
 SECRET = "0123456789abcdef0123456789abcdef"
 ORIGIN = "https://mia.example.org"

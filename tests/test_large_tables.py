@@ -10,9 +10,9 @@ from test_report import html_body, opened
 
 import mia_core
 from mia_core.api import load_study
-from mia_core.arrays import group_equal_rows
-from mia_core.synthetic import targets
-from mia_core.synthetic.attacks.campaign import Campaign
+from mia_core.base.arrays import group_equal_rows
+from mia_core.synthetic import sampling
+from mia_core.synthetic.attacks.game import Campaign
 from mia_core.synthetic.auditor import Auditor
 
 MEMBERS, HOLDOUT = people(1_200, 0), people(800, 1)
@@ -20,8 +20,8 @@ TABLES = {"members": MEMBERS, "holdout": HOLDOUT, "synthetic": mia_core.make_ava
 
 
 def sample(monkeypatch, size):
-    monkeypatch.setattr(targets, "MOST_WITHOUT_SAMPLE", 100)
-    monkeypatch.setattr(targets, "_SIZES", (size, size))
+    monkeypatch.setattr(sampling, "MOST_WITHOUT_SAMPLE", 100)
+    monkeypatch.setattr(sampling, "_SIZES", (size, size))
 
 
 def by_name(saved):

@@ -7,7 +7,7 @@ from samples import report, split_files, typed
 
 import mia_core
 from mia_core.space.projection import Projection
-from mia_core.synthetic.closeness import measure_closeness
+from mia_core.synthetic.metrics.closeness import measure_closeness
 
 
 @pytest.mark.parametrize(("dataset", "raw_tolerance"), [("aids", 0.0001), ("wbcd", 0.002)])

@@ -11,13 +11,13 @@ import pytest
 from samples import flags, mia, noisy_copy, people, three_tables, write_csvs
 
 import mia_core
-from mia_core.context import Context
-from mia_core.i18n import use_language
-from mia_core.report.facts import changes
-from mia_core.report.html import render_html
-from mia_core.report.pdf import render_pdf
+from mia_core.base.context import Context
+from mia_core.base.i18n import use_language
+from mia_core.report.common.facts import changes
+from mia_core.report.render.html import render_html
+from mia_core.report.render.pdf import render_pdf
 from mia_core.report.saved import open_report, schema, to_json
-from mia_core.tables.read import Upload
+from mia_core.tables.reading.read import Upload
 
 # Written by the first release from the fictional cohort. Never regenerate it.
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format_1.json"

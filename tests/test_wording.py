@@ -7,9 +7,9 @@ from catalogue import source_messages, translations
 from samples import people
 
 import mia_core
+from mia_core.base.i18n import number, use_language
 from mia_core.demo.lesson import scenario_example, swapped_example
-from mia_core.i18n import number, use_language
-from mia_core.report.headlines import protection_headline
+from mia_core.report.release.headlines import protection_headline
 
 
 def placeholders(text):

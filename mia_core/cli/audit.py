@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
+from mia_core.base.files import write_all
+from mia_core.base.options import check_seed
 from mia_core.cli import console, options
 from mia_core.cli.auditing import audit_options, take_request
-from mia_core.files import write_all
-from mia_core.options import check_seed
 
 
 @click.command()

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from mia_core.base.context import Context, parse_context
+from mia_core.base.files import check_outputs
+from mia_core.base.policy import Policy, check_prior
 from mia_core.cli import console, options
 from mia_core.cli.reports import write_documents
-from mia_core.context import Context, parse_context
-from mia_core.files import check_outputs
-from mia_core.policy import Policy, check_prior
 
 if TYPE_CHECKING:
     from mia_core.report.audits import Audit
@@ -34,8 +34,8 @@ class Request:
     html: Path | None
 
     def deliver(self, result: "Audit") -> None:
+        from mia_core.report.render.terminal import summarise
         from mia_core.report.saved import to_json
-        from mia_core.report.summary import summarise
 
         result = replace(result, context=self.context)
         write_documents(result, self.pdf, self.html)

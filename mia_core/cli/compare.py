@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from mia_core.base.errors import InputError
+from mia_core.base.files import check_outputs
+from mia_core.base.options import check_seed
+from mia_core.base.parallel import on_cluster
 from mia_core.cli import console, options
-from mia_core.errors import InputError
-from mia_core.files import check_outputs
-from mia_core.options import check_seed
-from mia_core.parallel import on_cluster
 
 
 @click.command()
@@ -41,13 +41,13 @@ def compare(
     **others: Any,
 ) -> None:
     """Rank several releases made from the same members."""
+    from mia_core.report.render.terminal import summarise_comparison
     from mia_core.report.saved import to_json
-    from mia_core.report.summary import summarise_comparison
     from mia_core.synthetic import comparison
     from mia_core.synthetic.auditor import Auditor
     from mia_core.tables.align import align
     from mia_core.tables.choices import for_each_release
-    from mia_core.tables.read import read_tables
+    from mia_core.tables.reading.read import read_tables
 
     with console.reporting_errors(language), on_cluster(scheduler):
         components, seed = options.parse_ncp(ncp), check_seed(seed)

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import click
 
-from mia_core.errors import InputError
-from mia_core.files import write_all
-from mia_core.findings import Finding
-from mia_core.i18n import _, use_language
+from mia_core.base.errors import InputError
+from mia_core.base.files import write_all
+from mia_core.base.findings import Finding
+from mia_core.base.i18n import _, use_language
 
 STANDARD_OUTPUT = Path("-")
 NOT_PASSED = 1
@@ -80,8 +80,8 @@ def conclude_with_findings(
     lines: list[str],
     findings: Sequence[Finding],
 ) -> None:
+    from mia_core.report.render.terminal import list_findings
     from mia_core.report.saved import to_json
-    from mia_core.report.summary import list_findings
 
     content = to_json({**saved, "findings": list(map(asdict, findings))})
     conclude(json_file, content, lines + list_findings(findings))

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
+from mia_core.base.files import check_outputs, write_all
+from mia_core.base.i18n import _
+from mia_core.base.options import DEFAULT_SIMILARITY, check_number, check_seed
 from mia_core.cli import console, options
-from mia_core.files import check_outputs, write_all
-from mia_core.i18n import _
-from mia_core.options import DEFAULT_SIMILARITY, check_number, check_seed
 
 _SHOWN = 10
 
@@ -46,14 +46,14 @@ def dedupe(
     language: str,
 ) -> None:
     """Remove exact and near duplicates from a FILE of texts, or exact ones from a table."""
-    from mia_core.defences import deduplication
-    from mia_core.tables.read import load_file, read_table
+    from mia_core.defences.dedupe import remove
+    from mia_core.tables.reading.read import load_file, read_table
 
     with console.reporting_errors(language):
         check_outputs([out, json_file], [file])
         threshold, upload = check_number("--threshold", threshold, 0.3, 1), load_file(file)
-        if kind == "texts" or (kind is None and (column or deduplication.holds_texts(upload))):
-            content, done = deduplication.of_texts(upload, column, threshold, check_seed(seed))
+        if kind == "texts" or (kind is None and (column or remove.holds_texts(upload))):
+            content, done = remove.of_texts(upload, column, threshold, check_seed(seed))
             text = _(
                 "Texts kept: {kept}. Removed: {exact} exact duplicates and {near} near ones.",
                 kept=done.kept,
@@ -62,7 +62,7 @@ def dedupe(
             )
         else:
             options.check_csv_names(out)
-            content, done = deduplication.of_table(read_table(upload, "members", sheet))
+            content, done = remove.of_table(read_table(upload, "members", sheet))
             text = _(
                 "Rows kept: {kept}. Removed: {exact} exact duplicates.",
                 kept=done.kept,

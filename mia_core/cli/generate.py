@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from mia_core.base.files import check_outputs, write_all
+from mia_core.base.i18n import _
+from mia_core.base.options import DEFAULT_K, check_seed
 from mia_core.cli import console, options
-from mia_core.files import check_outputs, write_all
-from mia_core.i18n import _
-from mia_core.options import DEFAULT_K, check_seed
 
 
 @click.command()
@@ -36,8 +36,8 @@ def generate(
 ) -> None:
     """Make avatars by the published method, for exploration. It is not the vendor's engine."""
     from mia_core.api import load_study
-    from mia_core.report.exploration import method_notice
-    from mia_core.synthetic.avatars import Blender
+    from mia_core.generators.avatars import Blender
+    from mia_core.report.sweep.text import method_notice
     from mia_core.synthetic.sharing import avatars_csv
 
     with console.reporting_errors(language):

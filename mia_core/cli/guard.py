@@ -6,14 +6,10 @@ from typing import Any
 
 import click
 
+from mia_core.base.files import check_outputs, write_all
+from mia_core.base.i18n import _
+from mia_core.base.options import DEFAULT_FALSE_ALARMS, DEFAULT_RATE_LIMIT, DEFAULT_RUN_WORDS
 from mia_core.cli import console, options
-from mia_core.files import check_outputs, write_all
-from mia_core.i18n import _
-from mia_core.options import (
-    DEFAULT_FALSE_ALARMS,
-    DEFAULT_RATE_LIMIT,
-    DEFAULT_RUN_WORDS,
-)
 
 
 @click.group()
@@ -46,7 +42,7 @@ def build(
     **settings: Any,
 ) -> None:
     """Stream a corpus into an index."""
-    from mia_core.defences.guard_building import build_from_file
+    from mia_core.defences.guard.building import build_from_file
     from mia_core.texts.stream import TextFile
 
     with console.reporting_errors(language):
@@ -79,7 +75,7 @@ def check(
     file: Path, index: Path, column: str | None, json_file: Path | None, language: str
 ) -> None:
     """Say which texts of a FILE, one a line, would be blocked."""
-    from mia_core.defences.guard import Guard
+    from mia_core.defences.guard.filter import Guard
     from mia_core.texts.stream import TextFile
 
     with console.reporting_errors(language):
@@ -115,11 +111,11 @@ def monitor(
     **reading: Any,
 ) -> None:
     """Flag extraction patterns in a LOG with client, time, prompt and temperature."""
-    from mia_core.defences.guard import Guard
-    from mia_core.defences.request_log import review_log
-    from mia_core.report import monitoring
-    from mia_core.report.summary import as_lines
-    from mia_core.tables.read import read_table
+    from mia_core.defences.guard.filter import Guard
+    from mia_core.defences.monitor.request_log import review_log
+    from mia_core.report.model import monitoring
+    from mia_core.report.render.terminal import as_lines
+    from mia_core.tables.reading.read import read_table
     from mia_core.tables.table import Reading
 
     with console.reporting_errors(language):

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import click
 
-from mia_core.errors import InputError
-from mia_core.ui.hosting import settings, site
+from mia_core.base.errors import InputError
+from mia_core.ui.server import settings, site
 
 # Where a server that listens on every address can be reached.
 _OWN_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}

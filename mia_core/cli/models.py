@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
+from mia_core.base.files import write_all
+from mia_core.base.options import DEFAULT_SHADOWS, RECIPES, check_seed, check_whole
+from mia_core.base.parallel import on_cluster
 from mia_core.cli import console, options
 from mia_core.cli.auditing import audit_options, take_request
 from mia_core.defences.settings import LANGUAGE_MODEL, SETTINGS, parse_settings
-from mia_core.files import write_all
 from mia_core.models.language.plan import ATTACKS, MOST_SAMPLES, Plan, choose_attacks
-from mia_core.options import DEFAULT_SHADOWS, RECIPES, check_seed, check_whole
-from mia_core.parallel import on_cluster
 
 members = click.option(
     "--members", type=options.FILE, required=True, help="Records that the model was trained on."
@@ -38,8 +38,8 @@ def scores(table: Path, sheet: str | None, language: str, decimal: Any, **others
 
     Optional: reference_loss, pairs such as shadow_1_loss and shadow_1_in, and id.
     """
-    from mia_core.models.scores import scores_trial
-    from mia_core.tables.read import read_table
+    from mia_core.models.scores.auditor import scores_trial
+    from mia_core.tables.reading.read import read_table
 
     with console.reporting_errors(language):
         request = take_request(others, [table])
@@ -131,7 +131,7 @@ def llm(
 ) -> None:
     """Audit a Hugging Face language model. Texts are lines, JSON Lines or a CSV column."""
     from mia_core.defences import trials
-    from mia_core.defences.request_log import as_log
+    from mia_core.defences.monitor.request_log import as_log
     from mia_core.models.language.opening import open_language_model
     from mia_core.tables.export import to_csv
     from mia_core.texts.corpus import read_corpus

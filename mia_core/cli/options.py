@@ -7,10 +7,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from mia_core.errors import InputError
-from mia_core.i18n import LANGUAGES
-from mia_core.options import DATE_ORDERS, DECIMAL_MARKS, DEFAULT_NCP, ROLE_CHOICES, Ncp, check_ncp
-from mia_core.policy import DEFAULT_PRIOR, Policy, check_policy
+from mia_core.base.errors import InputError
+from mia_core.base.i18n import LANGUAGES
+from mia_core.base.options import (
+    DATE_ORDERS,
+    DECIMAL_MARKS,
+    DEFAULT_NCP,
+    ROLE_CHOICES,
+    Ncp,
+    check_ncp,
+)
+from mia_core.base.policy import DEFAULT_PRIOR, Policy, check_policy
 
 if TYPE_CHECKING:
     from mia_core.tables.table import Part, Reading

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mia_core.base.context import parse_context
+from mia_core.base.errors import InputError
+from mia_core.base.files import check_outputs, write_all
+from mia_core.base.i18n import _
 from mia_core.cli import console, options
-from mia_core.context import parse_context
-from mia_core.errors import InputError
-from mia_core.files import check_outputs, write_all
-from mia_core.i18n import _
 
 if TYPE_CHECKING:
     from mia_core.report.audits import Audit
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 def write_documents(result: "Audit", pdf: Path | None, html: Path | None) -> None:
     if pdf or html:
-        from mia_core.report.html import render_html
-        from mia_core.report.pdf import render_pdf
+        from mia_core.report.render.html import render_html
+        from mia_core.report.render.pdf import render_pdf
 
         renderers = ((pdf, render_pdf), (html, render_html))
         write_all({path: renderer(result) for path, renderer in renderers if path})
@@ -43,10 +43,10 @@ def render(
     language: str,
 ) -> None:
     """Turn a saved REPORT into PDF or HTML. EXTRAS are a saved sweep or comparison to include."""
-    from mia_core.report.facts import changes
+    from mia_core.report.common.facts import changes
+    from mia_core.report.render.terminal import as_lines, summarise
     from mia_core.report.saved import open_report, to_json
-    from mia_core.report.summary import as_lines, summarise
-    from mia_core.tables.read import load_file
+    from mia_core.tables.reading.read import load_file
 
     with console.reporting_errors(language):
         check_outputs([pdf, html, json_file], [report, against, *extras])
@@ -77,10 +77,10 @@ def verify(
     language: str,
 ) -> None:
     """Check a saved REPORT against its files. Exit with 1 if they do not match."""
-    from mia_core.report import verification
+    from mia_core.report.common.terms import part_name
     from mia_core.report.saved import open_report, to_json
-    from mia_core.report.terms import part_name
-    from mia_core.tables.read import load_file
+    from mia_core.synthetic import verification
+    from mia_core.tables.reading.read import load_file
     from mia_core.tables.table import PARTS
 
     with console.reporting_errors(language):

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from mia_core.base.files import check_outputs, write_all
+from mia_core.base.i18n import _
+from mia_core.base.options import DEFAULT_HOLDOUT_SHARE, check_seed
 from mia_core.cli import console, options
-from mia_core.files import check_outputs, write_all
-from mia_core.i18n import _
-from mia_core.options import DEFAULT_HOLDOUT_SHARE, check_seed
 
 
 @click.command()
@@ -36,8 +36,8 @@ def split(
     language: str,
 ) -> None:
     """Cut an original TABLE into members and holdout, before generating a release."""
-    from mia_core.report.validity_findings import split_advice
-    from mia_core.tables.read import read_table
+    from mia_core.report.common.validity import split_advice
+    from mia_core.tables.reading.read import read_table
     from mia_core.tables.split import split_table
 
     with console.reporting_errors(language):

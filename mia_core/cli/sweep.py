@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from mia_core.base.errors import InputError
+from mia_core.base.files import check_outputs
+from mia_core.base.options import DEFAULT_KS, DEFAULT_REPEATS, check_seed, parse_ks
+from mia_core.base.parallel import on_cluster
 from mia_core.cli import console, options
-from mia_core.errors import InputError
-from mia_core.files import check_outputs
-from mia_core.options import DEFAULT_KS, DEFAULT_REPEATS, check_seed, parse_ks
-from mia_core.parallel import on_cluster
 
 
 @click.command()
@@ -45,13 +45,13 @@ def sweep(
     **others: Any,
 ) -> None:
     """Generate and audit avatars over a range of k, and recommend one."""
+    from mia_core.report.render.terminal import summarise_sweep
     from mia_core.report.saved import to_json
-    from mia_core.report.summary import summarise_sweep
     from mia_core.synthetic.auditor import Auditor
     from mia_core.synthetic.comparison import appraise_release
-    from mia_core.synthetic.explorer import Explorer, Plan, default_ks
+    from mia_core.synthetic.sweep.sweeper import Explorer, Plan, default_ks
     from mia_core.tables.align import align
-    from mia_core.tables.read import read_tables
+    from mia_core.tables.reading.read import read_tables
     from mia_core.tables.split import real_study
 
     with console.reporting_errors(language), on_cluster(scheduler):

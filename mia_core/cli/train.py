@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mia_core.base.errors import InputError
+from mia_core.base.files import check_new_folder, check_outputs
+from mia_core.base.i18n import _, number
+from mia_core.base.options import check_seed
 from mia_core.cli import console, options
-from mia_core.errors import InputError
-from mia_core.files import check_new_folder, check_outputs
-from mia_core.i18n import _, number
 from mia_core.models.language import require_extra
 from mia_core.models.language.recipe import Recipe
-from mia_core.options import check_seed
 
 if TYPE_CHECKING:
     from mia_core.defences.fine_tuning import TrainingRecord

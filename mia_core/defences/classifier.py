@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from mia_core.arrays import Array, Floats, first_rows, group_equal_rows
+from mia_core.base.arrays import Array, Floats, first_rows, group_equal_rows
 from mia_core.defences.randomisation import Randomiser
 from mia_core.models.classifier.recipes import make_estimator
 

@@ -6,14 +6,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
-from mia_core.files import writing_folder
-from mia_core.findings import Finding
+from mia_core.base.files import writing_folder
+from mia_core.base.findings import Finding
+from mia_core.base.progress import Progress, silent
 from mia_core.models.language import scoring
 from mia_core.models.language.loading import load_causal
 from mia_core.models.language.recipe import RECORD_FILE, Recipe
 from mia_core.models.language.training import Privacy, fine_tune
-from mia_core.models.trial import sets_overlap
-from mia_core.progress import Progress, silent
+from mia_core.models.scored_model import sets_overlap
 from mia_core.texts.corpus import Corpus
 from mia_core.texts.words import identity
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mia_core.arrays import Floats
-from mia_core.errors import InputError
-from mia_core.options import check_number, check_text, check_whole
+from mia_core.base.arrays import Floats
+from mia_core.base.errors import InputError
+from mia_core.base.options import check_number, check_text, check_whole
 
 
 class Randomiser:

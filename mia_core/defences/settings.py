@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from mia_core.errors import InputError
-from mia_core.options import RECIPES, check_choice, check_number, check_whole
+from mia_core.base.errors import InputError
+from mia_core.base.options import RECIPES, check_choice, check_number, check_whole
 
 LANGUAGE_MODEL = "language_model"
 _TREES = ("forest", "boosting")

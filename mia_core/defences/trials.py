@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from mia_core.base.policy import Policy
+from mia_core.base.progress import Progress, silent, stage
 from mia_core.defences.classifier import Defended
-from mia_core.defences.duplicates import find_duplicates
-from mia_core.defences.guard import Guard
-from mia_core.defences.guard_building import build_index
+from mia_core.defences.dedupe.find import find_duplicates
+from mia_core.defences.guard.building import build_index
+from mia_core.defences.guard.filter import Guard
 from mia_core.defences.randomisation import Randomiser
 from mia_core.defences.settings import SETTINGS
 from mia_core.evidence.attack import most_exposing, strongest
@@ -15,9 +17,7 @@ from mia_core.models.classifier.auditor import ClassifierAuditor
 from mia_core.models.language.plan import Plan, reference_needed
 from mia_core.models.language.recipe import Recipe
 from mia_core.models.result import DefenceTrial, ModelAudit, Standing
-from mia_core.models.trial import Trial
-from mia_core.policy import Policy
-from mia_core.progress import Progress, silent, stage
+from mia_core.models.scored_model import Trial
 
 if TYPE_CHECKING:
     from mia_core.models.language.auditor import LanguageAuditor

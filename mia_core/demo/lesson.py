@@ -6,11 +6,11 @@ from functools import cache
 import pandas as pd
 
 from mia_core.api import load_study
+from mia_core.base.options import DEFAULT_NCP
 from mia_core.demo.scenarios import SCENARIOS, Frames, hospital_copy, hospital_swapped
 from mia_core.evidence.verdict import Outcome
-from mia_core.options import DEFAULT_NCP
 from mia_core.synthetic.auditor import Auditor
-from mia_core.synthetic.view import View
+from mia_core.synthetic.metrics.view import View
 
 KNOWN_TO_A_NEIGHBOUR = ["sex", "age", "postcode", "blood_group"]
 

@@ -11,8 +11,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from mia_core.api import load_study, make_avatars
+from mia_core.base.i18n import later
 from mia_core.demo.cohort import simulate_patients
-from mia_core.i18n import later
 from mia_core.space.neighbours import nearest
 from mia_core.space.projection import Projection
 from mia_core.tables.table import Part

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mia_core.arrays import Floats
+from mia_core.base.arrays import Floats
 from mia_core.evidence.auc import Auc, Rate, estimate_auc, protection_rate
 from mia_core.evidence.roc import Roc, roc_curve
 from mia_core.evidence.tail import tpr_at

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from mia_core.arrays import Floats
+from mia_core.base.arrays import Floats
 
 CONFIDENCE = 0.95
 Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from mia_core.arrays import Floats
+from mia_core.base.arrays import Floats
 from mia_core.evidence.attack import FITTED_SPREAD, AttackEvidence, Interval
 from mia_core.evidence.auc import Z, share_below
 

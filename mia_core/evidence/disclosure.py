@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from mia_core.arrays import Mask
-from mia_core.findings import SMALLEST_GROUP
+from mia_core.base.arrays import Mask
+from mia_core.base.findings import SMALLEST_GROUP
 
 
 class Disclosure:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mia_core.arrays import Floats
-from mia_core.findings import SMALLEST_GROUP
+from mia_core.base.arrays import Floats
+from mia_core.base.findings import SMALLEST_GROUP
 
 _BARS = 30
 # A ratio to a zero distance is astronomic, and must not set the axis.

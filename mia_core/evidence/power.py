@@ -3,9 +3,9 @@
 import math
 from statistics import NormalDist
 
+from mia_core.base.findings import Finding
+from mia_core.base.policy import Policy
 from mia_core.evidence.auc import Z, protection
-from mia_core.findings import Finding
-from mia_core.policy import Policy
 
 # With fewer, not even one false alarm in a hundred can be counted.
 FEWEST_HOLDOUT_ROWS = 100

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mia_core.arrays import Floats
+from mia_core.base.arrays import Floats
 
 _LINEAR_POINTS = 100
 _LOGARITHMIC_POINTS = 30

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import scipy
 
-from mia_core.arrays import Floats
+from mia_core.base.arrays import Floats
 
 # A leak about a few people hardly moves the AUC, so these most suspicious shares are tested too.
 _TAILS = (0.01, 0.03, 0.1)

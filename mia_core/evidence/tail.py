@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from mia_core.arrays import Floats
+from mia_core.base.arrays import Floats
 from mia_core.evidence.auc import CONFIDENCE
 from mia_core.evidence.roc import full_roc
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from mia_core.base.findings import Finding, is_valid_test, with_effect
+from mia_core.base.policy import Policy
 from mia_core.evidence.attack import AttackEvidence, most_exposing, strongest
-from mia_core.findings import Finding, is_valid_test, with_effect
-from mia_core.policy import Policy
 
 Outcome: TypeAlias = Literal["pass", "fail", "inconclusive"]
 

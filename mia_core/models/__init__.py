@@ -1,1 +1,1 @@
-"""The audit of a trained model. Each way in makes scores; `trial.py` judges them."""
+"""The audit of a trained model. Each way in makes scores, and all are judged alike."""

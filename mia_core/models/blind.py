@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from mia_core.arrays import Floats, Mask
+from mia_core.base.arrays import Floats, Mask
 from mia_core.evidence.attack import FITTED_SPREAD
 from mia_core.evidence.auc import Auc, estimate_auc
 from mia_core.models.result import Baseline

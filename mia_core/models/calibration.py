@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logsumexp
 from scipy.stats import rankdata
 
-from mia_core.arrays import Floats, Mask
+from mia_core.base.arrays import Floats, Mask
 
 # A record's own variance counts for as many shadows as it has; the pooled one for this many.
 _POOLED_WEIGHT = 8

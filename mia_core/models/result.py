@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from mia_core.context import Context
+from mia_core.base.context import Context
+from mia_core.base.findings import Finding
+from mia_core.base.policy import Policy
+from mia_core.base.results import as_plain
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import AttackEvidence, Interval
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.histogram import Histograms
 from mia_core.evidence.verdict import Outcome
-from mia_core.findings import Finding
-from mia_core.plain import as_plain
-from mia_core.policy import Policy
 from mia_core.tables.table import Column, Input, Part
 
 Settings: TypeAlias = Mapping[str, str | int | float | None]

@@ -2,9 +2,9 @@
 
 from mia_core.models.result import ModelAudit
 from mia_core.report.audits import Audit
-from mia_core.report.document import Block, Text
-from mia_core.report.model_outline import model_parts
-from mia_core.report.release_outline import release_parts
+from mia_core.report.common.blocks import Block, Text
+from mia_core.report.model.outline import model_parts
+from mia_core.report.release.outline import release_parts
 
 
 def outline(result: Audit) -> list[Block]:

@@ -6,13 +6,13 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from mia_core.errors import InputError
+from mia_core.base.errors import InputError
 from mia_core.models.result import ModelAudit
 from mia_core.report.audits import Audit
 from mia_core.synthetic.ranking import Comparison
 from mia_core.synthetic.result import ReleaseAudit
-from mia_core.synthetic.sweep import Sweep
-from mia_core.tables.read import Upload
+from mia_core.synthetic.sweep.result import Sweep
+from mia_core.tables.reading.read import Upload
 
 Saved: TypeAlias = Audit | Sweep | Comparison
 
@@ -101,9 +101,9 @@ def _parse(file: Upload) -> Any:
 
 def _check_drawable(report: Audit, file: Upload) -> None:
     """Types cannot vouch for a finding's values or a chart's points; drawing them does."""
-    from mia_core.report.document import Charts
+    from mia_core.report.common.blocks import Charts
     from mia_core.report.outline import outline
-    from mia_core.report.svg import to_svg
+    from mia_core.report.render.svg import to_svg
 
     if isinstance(report, ReleaseAudit):
         has_inputs = report.inputs.get("members") and report.inputs.get("synthetic")

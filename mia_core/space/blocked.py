@@ -11,9 +11,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mia_core.arrays import Floats, Ints
+from mia_core.base.arrays import Floats, Ints
+from mia_core.base.threads import in_threads, single_threaded_blas, slices
 from mia_core.space.points import Points, squared_distances
-from mia_core.threads import in_threads, single_threaded_blas, slices
 
 Singles: TypeAlias = NDArray[np.float32]
 

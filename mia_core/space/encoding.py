@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mia_core.arrays import Floats, Ints
+from mia_core.base.arrays import Floats, Ints
 from mia_core.space.points import Levels, Points
 from mia_core.tables.table import Table
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from mia_core.arrays import Array, Floats, Ints
+from mia_core.base.arrays import Array, Floats, Ints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from mia_core.arrays import Floats, Ints, first_rows
+from mia_core.base.arrays import Floats, Ints, first_rows
 from mia_core.space.blocked import count_blocked, search_blocked
 from mia_core.space.points import NOISE_FLOOR, Points, settle
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mia_core.arrays import Floats, Ints, group_equal_rows
-from mia_core.threads import slices
+from mia_core.base.arrays import Floats, Ints, group_equal_rows
+from mia_core.base.threads import slices
 
 if TYPE_CHECKING:
     from mia_core.space.tree import Tree

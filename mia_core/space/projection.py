@@ -4,13 +4,13 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from mia_core.arrays import Floats
-from mia_core.errors import InputError
-from mia_core.options import Ncp
+from mia_core.base.arrays import Floats
+from mia_core.base.errors import InputError
+from mia_core.base.options import Ncp
+from mia_core.base.threads import in_threads, slices
 from mia_core.space.encoding import Encoding
 from mia_core.space.points import Points
 from mia_core.tables.table import Study, Table
-from mia_core.threads import in_threads, slices
 
 # Past this many coordinates, a table with many levels gets only the components asked for.
 _MOST_DENSE_CELLS = 5_000_000

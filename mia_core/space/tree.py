@@ -6,9 +6,9 @@ on piles of equal points. Loading Numba takes a moment, so small tables never co
 
 import numpy as np
 
-from mia_core.arrays import Floats, Ints
+from mia_core.base.arrays import Floats, Ints
+from mia_core.base.threads import in_threads, slices
 from mia_core.space import kernels
-from mia_core.threads import in_threads, slices
 
 _QUERIES_AT_ONCE = 8_192
 

@@ -1,1 +1,1 @@
-"""Audits of a synthetic release, and the avatar method."""
+"""One assessment of a release, and its result."""

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from mia_core.base.findings import Finding
 from mia_core.evidence.attack import AttackEvidence, Interval, most_exposing, strongest
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
-from mia_core.findings import Finding
-from mia_core.synthetic.judge import Judgement
-from mia_core.synthetic.usefulness import Usefulness
-from mia_core.synthetic.view import ByVariant, View
+from mia_core.synthetic.assessment import Judgement
+from mia_core.synthetic.metrics.usefulness import Usefulness
+from mia_core.synthetic.metrics.view import ByVariant, View
 
 
 @dataclass(frozen=True)

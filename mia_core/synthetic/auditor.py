@@ -9,27 +9,27 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from mia_core.errors import InputError
+from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding
+from mia_core.base.i18n import _
+from mia_core.base.options import Ncp
+from mia_core.base.policy import DEFAULT_PRIOR, Policy
+from mia_core.base.progress import Progress, silent, stage
+from mia_core.base.threads import in_threads
 from mia_core.evidence.accusation import accusations
 from mia_core.evidence.power import FEWEST_HOLDOUT_ROWS
-from mia_core.findings import Finding
-from mia_core.i18n import _
-from mia_core.options import Ncp
-from mia_core.policy import DEFAULT_PRIOR, Policy
-from mia_core.progress import Progress, silent, stage
 from mia_core.space.projection import Projection, members_space
+from mia_core.synthetic.assessment import Judge
 from mia_core.synthetic.copies import Copies, count_copies
 from mia_core.synthetic.exposure import exposed_members
-from mia_core.synthetic.judge import Judge
-from mia_core.synthetic.measuring import complete_view, quick_view
-from mia_core.synthetic.pairing import is_blended, rows_are_paired
+from mia_core.synthetic.metrics.measuring import complete_view, quick_view
+from mia_core.synthetic.metrics.row_pairing import is_blended, rows_are_paired
+from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.result import Parameters, ReleaseAudit
-from mia_core.synthetic.targets import draw_targets, sampling_notice
+from mia_core.synthetic.sampling import draw_targets, sampling_notice
 from mia_core.synthetic.validity import check_validity
-from mia_core.synthetic.view import View
-from mia_core.tables.headers import find_name
+from mia_core.tables.column_names import find_name
 from mia_core.tables.table import PARTS, Identities, Study, row_identities, stack
-from mia_core.threads import in_threads
 
 # The choice of ncp can decide the answer, so a full audit always looks at these too.
 _NCP_LADDER: tuple[Ncp, ...] = (2, 3, 5, 10, 20, "all")

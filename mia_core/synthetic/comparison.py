@@ -7,20 +7,20 @@ from itertools import combinations
 
 import numpy as np
 
-from mia_core.errors import InputError
+from mia_core.base.errors import InputError
+from mia_core.base.i18n import _
+from mia_core.base.options import Ncp
+from mia_core.base.parallel import Job, run_jobs
+from mia_core.base.policy import Policy
+from mia_core.base.progress import Progress, silent
 from mia_core.evidence.difference import Contender, compare_attacks, holm
 from mia_core.evidence.verdict import SIGNIFICANCE
-from mia_core.i18n import _
-from mia_core.options import Ncp
-from mia_core.parallel import Job, run_jobs
-from mia_core.policy import Policy
-from mia_core.progress import Progress, silent
 from mia_core.synthetic.appraisal import Appraisal, appraise
 from mia_core.synthetic.auditor import Auditor
-from mia_core.synthetic.prediction import PredictionTask
+from mia_core.synthetic.metrics.prediction import PredictionTask
+from mia_core.synthetic.metrics.usefulness import measure_usefulness
 from mia_core.synthetic.ranking import Comparison, Difference, Entry
-from mia_core.synthetic.targets import sampling_notice
-from mia_core.synthetic.usefulness import measure_usefulness
+from mia_core.synthetic.sampling import sampling_notice
 
 
 def appraise_release(auditor: Auditor, ncp: Ncp, policy: Policy, target: str | None) -> Appraisal:

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import special
 
-from mia_core.arrays import Floats
+from mia_core.base.arrays import Floats
+from mia_core.base.findings import Finding
 from mia_core.evidence.significance import excess_p_value
-from mia_core.findings import Finding
 from mia_core.space.neighbours import Neighbours, nearest, nearest_others
-from mia_core.synthetic.attacks.scene import Scene
-from mia_core.synthetic.targets import MOST_WITHOUT_SAMPLE
+from mia_core.synthetic.attacks.knowledge import Scene
+from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
 from mia_core.tables.matching.counts import Counts
 from mia_core.tables.table import Study, Table, comparable, stack
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mia_core.arrays import Ints, Mask
+from mia_core.base.arrays import Ints, Mask
+from mia_core.base.findings import Finding
+from mia_core.base.policy import Policy
 from mia_core.evidence.significance import excess_p_value
-from mia_core.findings import Finding
-from mia_core.policy import Policy
 from mia_core.tables.table import Identities, Table
 
 _SIGNIFICANCE = 0.025

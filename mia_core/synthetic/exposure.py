@@ -7,10 +7,10 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from mia_core.arrays import Floats
+from mia_core.base.arrays import Floats
 from mia_core.evidence.attack import most_exposing
 from mia_core.evidence.auc import Rate, estimate_auc
-from mia_core.synthetic.attacks.campaign import Campaign
+from mia_core.synthetic.attacks.game import Campaign
 from mia_core.synthetic.groups import Group, accused
 from mia_core.tables.frames import to_frame
 from mia_core.tables.table import Study

@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import scipy
 
-from mia_core.arrays import Floats, Ints, Mask
+from mia_core.base.arrays import Floats, Ints, Mask
+from mia_core.base.findings import SMALLEST_GROUP, Finding
+from mia_core.base.policy import Policy
 from mia_core.evidence.attack import most_exposing
 from mia_core.evidence.disclosure import Disclosure
 from mia_core.evidence.verdict import SIGNIFICANCE
-from mia_core.findings import SMALLEST_GROUP, Finding
-from mia_core.policy import Policy
-from mia_core.synthetic.attacks.campaign import Campaign
+from mia_core.synthetic.attacks.game import Campaign
 from mia_core.tables.matching.counts import Counts
 from mia_core.tables.table import Table
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from mia_core.base.findings import Finding
+from mia_core.base.options import Ncp
+from mia_core.base.policy import Policy
 from mia_core.evidence.attack import Interval
-from mia_core.findings import Finding
-from mia_core.options import Ncp
-from mia_core.policy import Policy
 from mia_core.synthetic.appraisal import Appraisal
 from mia_core.tables.table import Input, Part
 

@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from mia_core.context import Context
+from mia_core.base.context import Context
+from mia_core.base.findings import Finding
+from mia_core.base.options import Ncp
+from mia_core.base.policy import Policy
+from mia_core.base.results import as_plain
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
-from mia_core.findings import Finding
-from mia_core.options import Ncp
-from mia_core.plain import as_plain
-from mia_core.policy import Policy
 from mia_core.synthetic.copies import Copies
 from mia_core.synthetic.exposure import Exposure
+from mia_core.synthetic.metrics.view import ByVariant, View
 from mia_core.synthetic.ranking import Comparison
-from mia_core.synthetic.sweep import Sweep
-from mia_core.synthetic.view import ByVariant, View
+from mia_core.synthetic.sweep.result import Sweep
 from mia_core.tables.table import Column, Coverage, Input, Part, Reading
 
 

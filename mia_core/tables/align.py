@@ -5,22 +5,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mia_core.arrays import Array
-from mia_core.errors import InputError
-from mia_core.findings import SMALLEST_GROUP, Finding
-from mia_core.tables import roles
+from mia_core.base.arrays import Array
+from mia_core.base.errors import InputError
+from mia_core.base.findings import SMALLEST_GROUP, Finding
+from mia_core.base.threads import in_threads
+from mia_core.tables.checks.identifier_search import Searched, search_release
+from mia_core.tables.checks.identities import check_identifiers, link_rows
 from mia_core.tables.choices import with_exact_names
-from mia_core.tables.columns import ReadColumn, decide_role, lacking, read_column, with_labels
-from mia_core.tables.headers import Field, match_columns
-from mia_core.tables.identifier_search import Searched, search_release
-from mia_core.tables.identifiers import check_identifiers, link_rows
+from mia_core.tables.column_names import Field, match_columns
+from mia_core.tables.matching.column_pair import Pair
 from mia_core.tables.matching.coverage import cover, coverage_findings
 from mia_core.tables.matching.harmless import is_constant
-from mia_core.tables.matching.pair import Pair
 from mia_core.tables.matching.pairing import Match, Pairing
-from mia_core.tables.read import RawTable
+from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Column, Coverage, Part, Reading, Study, Table
-from mia_core.threads import in_threads
+from mia_core.tables.values import roles
+from mia_core.tables.values.columns import (
+    ReadColumn,
+    decide_role,
+    lacking,
+    read_column,
+    with_labels,
+)
 
 
 @dataclass(frozen=True)

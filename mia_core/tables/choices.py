@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from mia_core.errors import InputError
-from mia_core.tables.headers import Field, find_name, name_key
-from mia_core.tables.read import RawTable
+from mia_core.base.errors import InputError
+from mia_core.tables.column_names import Field, find_name, name_key
+from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Part, Reading
 
 

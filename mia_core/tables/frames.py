@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mia_core.arrays import Array
+from mia_core.base.arrays import Array
 from mia_core.tables.cells import spell
 from mia_core.tables.table import Column, Study, Table
-from mia_core.tables.times import write_times
+from mia_core.tables.values.time_parsing import write_times
 
 
 def to_frame(table: Table, study: Study, like: pd.DataFrame | None = None) -> pd.DataFrame:

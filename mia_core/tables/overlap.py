@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from scipy.fft import irfft, next_fast_len, rfft
 
-from mia_core.arrays import Ints
+from mia_core.base.arrays import Ints
 
 _SIGNIFICANCE = 0.001
 

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mia_core.arrays import Mask
+from mia_core.base.arrays import Mask
 
 # These can also be real levels: NA is Namibia, and "none" a treatment.
 GAP_WORDS = (

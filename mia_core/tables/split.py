@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from mia_core.arrays import Ints, Mask, first_rows
-from mia_core.errors import InputError
-from mia_core.findings import SMALLEST_GROUP, Finding
-from mia_core.options import DEFAULT_HOLDOUT_SHARE
-from mia_core.tables import roles
+from mia_core.base.arrays import Ints, Mask, first_rows
+from mia_core.base.errors import InputError
+from mia_core.base.findings import SMALLEST_GROUP, Finding
+from mia_core.base.options import DEFAULT_HOLDOUT_SHARE
 from mia_core.tables.align import align
+from mia_core.tables.checks.identities import check_identifiers
+from mia_core.tables.column_names import find_name, match_columns
 from mia_core.tables.export import to_csv
-from mia_core.tables.headers import find_name, match_columns
-from mia_core.tables.identifiers import check_identifiers
-from mia_core.tables.levels import level_keys
-from mia_core.tables.read import RawTable
+from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Part, Reading, Study
+from mia_core.tables.values import roles
+from mia_core.tables.values.levels import level_keys
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from mia_core.arrays import Array, Floats, Ints, group_equal_rows
-from mia_core.findings import Finding
-from mia_core.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES, check_choice
-from mia_core.tables.dates import DateOrder
-from mia_core.tables.numbers import DecimalMark
+from mia_core.base.arrays import Array, Floats, Ints, group_equal_rows
+from mia_core.base.findings import Finding
+from mia_core.base.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES, check_choice
+from mia_core.tables.values.date_parsing import DateOrder
+from mia_core.tables.values.number_parsing import DecimalMark
 
 Part: TypeAlias = Literal["members", "holdout", "synthetic"]
 Role: TypeAlias = Literal["numeric", "categorical", "date", "ignored"]

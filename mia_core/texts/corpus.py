@@ -10,9 +10,9 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from mia_core.errors import InputError
-from mia_core.findings import Finding
-from mia_core.tables.read import Upload, load_file
+from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding
+from mia_core.tables.reading.read import Upload, load_file
 from mia_core.tables.table import Input, Part
 from mia_core.texts.stream import TextFile
 

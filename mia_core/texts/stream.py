@@ -14,13 +14,13 @@ from itertools import chain
 from pathlib import Path, PurePath
 from typing import IO, Literal
 
-from mia_core.errors import InputError
-from mia_core.findings import Finding
-from mia_core.tables import limits
-from mia_core.tables.formats.decoding import wide_encoding
-from mia_core.tables.formats.detection import DAMAGED
-from mia_core.tables.headers import find_name
-from mia_core.tables.read import Upload, reporting_unreadable
+from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding
+from mia_core.tables.column_names import find_name
+from mia_core.tables.reading import limits
+from mia_core.tables.reading.decoding import wide_encoding
+from mia_core.tables.reading.detection import DAMAGED
+from mia_core.tables.reading.read import Upload, reporting_unreadable
 from mia_core.tables.table import Part
 
 _USUAL_NAMES = ("text", "texte")

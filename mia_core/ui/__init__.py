@@ -1,1 +1,1 @@
-"""Widgets and state that the dashboard's pages share."""
+"""The dashboard, but for its pages."""

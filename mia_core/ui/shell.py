@@ -6,13 +6,15 @@ from pathlib import Path
 
 import streamlit as st
 
+from mia_core.base.errors import ChoiceNeeded, InputError
+from mia_core.base.i18n import _, use_language
 from mia_core.demo.scenarios import SCENARIOS
-from mia_core.errors import ChoiceNeeded, InputError
-from mia_core.i18n import _, use_language
 from mia_core.report.statement import Statement
-from mia_core.ui import blocks, columns, controls, expiry, failures, state
-from mia_core.ui.hosting import site
-from mia_core.ui.hosting.settings import Hosting
+from mia_core.ui.release import columns
+from mia_core.ui.server import expiry, failures, site
+from mia_core.ui.server.settings import Hosting
+from mia_core.ui.session import state
+from mia_core.ui.widgets import blocks, controls
 
 _ASSETS = Path(__file__).parent
 

@@ -15,7 +15,8 @@ from streamlit import runtime
 from watched_server import main, watch
 
 from mia_core.synthetic.auditor import Auditor
-from mia_core.ui import expiry, workspace
+from mia_core.ui.server import expiry
+from mia_core.ui.session import workspace
 
 CELL = "Jeanne Secret"
 tables, auditors, numbers = weakref.WeakValueDictionary(), weakref.WeakSet(), itertools.count()

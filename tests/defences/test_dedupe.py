@@ -5,7 +5,7 @@ import pytest
 from samples import mia, people
 from test_guard import texts
 
-from mia_core.defences.duplicates import find_duplicates
+from mia_core.defences.dedupe.find import find_duplicates
 
 
 def dedupe(source, out, *options):

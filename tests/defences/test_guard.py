@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from samples import mia
 
 import mia_core
-from mia_core.defences.guard_building import build_index
+from mia_core.defences.guard.building import build_index
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "guard_format_1.index"
 NOTE = "Zoé Straßer, née le 3 mai à Nîmes, suit un traitement contre l'asthme depuis 2019."

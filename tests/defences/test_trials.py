@@ -10,9 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from test_report import SCHEMA, html_body, opened
 
 import mia_core
+from mia_core.base.options import RECIPES
 from mia_core.defences.classifier import Defended
 from mia_core.defences.settings import SETTINGS, settings_for
-from mia_core.options import RECIPES
 
 RNG = np.random.default_rng(0)
 FEATURES = RNG.normal(size=(80, 4)).repeat(RNG.integers(1, 3, 80), axis=0)

@@ -9,7 +9,7 @@ from test_report import SCHEMA, holds, html_body, opened, pdf_pages
 from test_scores import score_table
 
 import mia_core
-from mia_core.i18n import number, use_language
+from mia_core.base.i18n import number, use_language
 
 CASES = {
     "fail": lambda: score_table(0.3, shadows=2, reference=True),

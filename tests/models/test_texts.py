@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from samples import mia
 
 from mia_core import InputError
-from mia_core.tables.read import Upload
+from mia_core.tables.reading.read import Upload
 from mia_core.texts.corpus import read_corpus
 
 TEXTS = [

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mia_core.api import load_study
-from mia_core.tables.read import Upload
+from mia_core.tables.reading.read import Upload
 from mia_core.tables.table import PARTS, Reading
 
 

@@ -7,7 +7,7 @@ from registry import CLEAN, column, found, study_of
 from samples import mia
 
 from mia_core import InputError
-from mia_core.tables.read import Upload
+from mia_core.tables.reading.read import Upload
 
 THOUSANDS = ["1,234", "2,500", "3,750", "4,100", "5,900", "6,050"]
 EITHER_ORDER = ["03/04/2024", "05/04/2024", "09/04/2024", "11/05/2024", "02/05/2024", "08/05/2024"]

@@ -10,8 +10,8 @@ from registry import CLEAN, as_csv, study_of
 from test_forms import FORMS
 
 from mia_core import InputError
-from mia_core.tables import limits
-from mia_core.tables.read import Upload, read_table
+from mia_core.tables.reading import limits
+from mia_core.tables.reading.read import Upload, read_table
 
 CSV = as_csv(CLEAN["members"]).content
 LINES = CSV.splitlines(keepends=True)

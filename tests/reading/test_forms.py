@@ -14,7 +14,7 @@ import xlwt
 from registry import CLEAN, as_csv, assert_reads_as_clean, found, study_of
 from samples import report
 
-from mia_core.tables.read import Upload
+from mia_core.tables.reading.read import Upload
 
 NUMBERS = ["poids kg", "revenu", "visites", "taux"]
 ONE_AT_A_TIME = [["members"], ["holdout"], ["synthetic"]]

@@ -3,7 +3,7 @@
 import pytest
 
 from mia_core import InputError
-from mia_core.tables.read import Upload, read_table
+from mia_core.tables.reading.read import Upload, read_table
 
 HEADER = "age,sex,kg\n"
 BODY = "".join(f"{20 + n},{'MF'[n % 2]},{60 + 3 * n}\n" for n in range(20))

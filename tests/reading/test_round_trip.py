@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from registry import study_of
 
 from mia_core.tables.export import frame_to_csv
-from mia_core.tables.read import Upload
+from mia_core.tables.reading.read import Upload
 
 WORDS = [
     "été",

@@ -8,22 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from mia_core.arrays import Floats
-from mia_core.errors import InputError
-from mia_core.findings import Finding
-from mia_core.i18n import _, duration
+from mia_core.base.arrays import Floats
+from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding
+from mia_core.base.i18n import _, duration
+from mia_core.base.options import RECIPES
+from mia_core.base.parallel import Job, run_jobs
+from mia_core.base.progress import Progress, silent
+from mia_core.base.threads import single_threaded_blas, thread_count
 from mia_core.models import blind
 from mia_core.models.calibration import Shadows, calibrated_attacks, plan_shadows
 from mia_core.models.classifier import fitting
 from mia_core.models.classifier.records import Records, encode
 from mia_core.models.result import Fit, Subject
-from mia_core.models.trial import Trial
-from mia_core.options import RECIPES
-from mia_core.parallel import Job, run_jobs
-from mia_core.progress import Progress, silent
-from mia_core.tables.drift import find_drift
+from mia_core.models.scored_model import Trial
+from mia_core.tables.checks.drift import find_drift
 from mia_core.tables.table import stack
-from mia_core.threads import single_threaded_blas, thread_count
 
 # In mean probability of the true class.
 _SMALLEST_SHORTFALL = 0.02

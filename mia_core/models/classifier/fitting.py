@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import ConvergenceWarning
 
-from mia_core.arrays import Array, Floats, Mask
+from mia_core.base.arrays import Array, Floats, Mask
 
 _SMALLEST_PROBABILITY = 1e-15
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from mia_core.errors import InputError
+from mia_core.base.errors import InputError
 from mia_core.models.classifier.auditor import ClassifierAuditor
 from mia_core.models.classifier.recipes import make_estimator
 from mia_core.models.classifier.records import encoded_records, labelled_study, own_records
-from mia_core.tables.read import Source, read_table
+from mia_core.tables.reading.read import Source, read_table
 from mia_core.tables.table import Part, Reading
 
 

@@ -6,7 +6,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from mia_core.options import RECIPES, check_choice
+from mia_core.base.options import RECIPES, check_choice
 
 
 def make_estimator(recipe: str) -> Any:

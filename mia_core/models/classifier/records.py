@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mia_core.arrays import Array, Floats, Mask
-from mia_core.errors import InputError
-from mia_core.findings import Finding
-from mia_core.models.trial import sets_overlap
+from mia_core.base.arrays import Array, Floats, Mask
+from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding
+from mia_core.models.scored_model import sets_overlap
 from mia_core.space.encoding import Scale
 from mia_core.tables.align import align
-from mia_core.tables.headers import find_name
+from mia_core.tables.column_names import find_name
 from mia_core.tables.overlap import shared_beyond_chance
-from mia_core.tables.read import RawTable
+from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Part, Reading, Study, Table, row_identities, stack
 
 _MOST_LEVELS = 100

@@ -3,7 +3,7 @@
 import os
 from importlib.util import find_spec
 
-from mia_core.errors import InputError
+from mia_core.base.errors import InputError
 
 # Read when the libraries are imported: no usage report, and no code fetched from the hub.
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

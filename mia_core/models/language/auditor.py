@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mia_core.arrays import Floats, Mask
-from mia_core.findings import Finding
-from mia_core.i18n import _, duration
+from mia_core.base.arrays import Floats, Mask
+from mia_core.base.findings import Finding
+from mia_core.base.i18n import _, duration
+from mia_core.base.parallel import Job, run_jobs
+from mia_core.base.progress import Progress, silent, stage
 from mia_core.models import blind
 from mia_core.models.calibration import Shadows, calibrated_attacks, plan_shadows
 from mia_core.models.language import costs, scoring
@@ -17,12 +19,10 @@ from mia_core.models.language.plan import COSTLY_ATTACKS, Plan
 from mia_core.models.language.recipe import Recipe
 from mia_core.models.language.rewording import NEIGHBOURS, neighbours
 from mia_core.models.language.sampling import FIRST_TEMPERATURE, draw_samples
+from mia_core.models.language.text_sets import TextSets
 from mia_core.models.language.training import fine_tune
 from mia_core.models.result import Extraction, Fit, Sampling, Settings, Subject
-from mia_core.models.text_sets import TextSets
-from mia_core.models.trial import Trial
-from mia_core.parallel import Job, run_jobs
-from mia_core.progress import Progress, silent, stage
+from mia_core.models.scored_model import Trial
 
 
 class LanguageAuditor:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mia_core.arrays import Mask
+from mia_core.base.arrays import Mask
 from mia_core.models.language.loading import LanguageModel
 from mia_core.models.language.sampling import Sample
 from mia_core.models.language.scoring import Scored

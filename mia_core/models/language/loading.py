@@ -13,7 +13,7 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 
-from mia_core.errors import InputError
+from mia_core.base.errors import InputError
 from mia_core.models.language.recipe import Recipe, declared_recipe
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)

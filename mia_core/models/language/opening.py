@@ -3,10 +3,10 @@
 import os
 from typing import TYPE_CHECKING
 
-from mia_core.i18n import _
+from mia_core.base.i18n import _
+from mia_core.base.progress import Progress, silent
 from mia_core.models.language import require_extra
-from mia_core.models.text_sets import pool_texts
-from mia_core.progress import Progress, silent
+from mia_core.models.language.text_sets import pool_texts
 from mia_core.texts.corpus import Corpus
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from mia_core.errors import InputError
-from mia_core.options import check_choice, check_whole
+from mia_core.base.errors import InputError
+from mia_core.base.options import check_choice, check_whole
 
 # These come from one pass of each model over the texts.
 CHEAP_ATTACKS = ("loss", "zlib", "min_k", "min_k_plus", "reference", "extraction")

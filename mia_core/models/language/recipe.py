@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from mia_core.errors import InputError
-from mia_core.options import check_number, check_whole
+from mia_core.base.errors import InputError
+from mia_core.base.options import check_number, check_whole
 
 RECORD_FILE = "training.json"
 _LORA_DEFAULTS = {"epochs": 2, "learning_rate": 2e-3, "batch_size": 32}

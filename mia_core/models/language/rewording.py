@@ -7,10 +7,10 @@ from typing import TypeAlias
 import numpy as np
 import torch
 
-from mia_core.i18n import _
+from mia_core.base.i18n import _
+from mia_core.base.progress import Progress, silent
 from mia_core.models.language.batching import by_length, mixed_precision
 from mia_core.models.language.loading import LanguageModel
-from mia_core.progress import Progress, silent
 
 # Each neighbour changes another fifth of the words. A fixed share, unlike a fixed number, moves
 # the mean loss of a long text as much as that of a short one.

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import torch
 
-from mia_core.i18n import _
+from mia_core.base.i18n import _
+from mia_core.base.progress import Progress, silent
 from mia_core.models.language.batching import mixed_precision
 from mia_core.models.language.loading import LanguageModel
-from mia_core.progress import Progress, silent
 
 SAMPLE_TOKENS = 48
 # Hot at first, to reach many openings; cool later, to stay on a remembered text once it is found.

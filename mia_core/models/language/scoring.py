@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from mia_core.arrays import Floats
-from mia_core.errors import InputError
-from mia_core.i18n import _
+from mia_core.base.arrays import Floats
+from mia_core.base.errors import InputError
+from mia_core.base.i18n import _
+from mia_core.base.progress import Progress, silent
 from mia_core.models.language.batching import by_length, windows
 from mia_core.models.language.loading import LanguageModel
-from mia_core.progress import Progress, silent
 
 _LEAST_LIKELY_SHARE = 0.2
 _ROWS_IN_CACHE = 8

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from mia_core.errors import InputError
+from mia_core.base.errors import InputError
 from mia_core.models.language.batching import by_length, mixed_precision
 from mia_core.models.language.recipe import Recipe
 

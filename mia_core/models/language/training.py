@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from mia_core.i18n import _
+from mia_core.base.i18n import _
+from mia_core.base.progress import Progress, silent
 from mia_core.models.language import scoring
 from mia_core.models.language.batching import windows
 from mia_core.models.language.loading import LanguageModel
 from mia_core.models.language.recipe import Recipe
 from mia_core.models.language.steps import PlainSteps, PrivateSteps
-from mia_core.progress import Progress, silent
 
 # Dropout draws from torch's one global generator, which two trainings must not share.
 _GENERATOR = threading.Lock()

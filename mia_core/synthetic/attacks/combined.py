@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 from scipy import special
 
-from mia_core.arrays import Floats, Mask
+from mia_core.base.arrays import Floats, Mask
 
 _FOLDS = 5
 

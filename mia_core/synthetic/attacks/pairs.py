@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from mia_core.arrays import Floats
-from mia_core.synthetic.attacks.scene import Scene
+from mia_core.base.arrays import Floats
+from mia_core.synthetic.attacks.knowledge import Scene
 from mia_core.tables.table import comparable
 
 _MOST_HOLDERS = 10

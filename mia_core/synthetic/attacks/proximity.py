@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mia_core.arrays import Floats
-from mia_core.synthetic.attacks.arena import Surroundings
-from mia_core.synthetic.attacks.scene import Scene
+from mia_core.base.arrays import Floats
+from mia_core.synthetic.attacks.knowledge import Scene
+from mia_core.synthetic.attacks.search import Surroundings
 from mia_core.tables.table import row_identities
 
 _SHARPNESS = 6

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from mia_core.arrays import Array, Floats
+from mia_core.base.arrays import Array, Floats
+from mia_core.synthetic.attacks.knowledge import Scene
 from mia_core.synthetic.attacks.proximity import calibrated
-from mia_core.synthetic.attacks.scene import Scene
 from mia_core.tables.cells import Cells
 from mia_core.tables.matching.counts import Counts
-from mia_core.tables.matching.scales import by_rank
-from mia_core.tables.roles import MOST_CODED_VALUES
+from mia_core.tables.matching.forms.scales import by_rank
 from mia_core.tables.table import Study, Table
+from mia_core.tables.values.roles import MOST_CODED_VALUES
 
 # In ranks from 0 to 1: a smaller shift hardly changes who is nearest.
 _SMALLEST_SHIFT = 0.03

@@ -6,10 +6,10 @@ import numpy as np
 import scipy
 from scipy import sparse, special
 
-from mia_core.arrays import Array, Floats, Ints
-from mia_core.synthetic.attacks.scene import Scene
+from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.threads import in_threads
+from mia_core.synthetic.attacks.knowledge import Scene
 from mia_core.tables.table import comparable
-from mia_core.threads import in_threads
 
 # A value that more candidates hold says next to nothing about any one of them.
 _MOST_HOLDERS = 20

@@ -3,11 +3,11 @@
 import numpy as np
 import scipy
 
-from mia_core.arrays import Floats, Ints
-from mia_core.options import DEFAULT_NCP
+from mia_core.base.arrays import Floats, Ints
+from mia_core.base.options import DEFAULT_NCP
 from mia_core.space.encoding import MOST_DENSE_LEVELS, Scale
-from mia_core.synthetic.attacks.arena import Arena
-from mia_core.synthetic.attacks.scene import CATEGORY_WEIGHT, Scene
+from mia_core.synthetic.attacks.knowledge import CATEGORY_WEIGHT, Scene
+from mia_core.synthetic.attacks.search import Arena
 
 _INGREDIENTS = 40
 # Among recipes that fit equally well, prefer near ingredients.

@@ -6,9 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from mia_core.arrays import Array, Floats, Ints
+from mia_core.base.arrays import Array, Floats, Ints
 from mia_core.tables.matching.counts import Counts, Misfit, largest_gap, sampling_gap
-from mia_core.tables.matching.form import Form
+from mia_core.tables.matching.forms.form import Form
 
 _MOST_ROWS = 5_000
 _MOST_FEATURES = 24

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mia_core.arrays import Floats
-from mia_core.tables import roles
+from mia_core.base.arrays import Floats
 from mia_core.tables.cells import Cells
-from mia_core.tables.headers import Field
+from mia_core.tables.column_names import Field
 from mia_core.tables.matching.anchors import Anchors
+from mia_core.tables.matching.column_pair import Pair
 from mia_core.tables.matching.counts import Counts, Misfit, largest_gap, misfit, sampling_gap
-from mia_core.tables.matching.form import Form
-from mia_core.tables.matching.level_forms import share_moved
-from mia_core.tables.matching.pair import Pair
+from mia_core.tables.matching.forms.categories import share_moved
+from mia_core.tables.matching.forms.form import Form
+from mia_core.tables.values import roles
 
 # What the header says of a pairing. A firmer word always wins.
 NOTHING, HINT, PLACE, NAME = range(4)

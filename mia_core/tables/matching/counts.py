@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mia_core.arrays import Array, Floats, Ints
+from mia_core.base.arrays import Array, Floats, Ints
 from mia_core.tables.table import comparable
 
 

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from mia_core.findings import Finding
-from mia_core.tables import roles, spelling
+from mia_core.base.findings import Finding
+from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
-from mia_core.tables.columns import lacking
-from mia_core.tables.headers import Field
+from mia_core.tables.column_names import Field
 from mia_core.tables.matching import harmless
 from mia_core.tables.matching.fingerprints import hold_same_values, rewritten_copies
 from mia_core.tables.matching.pairing import Match
-from mia_core.tables.read import RawTable
+from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Coverage, Part, Reading, State
+from mia_core.tables.values import roles
+from mia_core.tables.values.columns import lacking
 
 # A decimal number with a unit, or a pair of coordinates: noise would defeat a search.
 _MEASUREMENT = r"^\D{0,2}-?\d+[.,]\d+(?:\D{0,8}|[,; ]+-?\d+[.,]\d+\D?)$"

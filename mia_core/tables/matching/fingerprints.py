@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mia_core.arrays import Array, Floats
+from mia_core.base.arrays import Array, Floats
 from mia_core.tables.cells import Cells
 from mia_core.tables.matching.counts import Counts
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from mia_core.arrays import Mask
+from mia_core.base.arrays import Mask
 from mia_core.tables.cells import Cells
-from mia_core.tables.headers import Field, name_key
-from mia_core.tables.truths import read_truths
+from mia_core.tables.column_names import Field, name_key
+from mia_core.tables.values.booleans import read_truths
 
 _CUT = re.compile(r"[_.=: ]+")
 # The level of a row without any indicator: the one that was dropped, or a gap.

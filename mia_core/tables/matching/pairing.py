@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mia_core.errors import InputError
-from mia_core.tables import roles
+from mia_core.base.errors import InputError
+from mia_core.base.threads import in_threads
 from mia_core.tables.cells import Cells
-from mia_core.tables.headers import Field, name_key, words
+from mia_core.tables.column_names import Field, name_key, words
 from mia_core.tables.matching import content, names
 from mia_core.tables.matching.anchors import Anchors
+from mia_core.tables.matching.column_pair import Pair, read_pair
+from mia_core.tables.matching.forms.categories import share_moved
 from mia_core.tables.matching.harmless import is_constant, is_counter
 from mia_core.tables.matching.indicators import find_groups
-from mia_core.tables.matching.level_forms import share_moved
-from mia_core.tables.matching.pair import Pair, read_pair
-from mia_core.tables.read import RawTable
+from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Reading
-from mia_core.threads import in_threads
+from mia_core.tables.values import roles
 
 _ROUNDS = 4
 # A change that makes any two columns look alike, and so proves nothing.

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, findings, translation, options, policy, files and threads."""

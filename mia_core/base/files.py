@@ -1,0 +1,89 @@
+"""Output files: written whole or not at all, and never over an input."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from mia_core.base.errors import InputError
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any long work, the outputs that would fail or destroy something."""
+    taken = list(filter(None, inputs))
+    for output in filter(None, outputs):
+        if any(_is_same_file(output, other) for other in taken):
+            raise InputError(
+                "{file} is already an input or another output. Choose another name.",
+                file=str(output),
+            )
+        if os.path.isdir(output) or not os.path.isdir(output.parent):  # noqa: PTH112
+            raise _cannot_write(output)
+        taken.append(output)
+
+
+def write_all(contents: Mapping[Path, bytes | bytearray], *, private: bool = False) -> None:
+    """No file takes its name until all are on the disk. ``private`` keeps them to their owner."""
+    partials: dict[Path, Path] = {}
+    path = Path()
+    try:
+        for path, content in contents.items():
+            if path.exists() and not path.is_file():
+                # A pipe or a device must be written to, not replaced.
+                path.write_bytes(content)
+                continue
+            partials[path] = partial = _partial(path)
+            usual = path.stat().st_mode if path.exists() else 0o666
+            partial.touch(mode=0o600 if private else usual)
+            partial.write_bytes(content)
+        for path, partial in partials.items():
+            partial.replace(path.resolve())
+    except OSError:
+        raise _cannot_write(path) from None
+    finally:
+        for partial in partials.values():
+            with suppress(OSError):
+                partial.unlink()
+
+
+def check_new_folder(path: Path) -> None:
+    if os.path.lexists(path) and not (path.is_dir() and not any(path.iterdir())):
+        raise InputError("{file} already exists. Choose a new folder.", file=str(path))
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise _cannot_write(path)
+
+
+@contextmanager
+def writing_folder(path: Path) -> Iterator[Path]:
+    """A folder to fill, kept to its owner, which takes the name only once it is whole."""
+    partial = _partial(path)
+    try:
+        partial.mkdir(mode=0o700)
+        yield partial
+        with suppress(FileNotFoundError):
+            path.resolve().rmdir()
+        partial.rename(path.resolve())
+    except OSError:
+        raise _cannot_write(path) from None
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _partial(path: Path) -> Path:
+    return path.resolve().with_name(f".mia-{secrets.token_hex(8)}.partial")
+
+
+def _is_same_file(a: Path, b: Path) -> bool:
+    try:
+        return a.samefile(b)
+    except OSError:
+        return os.path.realpath(a) == os.path.realpath(b)
+
+
+def _cannot_write(path: Path) -> InputError:
+    return InputError(
+        "{file} cannot be written. Choose a file name in a folder that you can write to.",
+        file=str(path),
+    )

@@ -1,0 +1,125 @@
+"""Independent jobs, run through joblib: on this machine, or on a Dask cluster."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Any, Generic, Literal, TypeVar
+
+from mia_core.base.errors import InputError
+from mia_core.base.progress import Progress
+from mia_core.base.threads import single_threaded_blas, thread_count
+
+Result = TypeVar("Result")
+
+_PATIENCE_SECONDS = 10
+_is_on_cluster: ContextVar[bool] = ContextVar("is_on_cluster", default=False)
+
+
+class Job(Generic[Result]):
+    """A call and its data in one piece.
+
+    joblib would hand bare arguments to a single Dask worker, and they would be lost with it.
+    """
+
+    def __init__(self, work: Callable[..., Result], *arguments: Any) -> None:
+        self._work, self._arguments = work, arguments
+
+    def __call__(self) -> Result:
+        from joblib import parallel_config
+
+        # The number of threads changes the last digits of a sum, and so must not vary. And
+        # scikit-learn must not send jobs of its own back to the cluster.
+        with single_threaded_blas(), parallel_config(backend="sequential"):
+            return self._work(*self._arguments)
+
+
+def run_jobs(
+    jobs: Iterable[Job[Result]],
+    count: int,
+    progress: Progress,
+    step: str,
+    *,
+    locally: Literal["processes", "threads", "in_turn"],
+) -> Iterator[Result]:
+    """The results, in the order of the jobs, which are only made as they are needed."""
+    from joblib import Parallel, delayed
+
+    if not count:
+        return
+    progress(0, step)
+    is_remote = _is_on_cluster.get()
+    here = 1 if locally == "in_turn" else min(count, thread_count())
+    # Only this call goes to the cluster. Without `max_nbytes=None`, joblib would hand large
+    # arrays to local processes through temporary files.
+    with _dask_backend() if is_remote else nullcontext():
+        parallel = Parallel(
+            -1 if is_remote else here,
+            prefer="threads" if locally == "threads" else None,
+            return_as="generator",
+            max_nbytes=None,
+            batch_size=1,
+        )
+    results = parallel(delayed(job)() for job in jobs)
+    try:
+        for done, result in enumerate(results, start=1):
+            yield result
+            progress(done / count, step)
+    finally:
+        # A user who cancels knows that the remaining jobs are dropped.
+        with warnings.catch_warnings(action="ignore"):
+            results.close()
+
+
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Send the jobs, and so the data, to the workers of this Dask scheduler, if one is given."""
+    if address is None:
+        yield
+        return
+    if not find_spec("distributed"):
+        raise InputError(
+            "A cluster needs the extra “cluster”. In the product's folder, run: "
+            'pip install ".[cluster]"'
+        )
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=_PATIENCE_SECONDS)
+    except (OSError, ValueError, TypeError):
+        raise _no_cluster(address) from None
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        try:
+            client.wait_for_workers(1, timeout=_PATIENCE_SECONDS)
+            versions = set(client.run(version, "mia-dashboard").values())
+        except (OSError, ImportError):
+            raise _no_cluster(address) from None
+        if versions != {version("mia-dashboard")}:
+            raise _no_cluster(address)
+        token = _is_on_cluster.set(True)
+        try:
+            yield
+        finally:
+            _is_on_cluster.reset(token)
+
+
+@contextmanager
+def _dask_backend() -> Iterator[None]:
+    from joblib import parallel_config
+
+    with parallel_config(backend="dask") as config:
+        # Left with one thread in the cluster, joblib would quietly run the jobs here.
+        count = config["backend"].effective_n_jobs
+        config["backend"].effective_n_jobs = lambda n_jobs: max(2, count(n_jobs))
+        yield
+
+
+def _no_cluster(address: str) -> InputError:
+    return InputError(
+        "No usable Dask cluster answers at {address}. Check the address, and that its workers are "
+        "running with this version of the product.",
+        address=[address],
+    )

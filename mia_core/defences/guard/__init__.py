@@ -1,0 +1,1 @@
+"""The output filter, which blocks replies that copy the training texts."""

@@ -1,0 +1,1 @@
+"""The rules that flag extraction, on live requests or on a log."""

@@ -1,0 +1,1 @@
+"""From members and a seed to a release."""

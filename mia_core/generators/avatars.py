@@ -1,0 +1,95 @@
+"""The avatar method of Guillaudeux et al. (2023). This is not the vendor's engine."""
+
+import numpy as np
+
+from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.errors import InputError
+from mia_core.base.options import Ncp, as_whole_number
+from mia_core.space.neighbours import Neighbours, nearest_others
+from mia_core.space.projection import members_space
+from mia_core.tables.table import Study, Table
+
+_EPSILON = 1e-10
+_MOST_DECIMALS = 12
+# In seconds: a day, an hour, a minute.
+_DATE_STEPS = (86_400, 3_600, 60)
+
+
+class Blender:
+    """Makes avatars for any k, from one projection and one search for neighbours."""
+
+    def __init__(self, study: Study, ncp: Ncp) -> None:
+        self.members = study.tables["members"]
+        self.space = members_space(study)
+        self.points = self.space.project(self.members, ncp)
+        self._dates = {column.name for column in study.columns if column.role == "date"}
+        self._widest: Neighbours | None = None
+
+    def neighbours(self, k: int) -> Neighbours:
+        k = check_k(k, len(self.members))
+        if self._widest is None or self._widest.rows.shape[1] < k:
+            self._widest = nearest_others(self.points, k)
+        return Neighbours(self._widest.distances[:, :k], self._widest.rows[:, :k])
+
+    def avatars(self, k: int, seed: int) -> Table:
+        """Row i is a random blend of the k members nearest to member i, that member left out."""
+        return _blend(self.members, self.neighbours(k), self._dates, np.random.default_rng(seed))
+
+
+def check_k(k: object, members: int) -> int:
+    whole = as_whole_number(k)
+    if whole is None or not 2 <= whole < members:
+        raise InputError(
+            "k is {k}. Give a whole number from 2 to {most}, one less than the number of members.",
+            k=repr(k),
+            most=members - 1,
+        )
+    return whole
+
+
+def _blend(
+    members: Table, neighbours: Neighbours, dates: set[str], rng: np.random.Generator
+) -> Table:
+    weights = _random_weights(neighbours.distances, rng)
+    columns: dict[str, Array] = {}
+    for name, cells in members.columns.items():
+        if cells.dtype.kind == "i":
+            columns[name] = _draw(cells[neighbours.rows], weights, rng)
+        else:
+            means = _weighted_mean(cells[neighbours.rows], weights)
+            columns[name] = _in_precision_of(cells, means, is_date=name in dates)
+    return Table(columns)
+
+
+def _random_weights(distances: Floats, rng: np.random.Generator) -> Floats:
+    ranks = rng.permuted(np.tile(np.arange(1, distances.shape[1] + 1), (len(distances), 1)), axis=1)
+    weights = rng.exponential(size=distances.shape) * 0.5**ranks / (distances + _EPSILON)
+    normalised: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return normalised
+
+
+def _draw(codes: Ints, weights: Floats, rng: np.random.Generator) -> Ints:
+    """Drawing protects more than taking the heaviest level, which is often the member's own."""
+    picks = (weights.cumsum(axis=1)[:, :-1] < rng.random((len(codes), 1))).sum(axis=1)
+    drawn: Ints = codes[np.arange(len(codes)), picks]
+    return drawn
+
+
+def _weighted_mean(values: Floats, weights: Floats) -> Floats:
+    """A gap where the neighbours that have a value weigh under a half."""
+    known = (weights * ~np.isnan(values)).sum(axis=1)
+    total = np.nansum(values * weights, axis=1)
+    means: Floats = np.divide(total, known, out=np.full(len(values), np.nan), where=known >= 0.5)
+    return means
+
+
+def _in_precision_of(source: Floats, values: Floats, *, is_date: bool) -> Floats:
+    known = source[~np.isnan(source)]
+    if is_date:
+        step = next((step for step in _DATE_STEPS if not (known % step).any()), 1)
+        return np.round(values / step) * step
+    with np.errstate(over="ignore", invalid="ignore"):
+        for decimals in range(_MOST_DECIMALS + 1):
+            if np.allclose(known.round(decimals), known, rtol=1e-14, atol=0):
+                return values.round(decimals)
+    return values

@@ -1,0 +1,1 @@
+"""The audit of any model, from a table of its losses."""

@@ -1,0 +1,77 @@
+"""The audit of any model, from a table of its losses."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import stats
+
+from mia_core.base.arrays import Floats, Mask
+from mia_core.base.findings import Finding
+from mia_core.models import blind
+from mia_core.models.calibration import Shadows, calibrated_attacks
+from mia_core.models.result import Baseline, Fit, Subject
+from mia_core.models.scored_model import Trial, check_enough
+from mia_core.models.scores.table import read_scores
+from mia_core.tables.reading.read import RawTable
+from mia_core.tables.values.number_parsing import DecimalMark
+
+_SURELY = 0.005
+
+
+def scores_trial(table: RawTable, decimal: DecimalMark | None = None) -> Trial:
+    read = read_scores(table, decimal)
+    is_member, losses = read.is_member, read.losses
+    sizes = int(is_member.sum()), int((~is_member).sum())
+    check_enough(table.label, min(sizes))
+    scores, findings, unseen = {"loss": losses}, list(read.findings), None
+    if read.shadows and not (read.shadows.losses == losses).all():
+        is_online = _allows_online(read.shadows, is_member)
+        scores |= calibrated_attacks(losses, read.shadows, online=is_online)
+        findings += [] if is_online else [Finding("shadows_offline")]
+        unseen = _first_unseen_loss(read.shadows)
+    elif read.shadows:
+        findings.append(Finding("shadows_identical"))
+    if read.reference is not None and np.array_equal(read.reference, losses):
+        findings.append(Finding("reference_identical"))
+    elif read.reference is not None and not np.ptp(read.reference):
+        findings.append(Finding("reference_constant"))
+    elif read.reference is not None:
+        scores["reference"], unseen = losses - read.reference, read.reference
+    baselines = () if unseen is None else _baseline(unseen, is_member)
+    findings += [] if baselines else [Finding("sets_unchecked")]
+    settings = {"shadows": len(read.shadows.saw)} if read.shadows else {}
+    return Trial(
+        subject=Subject("scores", table.input.name or "scores", settings=settings),
+        inputs={
+            "members": replace(table.input, rows=sizes[0]),
+            "holdout": replace(table.input, rows=sizes[1]),
+        },
+        seed=0,
+        is_member=is_member,
+        scores=scores,
+        fit=Fit("loss", float(losses[is_member].mean()), float(losses[~is_member].mean())),
+        baselines=baselines,
+        findings=tuple(findings),
+    )
+
+
+def _allows_online(shadows: Shadows, is_member: Mask) -> bool:
+    """Shadows that favour the members would tell the attack the very thing that it must guess."""
+    times = shadows.saw.sum(axis=0)
+    if times.min() == times.max():
+        return bool(times[0])
+    return bool(stats.mannwhitneyu(times[is_member], times[~is_member]).pvalue >= _SURELY)
+
+
+def _first_unseen_loss(shadows: Shadows) -> Floats:
+    """One loss a record, not a mean, whose spread would depend on how many shadows left it out."""
+    first = shadows.losses[shadows.saw.argmin(axis=0), np.arange(shadows.saw.shape[1])]
+    return np.where(shadows.saw.all(axis=0), np.nan, first)
+
+
+def _baseline(unseen: Floats, is_member: Mask) -> tuple[Baseline, ...]:
+    known = ~np.isnan(unseen)
+    is_member = is_member[known]
+    if min(is_member.sum(), (~is_member).sum()) < 2:
+        return ()
+    return (blind.by_reference(unseen[known], is_member),)

@@ -1,0 +1,142 @@
+"""Reads a table of losses: whose they are, and which model gave each column."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mia_core.base.arrays import Floats, Mask
+from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding
+from mia_core.models.calibration import Shadows
+from mia_core.tables.column_names import Field, find_name, words
+from mia_core.tables.reading.read import RawTable
+from mia_core.tables.values.booleans import read_truths
+from mia_core.tables.values.number_columns import read_numbers
+from mia_core.tables.values.number_parsing import DecimalMark
+
+_REFERENCE = ({"reference"}, {"reference", "loss"}, {"ref", "loss"})
+_FLAG_WORDS = {"in", "member"}
+# Two shadows on random halves both see a quarter of the records; one alone sees half.
+_MOST_NEVER_LEFT_OUT = 0.75
+# Squares of differences must stay finite.
+_LARGEST = 1e100
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    is_member: Mask
+    losses: Floats
+    reference: Floats | None
+    shadows: Shadows | None
+    findings: tuple[Finding, ...]
+
+
+def read_scores(table: RawTable, decimal: DecimalMark | None = None) -> ScoreTable:
+    reader = _Reader(table, decimal)
+    member, loss = (find_name(name, reader.unread, table.label) for name in ("member", "loss"))
+    is_member, losses = reader.flags(member), reader.numbers(loss)
+    if is_member.all() or not is_member.any():
+        raise InputError(
+            "In {file}, column {column} has one class only. Give the losses of members (1) and of "
+            "records that the model never saw (0).",
+            file=table.label,
+            column=[member],
+        )
+    reference = next((name for name in reader.unread if set(words(name)) in _REFERENCE), None)
+    others = reader.numbers(reference) if reference else None
+    shadows = reader.shadows(is_member)
+    reader.check_identifiers(is_member)
+    if reader.unread:
+        reader.findings.append(Finding("columns_unused", {"columns": reader.unread}))
+    return ScoreTable(is_member, losses, others, shadows, (*table.findings, *reader.findings))
+
+
+class _Reader:
+    def __init__(self, table: RawTable, decimal: DecimalMark | None) -> None:
+        self._table, self._decimal = table, decimal
+        self.unread = list(table.columns)
+        self.findings: list[Finding] = []
+
+    def numbers(self, name: str) -> Floats:
+        self.unread.remove(name)
+        field = Field(name, {"members": self._table.columns[name]}, {"members": self._table})
+        values = read_numbers(field, self._decimal, self.findings)["members"]
+        if len(bad := np.flatnonzero(~(np.abs(values) < _LARGEST))):
+            raise InputError(
+                "In {file}, column {column} has losses that are missing, infinite or not numbers "
+                "({cells}, the first in data row {row}). Compute them again, keeping "
+                "probabilities above 0.",
+                **self._place(name, bad),
+            )
+        return values
+
+    def flags(self, name: str) -> Mask:
+        self.unread.remove(name)
+        yes, is_known = read_truths(self._table.columns[name])
+        if len(bad := np.flatnonzero(~is_known)):
+            raise InputError(
+                "In {file}, column {column} has cells that are neither 1 nor 0 ({cells}, the first "
+                "in data row {row}). Write 1 for a training record and 0 for any other.",
+                **self._place(name, bad),
+            )
+        return yes
+
+    def shadows(self, is_member: Mask) -> Shadows | None:
+        """``shadow_3_loss`` goes with ``shadow_3_in``, whatever the order of their words."""
+        losses: dict[str, str] = {}
+        flags: dict[str, str] = {}
+        for name in self.unread:
+            said, number = set(words(name)), "-".join(re.findall(r"\d+", name))
+            if said & _FLAG_WORDS and said <= _FLAG_WORDS | {"shadow"}:
+                flags.setdefault(number, name)
+            elif said - {"loss"} == {"shadow"}:
+                losses.setdefault(number, name)
+        if not losses:
+            return None
+        if lone := [(losses | flags)[number] for number in sorted(losses.keys() ^ flags.keys())]:
+            raise InputError(
+                "In {file}, {columns} cannot be paired. Each shadow model needs its losses and its "
+                "flags, as in “shadow_1_loss” and “shadow_1_in”.",
+                file=self._table.label,
+                columns=lone,
+            )
+        saw = np.array([self.flags(flags[number]) for number in losses])
+        if any(
+            saw[:, rows].all(axis=0).mean() > _MOST_NEVER_LEFT_OUT
+            for rows in (is_member, ~is_member)
+        ):
+            raise InputError(
+                "In {file}, too many records were seen by every shadow model. Train each on a "
+                "random half of both sets together.",
+                file=self._table.label,
+            )
+        return Shadows(np.array([self.numbers(name) for name in losses.values()]), saw)
+
+    def check_identifiers(self, is_member: Mask) -> None:
+        name = next((n for n in self.unread if words(n) in (["id"], ["record", "id"])), None)
+        if name is None:
+            return
+        self.unread.remove(name)
+        cells = self._table.columns[name]
+        is_shared = np.isin(cells.codes, cells.codes[is_member]) & ~is_member & ~cells.blank_rows()
+        if len(shared := np.flatnonzero(is_shared)):
+            raise InputError(
+                "The two sets overlap: in {file}, column {column} gives non-members the identifier "
+                "of a member ({cells}, the first in data row {row}). Remove those rows, or give "
+                "each record its own identifier.",
+                **self._place(name, shared),
+            )
+        is_repeat = pd.Series(cells.codes).duplicated().to_numpy() & ~cells.blank_rows()
+        if len(repeats := np.flatnonzero(is_repeat)):
+            raise InputError(
+                "In {file}, column {column} repeats identifiers ({cells}, the first in data row "
+                "{row}), and repeats would count as separate evidence. Give one row a record, "
+                "with its mean loss.",
+                **self._place(name, repeats),
+            )
+
+    def _place(self, name: str, rows: np.typing.NDArray[np.intp]) -> dict[str, object]:
+        file, first = self._table.label, int(rows[0]) + 1
+        return {"file": file, "column": [name], "cells": len(rows), "row": first}

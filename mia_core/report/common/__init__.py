@@ -1,0 +1,1 @@
+"""The words, charts and sections that several kinds of report share."""

@@ -1,0 +1,54 @@
+"""The pieces of a report, before any of them is laid out as HTML or PDF."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import plotly.graph_objects as go
+
+from mia_core.report.release.columns import TextTable
+from mia_core.report.statement import Statement
+
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+@dataclass(frozen=True)
+class Text:
+    style: Literal["title", "section", "heading", "paragraph", "note", "page_break"]
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    figure: go.Figure
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Charts:
+    """Side by side."""
+
+    charts: tuple[Chart, ...]
+
+
+@dataclass(frozen=True)
+class Signatures:
+    """For each signatory: a title, their part, and the lines to fill in."""
+
+    boxes: tuple[tuple[str, str, str], ...]
+
+
+Block: TypeAlias = Text | Statement | Bullets | TextTable | Charts | Signatures
+
+
+def printable(text: str) -> str:
+    """Control characters in a name could break a format, or reverse the text around it."""
+    return _UNPRINTABLE.sub("\ufffd", text)

@@ -1,0 +1,151 @@
+"""What was audited and with what result, as labelled text. Two reports can be compared by it."""
+
+from dataclasses import asdict
+
+from mia_core.base.i18n import _, number
+from mia_core.evidence.attack import most_exposing, strongest
+from mia_core.models.result import ModelAudit
+from mia_core.report.audits import Audit
+from mia_core.report.common.attacks import attack_name, figure_text, p_value_text, share_text
+from mia_core.report.common.findings import word_finding
+from mia_core.report.common.terms import ncp_name, part_name, role_name, variant_name
+from mia_core.report.common.verdict import outcome_name, policy_limits
+from mia_core.report.model.text import model_facts
+from mia_core.report.release.columns import TextTable
+from mia_core.report.release.coverage import partial_figure
+from mia_core.synthetic.metrics.view import VARIANTS
+from mia_core.synthetic.result import ReleaseAudit
+
+
+def context_labels() -> dict[str, str]:
+    return {
+        "purpose": _("Purpose"),
+        "sensitivity": _("Sensitivity of the data"),
+        "recipients": _("Recipients"),
+        "access": _("Open or restricted access"),
+        "legal_basis": _("Legal basis"),
+        "register": _("Reference in the record of processing"),
+        "impact_assessment": _("Reference of the impact assessment"),
+        "review_date": _("Review date"),
+    }
+
+
+def context_table(result: Audit) -> TextTable:
+    given = asdict(result.context)
+    return TextTable(
+        (), tuple((label, given[key] or "–") for key, label in context_labels().items())
+    )
+
+
+def inputs_table(result: Audit) -> TextTable:
+    return TextTable(
+        (_("Table"), _("File"), _("Rows"), "SHA-256"),
+        tuple(
+            (
+                part_name(part),
+                " · ".join(filter(None, [about.name, about.sheet])) or _("In memory"),
+                number(about.rows),
+                about.sha256,
+            )
+            for part, about in result.inputs.items()
+            if about
+        ),
+    )
+
+
+def settings(result: Audit) -> dict[str, str]:
+    common = {
+        _("Date"): result.date,
+        _("Version of the tool"): result.version,
+        _("Seed"): str(result.parameters.seed),
+    }
+    if isinstance(result, ModelAudit):
+        return model_facts(result.model) | common
+    return common | {
+        "ncp": ncp_name(result.parameters.ncp),
+        _("Columns known to the attacker"): ", ".join(result.parameters.known) or _("all"),
+    }
+
+
+def figures(result: Audit) -> dict[str, str]:
+    found = {_("Verdict"): outcome_name(result.verdict) if result.verdict else "–"}
+    if isinstance(result, ReleaseAudit) and (mia := result.mia):
+        found |= {
+            variant_name(v): figure_text(mia[v].protection, mia[v].interval, 1) for v in VARIANTS
+        }
+    if result.attacks and result.p_value is not None:
+        worst, exposing = strongest(result.attacks), most_exposing(result.attacks)
+        rate_text = figure_text(worst.rate.protection, worst.rate.interval, 1)
+        found[_("Protection against the strongest attack")] = (
+            f"{rate_text} · {attack_name(worst.name)}"
+        )
+        found[_("Recognised at 1% false alarms")] = share_text(
+            exposing.tpr_at_1pct_fpr, exposing.tpr_at_1pct_fpr_interval
+        )
+        found[_("Significance over all attacks")] = p_value_text(result.p_value)
+    if not isinstance(result, ReleaseAudit):
+        return found
+    found |= companions(result)
+    rates = (
+        *map(variant_name, VARIANTS),
+        _("Protection against the strongest attack"),
+        "Hidden Rate",
+    )
+    return {
+        label: partial_figure(text) if result.untested and label in rates else text
+        for label, text in found.items()
+    }
+
+
+def companions(result: ReleaseAudit) -> dict[str, str]:
+    view, found = result.view, {}
+    if view.hidden_rate is not None and view.local_cloaking is not None:
+        found["Hidden Rate"] = number(view.hidden_rate, 1)
+        found[_("Local cloaking")] = number(view.local_cloaking, 1)
+    labels = {
+        "distance_to_closest": _("Distance to closest"),
+        "closest_distances_ratio": _("Closest-distances ratio"),
+    }
+    for field, label in labels.items() if view.synthetic_closeness else ():
+        yardstick = getattr(view.holdout_closeness, field, None)
+        found[label] = _beside_holdout(getattr(view.synthetic_closeness, field), yardstick, 2)
+    found[_("Members copied verbatim")] = _beside_holdout(
+        result.copies.members, result.copies.holdout, 0
+    )
+    return found
+
+
+def as_table(facts: dict[str, str]) -> TextTable:
+    return TextTable((), tuple(facts.items()))
+
+
+def changes(before: Audit, after: Audit) -> TextTable:
+    """One row for each fact that differs."""
+    old, new = _everything(before), _everything(after)
+    rows = ((key[0], old.get(key, "–"), new.get(key, "–")) for key in old | new)
+    return TextTable(
+        (_("What changed"), _("First report"), _("Second report")),
+        tuple(row for row in rows if row[1] != row[2]),
+    )
+
+
+def _everything(result: Audit) -> dict[tuple[str, str], str]:
+    """Keyed by a label, and by what tells apart two facts with the same label."""
+    labelled = (
+        figures(result) | settings(result) | {row[0]: row[1] for row in context_table(result).rows}
+    )
+    facts = {(label, ""): value for label, value in labelled.items()}
+    facts |= {(row[0], ""): " · ".join(row[1:]) for row in inputs_table(result).rows}
+    limits = policy_limits(result.parameters.policy)
+    facts |= {(_("Your limits"), str(place)): text for place, text in enumerate(limits)}
+    facts |= {(column.name, "role"): role_name(column.role) for column in result.columns}
+    texts = (word_finding(finding).text for finding in result.findings)
+    return facts | {(_("Finding"), text): text for text in texts}
+
+
+def _beside_holdout(value: float, holdout: float | None, digits: int) -> str:
+    if holdout is None:
+        return number(value, digits)
+    return _(
+        "{value} (holdout: {holdout})", value=number(value, digits), holdout=number(holdout, digits)
+    )

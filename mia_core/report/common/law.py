@@ -1,0 +1,118 @@
+"""How the evidence bears on the law. It never declares compliance or anonymity."""
+
+from mia_core.base.i18n import _
+from mia_core.report.audits import Audit
+from mia_core.report.common.verdict import is_valid, outcome_name
+from mia_core.report.release.columns import TextTable
+
+
+def criteria_table(result: Audit) -> TextTable:
+    untested = _("Not tested")
+    if result.attacks and result.verdict and is_valid(result):
+        tested = _("Tested in part ({verdict})", verdict=outcome_name(result.verdict))
+    else:
+        tested = untested
+    return TextTable(
+        (_("Criterion"), _("Status"), _("Scope")),
+        (
+            (
+                _("Singling out"),
+                tested,
+                _("Only as far as a person can be recognised as a member."),
+            ),
+            (
+                _("Linkability"),
+                untested,
+                _("No attempt was made to link records across data sets."),
+            ),
+            (_("Inference"), tested, _("Only the inference that a person was in the data.")),
+        ),
+    )
+
+
+def not_run() -> tuple[str, ...]:
+    return (
+        _("Guessing a hidden value of a person from their other values (attribute inference)."),
+        _("Linking the release with outside data, or with other releases of the same people."),
+        _("Attacks that use the generator itself, its settings or its random seed."),
+    )
+
+
+def law_table() -> TextTable:
+    breach = _(
+        "If data that leaks was already released, assess whether there was a personal data breach. "
+        "Notice is then due within 72 hours of becoming aware, unless a risk is unlikely. A failed "
+        "audit is not in itself a breach."
+    )
+    return TextTable(
+        (_("Text"), _("What this report contributes")),
+        (
+            (
+                _("GDPR Recital 26; WP29 Opinion 05/2014"),
+                _(
+                    "Anonymity is judged on the means reasonably likely to be used, against the "
+                    "three criteria above, and is reviewed over time. No score proves it."
+                ),
+            ),
+            (
+                _("GDPR Articles 5 and 25"),
+                _("Fewer or coarser columns, and the remedies listed here, are possible measures."),
+            ),
+            (
+                _("GDPR Articles 30 and 35"),
+                _("It can be attached to the record of processing, or to an impact assessment."),
+            ),
+            (
+                _("GDPR Article 32"),
+                _("It is evidence of regular testing. The article does not require this test."),
+            ),
+            (_("GDPR Article 33"), breach),
+            (
+                _("Sector rules"),
+                _("Rules such as HDS or HIPAA may apply to health data. They were not assessed."),
+            ),
+        ),
+    )
+
+
+def model_law_table() -> TextTable:
+    general = law_table()
+    rows = (
+        (
+            _("EDPB Opinion 28/2024"),
+            _(
+                "Tests of a model are evidence only for the attacks that were tested, and the risk "
+                "must be insignificant for any data subject. This report does not show that the "
+                "model is anonymous."
+            ),
+        ),
+        (
+            _("AI Act Article 53"),
+            _(
+                "Providers of general-purpose models document their training, and this report can "
+                "support that. The Act does not require this test."
+            ),
+        ),
+        (
+            "OWASP LLM02, LLM04",
+            _(
+                "These are the related risk categories: disclosure of sensitive information, and "
+                "poisoning of data and models, which was not tested. They are not law."
+            ),
+        ),
+    )
+    return TextTable(general.header, general.rows + rows)
+
+
+def residual_risk(result: Audit) -> str:
+    if result.verdict == "pass":
+        risk = _("A leak below your limits, or one that other attacks would find, may remain.")
+    elif result.verdict == "fail":
+        risk = _("Members can be recognised until the cause is removed and a new audit passes.")
+    else:
+        risk = _("The risk is unknown until an audit settles it.")
+    return (
+        risk
+        + " "
+        + _("No attack proves, as a court would require, that one given person was a member.")
+    )

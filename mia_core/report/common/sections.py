@@ -1,0 +1,124 @@
+"""The parts of a report that releases and models share."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import TypeAlias
+
+from mia_core.base.i18n import _
+from mia_core.evidence.auc import Rate
+from mia_core.report.audits import Audit
+from mia_core.report.common import charts
+from mia_core.report.common import law as compliance
+from mia_core.report.common import verdict as wording
+from mia_core.report.common.attacks import p_value_text
+from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Signatures, Text
+from mia_core.report.common.findings import word_finding
+from mia_core.report.common.terms import interval_text
+from mia_core.report.release import columns
+from mia_core.report.release.coverage import declarations
+from mia_core.report.statement import Statement
+
+# The first page, then the sections by title. An empty section is left out.
+Parts: TypeAlias = tuple[Iterable[Block], Mapping[str, Iterable[Block]]]
+
+
+def first_page(
+    result: Audit, name: str | None, question: str, figures: Iterable[Block]
+) -> Iterator[Block]:
+    yield Text("title", _("Membership inference audit"))
+    yield Text("note", " · ".join(filter(None, [name, result.date])))
+    verdict = wording.verdict_statement(result) or wording.quick_notice()
+    reasons = tuple(word_finding(reason).text for reason in result.verdict_reasons[:4])
+    # The remedy for an inconclusive audit has its own place, further down the page.
+    lead = replace(verdict, detail=reasons[0]) if result.verdict == "inconclusive" else verdict
+    yield lead
+    yield Text("heading", _("What it means"))
+    yield Text("paragraph", question)
+    declared = (word_finding(finding).text for finding in declarations(result.findings))
+    if points := tuple(text for text in (*reasons, *declared) if text not in lead.detail):
+        yield Bullets(points)
+    yield from figures
+    if steps := wording.remedies(result):
+        yield Text("heading", _("What to do next"))
+        yield Bullets(tuple(steps[:5]))
+    yield Text(
+        "note",
+        _("This report is evidence for a decision. It declares neither anonymity nor compliance."),
+    )
+
+
+def gauges(rates: Mapping[str, Rate], limit: float) -> Charts:
+    return Charts(
+        tuple(
+            Chart(
+                name, charts.gauge(r.protection, limit=limit, interval=r.interval), interval_text(r)
+            )
+            for name, r in rates.items()
+        )
+    )
+
+
+def rate_scale() -> str:
+    return _(
+        "These protection rates are 100 when members cannot be told from outsiders, and 0 "
+        "when they always can."
+    )
+
+
+def attacks(result: Audit) -> Iterator[Block]:
+    holdout, parameters = result.inputs["holdout"], result.parameters
+    if not (result.attacks and holdout and result.p_value is not None):
+        yield Text("paragraph", _("No attack was run."))
+        return
+    if not wording.is_valid(result):
+        yield Statement("warning", _("The test is not valid, so do not rely on these figures."))
+    yield Text("paragraph", _("The verdict applies the limits below. No law sets them."))
+    yield Bullets(tuple(wording.policy_limits(parameters.policy)))
+    yield Charts(
+        (
+            Chart(
+                _("Protection against each attack"),
+                charts.attack_rates(result.attacks, parameters.policy.min_protection),
+            ),
+            Chart(
+                _("The three strongest, at rare false alarms"),
+                charts.attack_curves(result.attacks, holdout.rows),
+            ),
+        )
+    )
+    yield from (word_finding(f) for f in result.findings if f.code == "targets_sampled")
+    yield columns.attacks_table(result.attacks)
+    yield Text("note", wording.attacks_note(p_value_text(result.p_value)))
+    for accusation in result.accusations:
+        precision = wording.precision_sentence(accusation, parameters.prior)
+        yield Text("paragraph", f"{wording.recognition(accusation)} {precision}")
+    yield Text("heading", _("What each attacker does, and must know"))
+    yield from (word_finding(f) for f in result.findings if f.code == "partial_attacker")
+    yield columns.attackers_table(result.attacks)
+
+
+def law(result: Audit, not_run: tuple[str, ...], texts: columns.TextTable) -> Iterator[Block]:
+    yield compliance.criteria_table(result)
+    yield Text("heading", _("Attacks that were not run"))
+    yield Bullets(not_run)
+    yield texts
+
+
+def decision(result: Audit) -> Iterator[Block]:
+    if steps := [word_finding(reason).text for reason in result.verdict_reasons] + wording.remedies(
+        result
+    ):
+        yield Bullets(tuple(steps))
+    yield Text("heading", _("Residual risk"))
+    yield Text("paragraph", compliance.residual_risk(result))
+    when = result.context.review_date or _(
+        "within a year, and whenever the data, the method or the recipients change"
+    )
+    yield Text("paragraph", _("Next review: {when}.", when=when))
+    lines = _("Name, date and signature")
+    yield Signatures(
+        (
+            (_("Data protection officer"), _("Advice given"), lines),
+            (_("Controller"), _("Decision taken"), lines),
+        )
+    )

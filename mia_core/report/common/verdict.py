@@ -1,0 +1,192 @@
+"""The verdict in words: what it is, what it means, and what to do next."""
+
+from mia_core.base.findings import is_valid_test
+from mia_core.base.i18n import _, number, short_number
+from mia_core.base.policy import Policy
+from mia_core.evidence.accusation import Accusation
+from mia_core.evidence.attack import most_exposing, strongest
+from mia_core.evidence.verdict import SIGNIFICANCE, Outcome
+from mia_core.models.result import ModelAudit
+from mia_core.report.audits import Audit
+from mia_core.report.common.findings import word_finding
+from mia_core.report.model.text import model_remedies
+from mia_core.report.release.coverage import declarations
+from mia_core.report.statement import Statement, Tone
+from mia_core.synthetic.metrics.view import Variant
+from mia_core.synthetic.result import ReleaseAudit
+
+TONES: dict[Outcome, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "warning"}
+
+
+def outcome_name(outcome: Outcome) -> str:
+    return {"pass": _("Pass"), "fail": _("Fail"), "inconclusive": _("Inconclusive")}[outcome]
+
+
+def verdict_statement(result: Audit) -> Statement | None:
+    """None for a quick audit."""
+    if result.verdict is None:
+        return None
+    texts = {
+        "pass": _("Pass: no leak above your limits was found."),
+        "fail": _("Fail: this release gives away who was in the data."),
+        "inconclusive": _("Inconclusive: this audit cannot tell whether the release leaks."),
+    }
+    if isinstance(result, ModelAudit):
+        texts["fail"] = _("Fail: this model gives away what it was trained on.")
+        texts["inconclusive"] = _("Inconclusive: this audit cannot tell whether the model leaks.")
+    reasons = [word_finding(reason) for reason in result.verdict_reasons]
+    if result.verdict_reasons and result.verdict_reasons[0].code == "group_exposed":
+        details = [reasons[0].text]
+    elif is_valid(result) and _is_detected(result) and result.accusations:
+        details = [recognition(result.accusations[0])]
+        details += [s.text for s in reasons[:1] if not _is_about_attacks(result)]
+    elif reasons:
+        details = [reasons[0].text, reasons[0].detail]
+    else:
+        details = [_("No attack told members from outsiders better than chance.")]
+    if result.verdict == "pass":
+        details.append(_("That holds for the attacks tested, and does not prove anonymity."))
+        details += [word_finding(finding).text for finding in declarations(result.findings)]
+    caveats = ("partial_attacker", "uncalibrated" if result.verdict == "pass" else "sets_unchecked")
+    details += [word_finding(f).text for f in result.findings if f.code in caveats]
+    return Statement(TONES[result.verdict], texts[result.verdict], " ".join(filter(None, details)))
+
+
+def quick_notice() -> Statement:
+    return Statement(
+        "info", _("A quick audit runs no attack and gives no verdict: the rate can miss a leak.")
+    )
+
+
+def is_valid(result: Audit) -> bool:
+    return is_valid_test(result.findings)
+
+
+def recognition(accusation: Accusation) -> str:
+    return _(
+        "Of 100 people in the data, an attacker recognises {members}, while wrongly accusing 1 in "
+        "{outsiders} outsiders.",
+        members=number(100 * accusation.tpr),
+        outsiders=round(1 / accusation.fpr),
+    )
+
+
+def precision_sentence(accusation: Accusation, prior: float) -> str:
+    return _(
+        "If 1 candidate in {candidates} is a member, {right}% of the accusations are right "
+        "({low} to {high}).",
+        candidates=short_number(round(1 / prior, 1)),
+        right=number(100 * accusation.precision),
+        low=number(100 * accusation.interval[0]),
+        high=number(100 * accusation.interval[1]),
+    )
+
+
+def disagreement(result: ReleaseAudit, variant: Variant) -> str | None:
+    """Why the protection rate and the verdict point different ways, when they do."""
+    if result.mia is None or result.verdict is None or result.untested:
+        return None
+    is_high = result.mia[variant].protection >= result.parameters.policy.min_protection
+    if result.verdict == "inconclusive":
+        return None if is_valid(result) else _("Until the test is valid, do not rely on the rate.")
+    if is_high == (result.verdict == "pass"):
+        return None
+    if result.verdict == "pass" and result.view.findings:
+        return _("The low rate is a false alarm, caused by fitting its space on the members alone.")
+    if result.verdict == "pass":
+        return _(
+            "The rate looks worse than the verdict because it is measured with knowledge of who "
+            "is a member, on all columns. The attacks, which lack that, stay within your limits."
+        )
+    return _("The rate looks better than the verdict.") + " " + _what_the_rate_misses(result)
+
+
+def remedies(result: Audit) -> list[str]:
+    steps = [word_finding(reason).detail for reason in result.verdict_reasons]
+    if isinstance(result, ModelAudit):
+        if result.verdict != "fail":
+            steps += [word_finding(f).detail for f in result.findings if f.code == "uncalibrated"]
+        steps += model_remedies(result)
+    else:
+        steps += _release_remedies(result)
+    return list(dict.fromkeys(filter(None, steps)))
+
+
+def _release_remedies(result: ReleaseAudit) -> list[str]:
+    codes, steps = {reason.code for reason in result.verdict_reasons}, []
+    if codes & {"members_copied", "too_many_copies"}:
+        steps.append(_("Find out why the generator returns real rows, and generate again."))
+    if codes & {"protection_too_low", "too_many_exposed"}:
+        columns = result.exposure.columns if result.exposure else ()
+        if reused := [column.column for column in columns if column.through == "values"]:
+            steps.append(
+                _("Round or add noise to {columns}, whose real values are reused.", columns=reused)
+            )
+        if close := [column.column for column in columns if column.through != "values"][:3]:
+            steps.append(
+                _("Make {columns} coarser, or remove them from the release.", columns=close)
+            )
+        steps.append(stronger_generator(result))
+    if result.verdict == "fail":
+        steps.append(_("Until a new audit passes, treat this release as personal data."))
+    if result.verdict == "pass":
+        steps.append(
+            _("Assess the other risks too, and audit again when the data or its use changes.")
+        )
+    return steps
+
+
+def stronger_generator(result: ReleaseAudit) -> str:
+    if result.resembles_avatars:
+        return _(
+            "If these are avatars, blend more neighbours into each (a larger k), or try another "
+            "generator."
+        )
+    return _("Try settings of the generator that protect more, or another generator.")
+
+
+def attacks_note(p_value: str) -> str:
+    return _(
+        "Brackets give 95% intervals. The AUC is the chance of picking the member when shown one "
+        "member and one outsider (a coin gets 0.5). Over all the attacks, {p}: that is the chance "
+        "of results this strong if nothing leaked.",
+        p=p_value,
+    )
+
+
+def policy_limits(policy: Policy) -> list[str]:
+    return [
+        _(
+            "Protection against the strongest attack: at least {limit}.",
+            limit=short_number(policy.min_protection),
+        ),
+        _(
+            "Members recognised at 1% false alarms: at most {limit}%.",
+            limit=short_number(policy.max_exposed),
+        ),
+        _(
+            "Members copied verbatim, beyond chance: at most {limit}%.",
+            limit=short_number(policy.max_copies),
+        ),
+    ]
+
+
+def _is_detected(result: Audit) -> bool:
+    is_settled = result.verdict != "inconclusive"
+    return is_settled and result.p_value is not None and result.p_value < SIGNIFICANCE
+
+
+def _is_about_attacks(result: Audit) -> bool:
+    return result.verdict_reasons[0].code in ("protection_too_low", "too_many_exposed")
+
+
+def _what_the_rate_misses(result: ReleaseAudit) -> str:
+    codes = {reason.code for reason in result.verdict_reasons}
+    if "identifiers_released" in codes:
+        return _("It leaves identifiers out, and they are what gives the members away.")
+    if "protection_too_low" not in codes:
+        return _("It is an average, so it hardly moves when only some members are exposed.")
+    blind = tuple(attack for attack in result.attacks if not attack.uses_labels)
+    if "value_reuse" in (strongest(blind).name, most_exposing(blind).name):
+        return _("It compares whole rows, and misses the reuse of people's exact values.")
+    return _("It uses one simple distance on a few axes, and stronger attacks see more.")

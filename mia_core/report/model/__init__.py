@@ -1,0 +1,1 @@
+"""The audit of a model, and its defences: their words, charts and sections."""

@@ -1,0 +1,243 @@
+"""In words: what the audit of a model noticed."""
+
+from mia_core.base.i18n import _, number
+from mia_core.report.common.terms import part_name
+from mia_core.report.statement import Statement, Values, Wordings
+
+
+def baseline_name(method: str) -> str:
+    names = {
+        "words": _("The words of the texts alone"),
+        "values": _("The values of the rows alone"),
+        "reference": _("A model that saw neither set"),
+    }
+    return names[method]
+
+
+def extraction_name(method: str) -> str:
+    return _("Completing a beginning") if method == "extraction" else _("Free writing")
+
+
+def _blind_separates(values: Values) -> Statement:
+    text = _(
+        "The two sets can be told apart without the model ({method}: AUC {auc}).",
+        method=baseline_name(values["method"]),
+        auc=number(values["auc"], 2),
+    )
+    remedy = _(
+        "They differ in topic, period or layout, which can pass for a leak or hide one. Draw both "
+        "at random from the same source, and check that any reference model saw neither."
+    )
+    return Statement("bad", text, remedy)
+
+
+def _members_fit_worse(values: Values) -> Statement:
+    return Statement(
+        "bad",
+        _("The model does worse on the members than on the holdout, which training cannot cause."),
+        _(
+            "Check that the two sets are not swapped and come from the same source, and that the "
+            "scores are losses (lower is better), not probabilities."
+        ),
+    )
+
+
+def _uncalibrated(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("No calibrated attack was run, and the loss alone misses many leaks."),
+        _("Add a reference model or shadow models before relying on a good result."),
+    )
+
+
+def _leak_uncalibrated(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The loss shows a small leak, and calibrated attacks usually find a much larger one."),
+        _("Add a reference model or shadow models before relying on a good result."),
+    )
+
+
+def _sets_unchecked(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("Losses alone cannot show whether the two sets are alike, so no blind baseline was run."),
+        _("The verdict assumes that both were drawn at random from the same source."),
+    )
+
+
+def _counts(values: Values) -> str:
+    return _(
+        "Texts that came out word for word ({method}): {members} of {members_tested} members, "
+        "against {holdout} of {holdout_tested} in the holdout.",
+        **{**values, "method": extraction_name(values["method"])},
+    )
+
+
+def _texts_extracted(values: Values) -> Statement:
+    return Statement("bad", _counts(values))
+
+
+def _extraction_unconfirmed(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _counts(values),
+        _(
+            "That is too few to rule out chance. Read the extracted texts: if one is personal, "
+            "treat the model as leaking."
+        ),
+    )
+
+
+def _reference_identical(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The reference gives the very same losses as the model, so its attack was not run."),
+        _("The reference must be a model that never saw the members."),
+    )
+
+
+def _shadows_identical(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The shadow models give the very same losses as the model, so they were not used."),
+        _("Each must be trained anew, on its own random part of the records."),
+    )
+
+
+def _shadows_offline(values: Values) -> Statement:
+    return Statement(
+        "info",
+        _("LiRA and RMIA ran offline: they use only the shadow models that did not see a record."),
+        _("Their stronger form needs shadows trained on random halves of both sets together."),
+    )
+
+
+def _compared_per_byte(values: Values) -> Statement:
+    return Statement(
+        "info", _("The two models cut texts differently, so their losses were compared per byte.")
+    )
+
+
+def _texts_windowed(values: Values) -> Statement:
+    text = _(
+        "Texts longer than {tokens} tokens ({texts}) were scored whole, in consecutive windows. "
+        "None was cut.",
+        **values,
+    )
+    return Statement("info", text)
+
+
+def _blank_texts(values: Values) -> Statement:
+    text = _(
+        "{table}: blank texts were skipped ({texts}).",
+        table=part_name(values["table"]),
+        texts=values["texts"],
+    )
+    return Statement("info", text)
+
+
+def _repeated_texts(values: Values) -> Statement:
+    text = _(
+        "{table}: a text that is repeated counts once (repeats: {texts}).",
+        table=part_name(values["table"]),
+        texts=values["texts"],
+    )
+    return Statement("info", text)
+
+
+def _columns_unused(values: Values) -> Statement:
+    return Statement(
+        "info",
+        _("These columns were not used: {columns}.", **values),
+        _("The optional ones are named like “reference_loss”, “shadow_1_loss” and “shadow_1_in”."),
+    )
+
+
+def _levels_grouped(values: Values) -> Statement:
+    text = _(
+        "In {columns}, the model tells apart only the {levels} commonest categories.", **values
+    )
+    return Statement("info", text)
+
+
+def _noise_seeded(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The noise follows from your seed, and whoever guesses that seed can subtract it."),
+        _("For a model that will be shared, leave out --seed."),
+    )
+
+
+def _privacy_per_copy(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("Some texts are repeats ({texts}), and the guarantee covers only one copy.", **values),
+        _("Remove them first with mia dedupe."),
+    )
+
+
+def _sets_mirrored(values: Values) -> Statement:
+    return Statement(
+        "bad",
+        _("Many holdout records are near copies of members, which would hide a leak."),
+        _("Use a holdout of other records, not another export or version of the same ones."),
+    )
+
+
+def _calibration_useless(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The loss shows a small leak, and the calibrated attacks do no better, as they should."),
+        _("Check that the reference never saw the members, and that shadows imitate the model."),
+    )
+
+
+def _model_unlike_shadows(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The model fits its members much worse than its own clones fit theirs."),
+        _(
+            "Check that it was trained on these members, with the columns in the same order and "
+            "prepared the same way."
+        ),
+    )
+
+
+def _reference_constant(values: Values) -> Statement:
+    return Statement("warning", _("The reference's loss never varies, so its attack was not run."))
+
+
+def _prompts_empty(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("Some requests have an empty or missing prompt ({requests}).", **values),
+        _("They count as the same prompt, repeated. If the log only lost them, ignore that flag."),
+    )
+
+
+WORDINGS: Wordings = {
+    "sets_mirrored": _sets_mirrored,
+    "calibration_useless": _calibration_useless,
+    "model_unlike_shadows": _model_unlike_shadows,
+    "reference_constant": _reference_constant,
+    "prompts_empty": _prompts_empty,
+    "noise_seeded": _noise_seeded,
+    "privacy_per_copy": _privacy_per_copy,
+    "blind_separates": _blind_separates,
+    "members_fit_worse": _members_fit_worse,
+    "uncalibrated": _uncalibrated,
+    "leak_uncalibrated": _leak_uncalibrated,
+    "sets_unchecked": _sets_unchecked,
+    "texts_extracted": _texts_extracted,
+    "extraction_unconfirmed": _extraction_unconfirmed,
+    "reference_identical": _reference_identical,
+    "shadows_identical": _shadows_identical,
+    "shadows_offline": _shadows_offline,
+    "compared_per_byte": _compared_per_byte,
+    "texts_windowed": _texts_windowed,
+    "blank_texts": _blank_texts,
+    "repeated_texts": _repeated_texts,
+    "columns_unused": _columns_unused,
+    "levels_grouped": _levels_grouped,
+}

@@ -1,0 +1,1 @@
+"""The audit of a release: its words, charts and sections."""

@@ -1,0 +1,82 @@
+"""The sentence that answers a page's question."""
+
+from mia_core.base.i18n import _, number
+from mia_core.evidence.auc import Rate
+from mia_core.report.common.verdict import (
+    disagreement,
+    quick_notice,
+    remedies,
+    stronger_generator,
+    verdict_statement,
+)
+from mia_core.report.release.coverage import partial_rate
+from mia_core.report.statement import Statement
+from mia_core.synthetic.metrics.hidden_rate import HIDDEN_RATE_TARGET
+from mia_core.synthetic.metrics.view import Variant
+from mia_core.synthetic.result import ReleaseAudit
+
+
+def protection_headline(result: ReleaseAudit, variant: Variant) -> Statement | None:
+    """The rate with the verdict beside it, and why if they disagree. None without a holdout."""
+    if result.mia is None:
+        return None
+    rate = result.mia[variant]
+    text = _("The protection rate is {rate} out of 100.", rate=number(rate.protection))
+    verdict = verdict_statement(result)
+    if result.untested:
+        lead = verdict or quick_notice()
+        detail = f"{lead.detail} {partial_rate(result.coverage or ())}".strip()
+        return Statement(lead.tone if verdict else "warning", lead.text, detail)
+    if verdict is None:
+        return Statement("info", text, f"{_game(rate)} {quick_notice().text}")
+    details = [verdict.detail, disagreement(result, variant)]
+    details += remedies(result)[:1] if result.verdict == "fail" else []
+    return Statement(verdict.tone, f"{text} {verdict.text}", " ".join(filter(None, details)))
+
+
+def hidden_rate_headline(result: ReleaseAudit, variant: Variant) -> Statement | None:
+    """None when the rows are not paired."""
+    view = result.view
+    if view.hidden_rate is None:
+        return None
+    hidden = number(view.hidden_rate, 1)
+    if view.hidden_rate <= HIDDEN_RATE_TARGET:
+        return Statement(
+            "bad",
+            _(
+                "Hidden Rate is {hidden}, short of its target: too many members are nearest to "
+                "their own avatar.",
+                hidden=hidden,
+            ),
+            stronger_generator(result),
+        )
+    difference = _(
+        "Hidden Rate asks whether an avatar can be traced to its member. The protection rate "
+        "asks whether a person was in the data at all. A release can pass the first test and "
+        "fail the second."
+    )
+    if result.untested:
+        text = _("Hidden Rate is {hidden} on the matched columns only.", hidden=hidden)
+        return Statement("warning", text, partial_rate(result.coverage or ()))
+    if view.mia is None:
+        text = _("Hidden Rate is {hidden}, which meets its target.", hidden=hidden)
+        return Statement("info", text, difference)
+    values = {"hidden": hidden, "rate": number(view.mia[variant].protection)}
+    if view.mia[variant].protection < result.parameters.policy.min_protection:
+        text = _(
+            "Hidden Rate meets its target at {hidden}, yet the protection rate is only {rate}.",
+            **values,
+        )
+        return Statement("warning", text, difference)
+    text = _(
+        "Hidden Rate meets its target at {hidden}, and the protection rate is {rate}.", **values
+    )
+    return Statement("info", text, difference)
+
+
+def _game(rate: Rate) -> str:
+    return _(
+        "Shown one member and one outsider, the test picks the member {wins} times in 100, where "
+        "a coin would get 50.",
+        wins=number(100 * rate.auc),
+    )

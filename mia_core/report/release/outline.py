@@ -1,0 +1,187 @@
+"""The report on a release."""
+
+from collections.abc import Iterator
+
+from mia_core.base.findings import SMALLEST_GROUP
+from mia_core.base.i18n import _
+from mia_core.evidence.power import detectable_protection
+from mia_core.report.common import charts, facts, law, reading, sections, validity
+from mia_core.report.common import verdict as wording
+from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Text
+from mia_core.report.common.findings import word_finding
+from mia_core.report.common.terms import variant_name
+from mia_core.report.release import columns, coverage
+from mia_core.report.release.headlines import hidden_rate_headline
+from mia_core.report.statement import Statement
+from mia_core.report.sweep import charts as exploration_charts
+from mia_core.report.sweep import text
+from mia_core.synthetic.metrics.view import VARIANTS
+from mia_core.synthetic.ranking import Comparison
+from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.sweep.result import Sweep
+
+
+def release_parts(result: ReleaseAudit) -> sections.Parts:
+    release = result.inputs["synthetic"]
+    question = _(
+        "This audit asks whether someone who holds the synthetic release could tell that a "
+        "given person was in the original data. It compares the people used to make the "
+        "release (the members) with similar people who were not (the holdout)."
+    )
+    name = release.name if release else None
+    return sections.first_page(result, name, question, _gauges(result)), {
+        _("What was audited"): _subject(result),
+        _("Context"): [facts.context_table(result)],
+        _("Was every column tested?"): _coverage(result),
+        _("Is the test valid?"): _validity(result),
+        _("The protection rate and Hidden Rate"): _metric(result),
+        _("The attacks"): sections.attacks(result),
+        _("Who is exposed, and through which columns?"): _exposure(result),
+        _("Which k do I need?"): _sweep(result.sweep),
+        _("Which release is safest?"): _comparison(result.comparison),
+        _("The evidence and the law"): sections.law(result, law.not_run(), law.law_table()),
+        _("Decision"): sections.decision(result),
+    }
+
+
+def _gauges(result: ReleaseAudit) -> Iterator[Block]:
+    if result.untested:
+        yield Text("paragraph", coverage.partial_rate(result.coverage or ()))
+    elif result.mia:
+        rates = {variant_name(variant): result.mia[variant] for variant in VARIANTS}
+        yield sections.gauges(rates, result.parameters.policy.min_protection)
+        disagreement = wording.disagreement(result, "normalised") or ""
+        yield Text("paragraph", f"{sections.rate_scale()} {disagreement}")
+    if result.coverage and not result.untested:
+        yield Text("paragraph", coverage.coverage_sentence(result.coverage))
+
+
+def _coverage(result: ReleaseAudit) -> Iterator[Block]:
+    yield from (word_finding(f) for f in result.findings if f.code in coverage.WORDINGS)
+    if result.coverage:
+        yield coverage.coverage_table(result.coverage, brief=True)
+        yield Text("note", coverage.states_note())
+
+
+def _subject(result: ReleaseAudit) -> Iterator[Block]:
+    yield facts.inputs_table(result)
+    yield facts.as_table(facts.settings(result))
+    yield columns.roles_summary(result.columns)
+    if notes := [word_finding(f) for f in result.findings if f.code in reading.WORDINGS]:
+        yield Text("heading", _("How the files were read"))
+        yield Bullets(tuple(f"{note.text} {note.detail}".strip() for note in notes))
+
+
+def _validity(result: ReleaseAudit) -> Iterator[Block]:
+    checks = [word_finding(f) for f in result.findings if f.code in validity.WORDINGS]
+    yield from checks
+    members, holdout = result.inputs["members"], result.inputs["holdout"]
+    if result.parameters.quick:
+        yield Text(
+            "paragraph", _("A quick audit does not check that the holdout resembles the members.")
+        )
+    elif validity.is_all_clear(result.findings):
+        yield Statement(
+            "good", _("No overlap, difference of population or swapped file was found.")
+        )
+    if members and holdout and all(f.code != "holdout_small" for f in result.findings):
+        yield Text(
+            "paragraph", validity.sensitivity(detectable_protection(members.rows, holdout.rows))
+        )
+
+
+def _metric(result: ReleaseAudit) -> Iterator[Block]:
+    view, holdout = result.view, result.inputs["holdout"]
+    yield facts.as_table(facts.figures(result))
+    yield from (
+        word_finding(f)
+        for f in result.findings
+        if f.code in ("unpaired", "spaces_disagree", "view_sampled")
+    )
+    if headline := hidden_rate_headline(result, "normalised"):
+        yield headline
+    if result.untested or not (view.curves and holdout):
+        return
+    note = _(
+        "Bars are widened to hold at least {people} people. The last one includes all greater "
+        "distances.",
+        people=SMALLEST_GROUP,
+    )
+    yield Charts(
+        tuple(
+            Chart(variant_name(v), charts.distance_histograms(view.curves[v].histograms, v))
+            for v in VARIANTS
+        )
+    )
+    yield Text("note", note)
+    curves = {variant_name(variant): view.curves[variant].roc for variant in VARIANTS}
+    limit = result.parameters.policy.min_protection
+    yield Charts(
+        (
+            Chart(
+                _("ROC curve"),
+                charts.roc_curves(curves, logarithmic=False, holdout_rows=holdout.rows),
+            ),
+            Chart(
+                _("Does the answer depend on ncp?"),
+                charts.rate_across_ncp(result.views, "normalised", view, limit),
+            ),
+        )
+    )
+
+
+def _exposure(result: ReleaseAudit) -> Iterator[Block]:
+    if exposure := result.exposure:
+        if groups := exposure.groups + exposure.by_profile:
+            yield columns.groups_table(groups)
+            yield Text(
+                "note",
+                _(
+                    "Recognised at 1% false alarms. Your limit also applies to each group of at "
+                    "least 10 members; no smaller group is named."
+                ),
+            )
+        else:
+            yield Text("paragraph", _("No group stands out."))
+        if exposure.columns:
+            yield columns.leaking_columns_table(exposure.columns)
+        else:
+            yield Text("paragraph", _("No column stands out."))
+
+
+def _sweep(sweep: Sweep | None) -> Iterator[Block]:
+    if sweep is None:
+        return
+    yield text.recommendation(sweep)
+    yield Charts(
+        (
+            Chart(_("Protection as k grows"), exploration_charts.protection_by_k(sweep)),
+            Chart(_("Privacy against usefulness"), exploration_charts.frontier(sweep)),
+        )
+    )
+    yield text.sweep_table(sweep)
+    yield text.sweep_usefulness_table(sweep)
+    if sweep.remedies:
+        yield text.remedies_table(sweep)
+    yield Text("note", f"{text.usefulness_note()} {text.method_notice()}")
+    yield Text("note", " ".join(wording.policy_limits(sweep.policy)))
+
+
+def _comparison(comparison: Comparison | None) -> Iterator[Block]:
+    if comparison is None:
+        return
+    yield text.ranking(comparison)
+    yield text.releases_table(comparison)
+    yield Charts(
+        (
+            Chart(
+                _("The strongest attack on each"),
+                exploration_charts.releases_curves(comparison, logarithmic=False),
+            ),
+            Chart(
+                _("Privacy against usefulness"), exploration_charts.releases_frontier(comparison)
+            ),
+        )
+    )
+    yield text.differences_table(comparison)
+    yield Text("note", " ".join(wording.policy_limits(comparison.policy)))

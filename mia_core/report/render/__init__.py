@@ -1,0 +1,1 @@
+"""Lays out a report as PDF, HTML or plain text."""

@@ -1,0 +1,1 @@
+"""A sweep over k: its words, charts and section."""

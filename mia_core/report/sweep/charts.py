@@ -1,0 +1,110 @@
+"""Plotly figures for sweeps and comparisons."""
+
+from collections.abc import Mapping
+from html import escape
+
+import plotly.graph_objects as go
+
+from mia_core.base.i18n import _
+from mia_core.report.common import charts, style
+from mia_core.report.common.terms import variant_name
+from mia_core.synthetic.appraisal import Appraisal
+from mia_core.synthetic.ranking import Comparison
+from mia_core.synthetic.sweep.result import Band, Sweep
+
+
+def protection_by_k(sweep: Sweep) -> go.Figure:
+    figure = _by_k(
+        sweep,
+        _("Protection rate"),
+        {
+            _("Strongest attack"): [p.strongest_attack for p in sweep.points if p.strongest_attack],
+            variant_name("normalised"): [point.normalised for point in sweep.points],
+            variant_name("raw"): [point.raw for point in sweep.points],
+            "Hidden Rate": [point.hidden_rate for point in sweep.points],
+        },
+    )
+    charts.add_limit(figure, sweep.policy.min_protection)
+    return figure.update_layout(yaxis_range=[-4, 104])
+
+
+def usefulness_by_k(sweep: Sweep) -> go.Figure:
+    bands = {_("Usefulness"): [point.usefulness for point in sweep.points]}
+    return _by_k(sweep, _("Usefulness"), bands).update_layout(showlegend=False, height=260)
+
+
+def cloaking_by_k(sweep: Sweep) -> go.Figure:
+    bands = {_("Local cloaking"): [point.local_cloaking for point in sweep.points]}
+    return _by_k(sweep, _("Local cloaking"), bands).update_layout(showlegend=False, height=260)
+
+
+def frontier(sweep: Sweep) -> go.Figure:
+    figure = _privacy_against_usefulness(sweep.policy.min_protection, sweep.points[0].repeats[0])
+    figure.add_scatter(
+        name=_("Avatars, by k"),
+        x=[point.usefulness.mean for point in sweep.points],
+        y=[(point.strongest_attack or point.normalised).mean for point in sweep.points],
+        text=[str(point.k) for point in sweep.points],
+        textposition="top center",
+        mode="lines+markers+text",
+        line=style.LINES[0],
+    )
+    if sweep.own_release:
+        _add_releases(figure, {_("Your release"): sweep.own_release})
+    return figure.update_layout(showlegend=True)
+
+
+def releases_frontier(comparison: Comparison) -> go.Figure:
+    appraisals = {entry.name: entry.appraisal for entry in comparison.releases}
+    figure = _privacy_against_usefulness(
+        comparison.policy.min_protection, comparison.releases[0].appraisal
+    )
+    _add_releases(figure, appraisals)
+    return figure
+
+
+def releases_curves(comparison: Comparison, *, logarithmic: bool) -> go.Figure:
+    curves = {
+        e.name: e.appraisal.strongest.roc for e in comparison.releases if e.appraisal.strongest
+    }
+    rows = comparison.inputs["holdout"].rows
+    return charts.roc_curves(curves, logarithmic=logarithmic, holdout_rows=rows)
+
+
+def _by_k(sweep: Sweep, y_title: str, series: Mapping[str, list[Band]]) -> go.Figure:
+    figure = style.new_figure(x_title=_("Neighbours blended (k)"), y_title=y_title, height=360)
+    ks = [point.k for point in sweep.points]
+    for (name, bands), line in zip(series.items(), style.LINES, strict=False):
+        if bands:
+            charts.add_band(figure, ks, [band.interval for band in bands], str(line["color"]))
+            means = [band.mean for band in bands]
+            figure.add_scatter(name=name, x=ks, y=means, mode="lines+markers", line=line)
+    return figure.update_layout(xaxis={"type": "log", "tickvals": ks}, yaxis_hoverformat=".1f")
+
+
+def _privacy_against_usefulness(limit: float, example: Appraisal) -> go.Figure:
+    y_title = (
+        _("Protection against the strongest attack")
+        if example.strongest
+        else variant_name("normalised")
+    )
+    figure = style.new_figure(x_title=_("Usefulness"), y_title=y_title, height=360)
+    charts.add_limit(figure, limit)
+    return figure.update_layout(
+        yaxis={"range": [-6, 110], "hoverformat": ".1f"}, xaxis_hoverformat=".1f"
+    )
+
+
+def _add_releases(figure: go.Figure, appraisals: Mapping[str, Appraisal]) -> None:
+    symbols = ("diamond", "square", "circle", "triangle-up", "cross")
+    for position, (name, appraisal) in enumerate(appraisals.items()):
+        colour = (
+            style.LINES[position % len(style.LINES)]["color"] if len(appraisals) > 1 else style.INK
+        )
+        figure.add_scatter(
+            name=escape(name, False),
+            x=[appraisal.usefulness.score],
+            y=[appraisal.privacy.protection if appraisal.privacy else None],
+            mode="markers",
+            marker={"size": 14, "symbol": symbols[position % len(symbols)], "color": colour},
+        )

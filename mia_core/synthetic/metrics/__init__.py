@@ -1,0 +1,1 @@
+"""The protection rate, Hidden Rate and their companions; usefulness."""

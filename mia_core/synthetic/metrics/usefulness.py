@@ -1,0 +1,115 @@
+"""How much of the members' statistics a release keeps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.findings import SMALLEST_GROUP
+from mia_core.space.encoding import Scale
+from mia_core.synthetic.metrics.prediction import Prediction, PredictionTask
+from mia_core.tables.table import Table
+
+_BINS = 10
+_LEVELS_CORRELATED = 5
+_MOST_FEATURES = 300
+
+
+@dataclass(frozen=True)
+class ColumnDistance:
+    column: str
+    hellinger: float
+
+
+@dataclass(frozen=True)
+class Usefulness:
+    """``score`` is 100 times one minus the mean Hellinger distance of the columns."""
+
+    score: float
+    columns: tuple[ColumnDistance, ...]
+    # The mean absolute change of the correlation between two columns.
+    correlation_change: float | None
+    # The mean ratio of the quantities' standard deviations, release over members.
+    spread_kept: float | None
+    prediction: Prediction | None
+
+
+def measure_usefulness(
+    members: Table, release: Table, task: PredictionTask | None = None
+) -> Usefulness:
+    """A column that the release lacks is at distance 1."""
+    kept = members.select(release.columns)
+    distances = dict.fromkeys(members.columns, 1.0) | {
+        name: hellinger(cells, release.columns[name]) for name, cells in kept.columns.items()
+    }
+    return Usefulness(
+        score=100 * (1 - float(np.mean(list(distances.values())))),
+        columns=tuple(
+            ColumnDistance(*item) for item in sorted(distances.items(), key=lambda d: -d[1])
+        ),
+        correlation_change=_correlation_change(kept, release),
+        spread_kept=_spread_kept(kept, release),
+        prediction=task.evaluate(release) if task else None,
+    )
+
+
+def hellinger(real: Array, released: Array) -> float:
+    """Quantities are cut at the members' deciles. A gap is a bin of its own."""
+    if real.dtype.kind == "f":
+        known = real[~np.isnan(real)]
+        cuts = np.arange(1, _BINS) / _BINS
+        edges = np.unique(np.quantile(known, cuts, method="lower")) if len(known) else known
+        real, released = (
+            np.where(np.isnan(cells), 0, 1 + edges.searchsorted(cells))
+            for cells in (real, released)
+        )
+    size = max(real.max(), released.max()) + 1
+    p, q = (np.bincount(codes, minlength=size) / len(codes) for codes in (real, released))
+    return float(np.sqrt(((np.sqrt(p) - np.sqrt(q)) ** 2).sum() / 2))
+
+
+def _spread_kept(members: Table, release: Table) -> float | None:
+    ratios = []
+    for name, real in members.quantities.items():
+        if scale := Scale.fit(real):
+            spreads = [
+                scale.apply(cells[~np.isnan(cells)]).std() if not np.isnan(cells).all() else 0.0
+                for cells in (real, release.columns[name])
+            ]
+            ratios.append(spreads[1] / spreads[0])
+    return float(np.mean(ratios)) if ratios else None
+
+
+def _correlation_change(members: Table, release: Table) -> float | None:
+    """Pearson's, between quantities and the indicators of each category's commonest levels."""
+    owners: list[str] = []
+    features: list[tuple[Array, Array]] = []
+    for name, real in members.columns.items():
+        released = release.columns[name]
+        if real.dtype.kind == "i":
+            found = [(real == level, released == level) for level in _common_levels(real)]
+        else:
+            scale = Scale.fit(real)
+            found = [(scale.apply(real), scale.apply(released))] if scale else []
+        features += found
+        owners += [name] * len(found)
+        if len(features) >= _MOST_FEATURES:
+            break
+    across = np.array(owners)[:, None] != np.array(owners)
+    if not across.any():
+        return None
+    before, after = (_correlations(np.column_stack(side)) for side in zip(*features, strict=True))
+    return float(np.abs(after - before)[across].mean())
+
+
+def _common_levels(codes: Ints) -> Ints:
+    counts = np.bincount(codes)
+    common = np.argsort(-counts, kind="stable")[: min(_LEVELS_CORRELATED, (counts > 0).sum() - 1)]
+    return common[counts[common] >= SMALLEST_GROUP]
+
+
+def _correlations(features: Array) -> Floats:
+    """A feature that does not vary is correlated with nothing."""
+    centred = features - features.mean(axis=0)
+    centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-9)
+    return np.asarray(centred.T @ centred)

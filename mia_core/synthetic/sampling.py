@@ -1,0 +1,45 @@
+"""On a large table, the people whom the costly measures score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mia_core.base.arrays import Ints
+from mia_core.base.findings import Finding
+from mia_core.tables.table import Study
+
+# Up to this many real rows, everything is measured on all of them.
+MOST_WITHOUT_SAMPLE = 25_000
+# Of each group. The smaller size still measures an AUC to within 0.021.
+_SIZES = (1_500, 5_000)
+_PAIRS_A_GROUP = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class Targets:
+    """Rows of each table. Each is still compared with all the rows of the others."""
+
+    members: Ints
+    holdout: Ints
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {"members": len(self.members), "holdout": len(self.holdout)}
+
+
+def draw_targets(members: int, holdout: int, seed: int) -> Targets | None:
+    """They do not depend on the release, so that several releases face the same people."""
+    if members + holdout <= MOST_WITHOUT_SAMPLE:
+        return None
+    size, rng = (
+        int(np.clip(_PAIRS_A_GROUP // (members + holdout), *_SIZES)),
+        np.random.default_rng([seed, 1]),
+    )
+    return Targets(
+        *(np.sort(rng.choice(n, min(n, size), replace=False)) for n in (members, holdout))
+    )
+
+
+def sampling_notice(study: Study, seed: int) -> tuple[Finding, ...]:
+    targets = draw_targets(len(study.tables["members"]), len(study.tables.get("holdout", ())), seed)
+    return (Finding("targets_sampled", targets.sizes),) if targets else ()

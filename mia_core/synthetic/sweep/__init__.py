@@ -1,0 +1,1 @@
+"""Avatars generated and assessed over a range of k."""

@@ -1,0 +1,84 @@
+"""Whether a saved report is what its three files give."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from mia_core.base.progress import Progress, silent
+from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.result import ReleaseAudit
+from mia_core.tables.align import align
+from mia_core.tables.reading.read import Upload, read_tables
+from mia_core.tables.table import PARTS, Part
+
+# None of these follows from the three files.
+_NOT_RECOMPUTED = ("version", "date", "context", "sweep", "comparison")
+# Processors differ in their last digits, far below what a report shows.
+_TOLERANCE = 1e-4
+
+
+@dataclass(frozen=True)
+class Verification:
+    """``differences`` are paths in the JSON. Nothing is recomputed from the wrong files."""
+
+    wrong_files: tuple[Part, ...]
+    differences: tuple[str, ...]
+
+    @property
+    def matches(self) -> bool:
+        return not (self.wrong_files or self.differences)
+
+
+def verify(
+    report: ReleaseAudit, files: Mapping[Part, Upload], progress: Progress = silent
+) -> Verification:
+    stated = {part: about.sha256 for part, about in report.inputs.items() if about}
+    actual = {part: hashlib.sha256(file.content).hexdigest() for part, file in files.items()}
+    if wrong := tuple(part for part in PARTS if stated.get(part) != actual.get(part)):
+        return Verification(wrong, ())
+    asked = report.parameters
+    auditor = Auditor(
+        align(read_tables(files, asked.reading), asked.reading), seed=asked.seed, quick=asked.quick
+    )
+    again = auditor.audit(
+        asked.ncp, progress, known=asked.known, policy=asked.policy, prior=asked.prior
+    )
+    stated_figures, figures = _figures(report), _figures(again)
+    if report.coverage is None:
+        stated_figures, figures = (_common_to_versions(f, again) for f in (stated_figures, figures))
+    return Verification((), tuple(_differences(stated_figures, figures, "")))
+
+
+def _common_to_versions(figures: dict[str, Any], again: ReleaseAudit) -> dict[str, Any]:
+    """A report without coverage chose its groups otherwise, and had one attack fewer."""
+    kept = {k: v for k, v in figures.items() if k not in ("coverage", "resembles_avatars")}
+    kept["exposure"] = kept["exposure"] and kept["exposure"]["columns"]
+    if any(attack.name == "realigned" for attack in again.attacks):
+        kept["attacks"] = [a for a in kept["attacks"] if a["name"] not in ("realigned", "combined")]
+        kept["verdict_reasons"] = [reason["code"] for reason in kept["verdict_reasons"]]
+        del kept["p_value"], kept["accusations"]
+    return kept
+
+
+def _figures(report: ReleaseAudit) -> dict[str, Any]:
+    fields = {key: value for key, value in report.to_dict().items() if key not in _NOT_RECOMPUTED}
+    # A file may have been renamed since.
+    return fields | {
+        "inputs": {part: about and about.rows for part, about in report.inputs.items()}
+    }
+
+
+def _differences(stated: Any, found: Any, path: str) -> Iterator[str]:
+    if isinstance(stated, dict) and isinstance(found, dict) and stated.keys() == found.keys():
+        for key in stated:
+            yield from _differences(stated[key], found[key], f"{path}.{key}".lstrip("."))
+    elif isinstance(stated, list) and isinstance(found, list) and len(stated) == len(found):
+        for place, pair in enumerate(zip(stated, found, strict=True)):
+            yield from _differences(pair[0], pair[1], f"{path}[{place}]")
+    elif isinstance(stated, int | float) and isinstance(found, int | float):
+        if not math.isclose(stated, found, rel_tol=0, abs_tol=_TOLERANCE):
+            yield path
+    elif stated != found:
+        yield path

@@ -1,0 +1,1 @@
+"""What the tables show before any attack: drift, shared people, released identifiers."""

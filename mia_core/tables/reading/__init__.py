@@ -1,0 +1,1 @@
+"""Bytes to cells: file formats, the table's place in a file, and limits."""

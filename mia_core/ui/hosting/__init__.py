@@ -1,1 +1,0 @@
-"""Serving the dashboard to a team: its settings, the login, and the share of each browser."""

@@ -1,0 +1,76 @@
+"""Trying defences on the model under audit."""
+
+import streamlit as st
+
+from mia_core.base.i18n import _
+from mia_core.defences.settings import LANGUAGE_MODEL, Setting, check_settings, settings_for
+from mia_core.models.result import ModelAudit
+from mia_core.report.common import charts
+from mia_core.report.model import defences
+from mia_core.report.statement import Statement
+from mia_core.ui.model import forms
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import blocks, downloads
+
+
+def lead(result: ModelAudit | None) -> None:
+    if result and result.defences:
+        blocks.callout(defences.effect(result.defences[-1], result.fit), lead=True)
+    elif result:
+        current.verdict(result, lead=True)
+    else:
+        text = _("A defence is worth what is left of the attacks once it is on.")
+        detail = _("Audit a model on the Models page or start with a demo, then try defences here.")
+        blocks.callout(Statement("info", text, detail), lead=True)
+        forms.demos()
+
+
+def chooser() -> None:
+    work = state.model_work()
+    if work.saved or not (work.classifier or work.language):
+        blocks.note(_("Defences can only be tried on a model that is loaded here."))
+        return
+    model = work.classifier.name if work.classifier else LANGUAGE_MODEL
+    offered, chosen = settings_for(model), {}
+    shown = [
+        layer for layer in defences.layers() if any(s.layer == layer for s in offered.values())
+    ]
+    with st.form("defences", border=False):
+        columns = (column for _row in shown[::3] for column in st.columns(3))
+        for layer, column in zip(shown, columns, strict=False):
+            name, does, limit = defences.layers()[layer]
+            with column, st.container(border=True, height="stretch"):
+                blocks.heading(name, does)
+                for key in (key for key, setting in offered.items() if setting.layer == layer):
+                    chosen[key] = _setting(key, offered[key])
+                blocks.note(_("Its limit: {limit}", limit=limit))
+        is_asked = st.form_submit_button(_("Run the attacks again"), type="primary")
+    settings = {key: value for key, value in chosen.items() if value is not None}
+    if is_asked and settings:
+        current.run_and_show(lambda p: work.try_defence(check_settings(settings, model), p))
+    elif is_asked:
+        blocks.callout(Statement("warning", _("Tick at least one defence.")))
+
+
+def comparison(result: ModelAudit) -> None:
+    st.header(_("Before and after"))
+    blocks.table(defences.trials_table(result.defences, result.fit))
+    blocks.chart_card(
+        _("Protection against the strongest attack"),
+        _("100 means that the attack does no better than a coin."),
+        charts.ranked_rates(
+            defences.rates(result.defences), result.parameters.policy.min_protection
+        ),
+        "defences",
+    )
+    blocks.note(defences.trials_note())
+    downloads.show_downloads(result)
+
+
+def _setting(key: str, setting: Setting) -> float | None:
+    label = defences.setting_names()[key]
+    is_on, value = st.checkbox(label, key=f"use-{key}"), setting.suggested
+    if setting.least < setting.most:
+        bounds = setting.least, setting.most, setting.suggested
+        value = st.number_input(label, *bounds, key=f"of-{key}", label_visibility="collapsed")
+    return value if is_on else None

@@ -1,0 +1,132 @@
+"""The five steps of a model's audit."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from mia_core.base.i18n import _, duration
+from mia_core.evidence.attack import strongest
+from mia_core.models.language.plan import MOST_SAMPLES, Plan
+from mia_core.models.result import ModelAudit
+from mia_core.report.common import charts, facts
+from mia_core.report.common import verdict as wording
+from mia_core.report.common.sections import rate_scale
+from mia_core.report.common.terms import interval_text, part_name
+from mia_core.report.model import text as model_terms
+from mia_core.report.statement import Statement
+from mia_core.ui.server import site
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import attacks, blocks, downloads, policy
+
+
+def two_sets(result: ModelAudit) -> None:
+    st.header(_("1. Two sets that look alike"))
+    text = _(
+        "{model}: {members} members are compared with {holdout} records that it never saw.",
+        model=model_terms.model_name(result.model),
+        members=result.records("members"),
+        holdout=result.records("holdout"),
+    )
+    detail = model_terms.scope(result.model) or ""
+    blocks.callout(Statement("good" if wording.is_valid(result) else "warning", text, detail))
+    if result.blind_baselines:
+        blocks.note(model_terms.baseline_explanation())
+        blocks.table(model_terms.baselines_table(result.blind_baselines))
+    blocks.findings(result.findings)
+
+
+def loss_baseline(result: ModelAudit) -> None:
+    st.header(_("2. The loss baseline"))
+    blocks.note(f"{model_terms.loss_explanation()} {model_terms.fit_sentence(result.fit)}")
+    left, right = st.columns(2)
+    with left:
+        if result.losses:
+            explanation = _("When the two shapes overlap, the loss alone gives nothing away.")
+            drawing = charts.loss_histograms(result.losses)
+            blocks.chart_card(_("Loss of each record"), explanation, drawing, "losses")
+    with right:
+        blocks.chart_card(
+            _("Members recognised against false alarms (ROC curve)"),
+            _("The further above the dotted line, the greater the leak."),
+            charts.loss_curve(result.attacks[0], result.records("holdout")),
+            "loss-roc",
+        )
+
+
+def calibrated_attacks(result: ModelAudit) -> None:
+    st.header(_("3. Calibrated attacks"))
+    blocks.note(
+        _(
+            "Some records are easy for any model. Calibrated attacks allow for that, and often "
+            "find a leak that the loss alone misses."
+        )
+    )
+    limit = result.parameters.policy.min_protection
+    rates = {
+        _("Protection against the strongest attack"): strongest(result.attacks).rate,
+        _("Against the loss alone"): result.attacks[0].rate,
+    }
+    for place, (column, (title, rate)) in enumerate(zip(st.columns(2), rates.items(), strict=True)):
+        with column, st.container(border=True, height="stretch", key=f"gauge-card-{place}"):
+            blocks.heading(title, "")
+            dial = charts.gauge(
+                rate.protection, limit=limit, interval=rate.interval, faded=place > 0
+            )
+            blocks.chart(dial, f"model-gauge-{place}", title)
+            blocks.note(interval_text(rate), centred=True)
+    blocks.note(rate_scale())
+    attacks.show_attacks(result, result.p_value, result.records("holdout"))
+    work = state.model_work()
+    if work.language and work.plan and not work.saved:
+        if site.offers_model(work.plan.masked_model):
+            _offer(work.plan, "neighbour", _("Add the neighbour attack (downloads 700 MB once)"))
+        if work.language.reference:
+            _offer(work.plan, "lira", _("Add LiRA and RMIA (fine-tunes shadow models)"))
+
+
+def extraction(result: ModelAudit) -> None:
+    st.header(_("4. Extraction"))
+    if not result.extraction.counts:
+        blocks.note(_("Extraction makes a language model recite. It was not part of this audit."))
+        return
+    blocks.table(model_terms.extraction_table(result.extraction))
+    blocks.bullets(model_terms.extraction_notes(result.extraction))
+    work = state.model_work()
+    if work.saved or not (work.language and work.plan):
+        return
+    samples = st.slider(_("Samples of free writing"), Plan.samples, MOST_SAMPLES, step=1000)
+    _offer(replace(work.plan, samples=samples), "sampling", _("Let the model write freely"))
+    if st.checkbox(_("Show the extracted texts (personal data)")):
+        found = work.language.extracted(work.plan)
+        shown = {
+            _("Set"): [part_name("members" if s == "members" else "holdout") for s in found["set"]],
+            _("Given to the model"): found["prompt"],
+            _("Written by the model"): found["output"],
+        }
+        st.dataframe(pd.DataFrame(shown), hide_index=True)
+        blocks.note(_("No extracted text is ever part of a report."))
+
+
+def report(result: ModelAudit) -> None:
+    st.header(_("5. The report"))
+    downloads.show_downloads(result)
+    if state.model_work().saved:
+        blocks.table(facts.context_table(result))
+        blocks.bullets(wording.policy_limits(result.parameters.policy))
+    else:
+        downloads.show_context_form(state.model_work())
+        policy.policy_editor()
+
+
+def _offer(plan: Plan, attack: str, label: str) -> None:
+    work = state.model_work()
+    assert work.language is not None
+    if attack in plan.attacks and plan == work.plan:
+        return
+    wanted = replace(plan, attacks=(*plan.attacks, attack))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_asked = st.button(label, key=f"add-{attack}")
+        blocks.note(_("About {time}", time=duration(work.language.estimate(attack, wanted))))
+    if is_asked:
+        current.run_and_show(lambda progress: work.extend(wanted, progress))

@@ -1,0 +1,78 @@
+"""Keeps the data on this machine, where Streamlit's settings alone would not."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
+
+import streamlit as st
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from mia_core.ui.server import expiry, failures, site
+from mia_core.ui.server.login import LoginRequired
+
+# The browser itself then refuses any other host, whatever text ends up on a page.
+_CONTENT_POLICY = (
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; "
+    "form-action 'self'; base-uri 'self'; frame-ancestors 'self'"
+)
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    # Starlette would spool every upload over 1 MB to a temporary file.
+    MultiPartParser.spool_max_size = sys.maxsize
+    failures.silence_streamlit()
+    closing = asyncio.create_task(expiry.close_departed_sessions())
+    # Should it ever fail, the log must say so: nothing else awaits it.
+    closing.add_done_callback(lambda task: task.cancelled() or task.result())
+    try:
+        yield
+    finally:
+        closing.cancel()
+
+
+def middleware() -> list[Middleware]:
+    hosting = site.hosting()
+    if hosting is None or hosting.login is None:
+        return [Middleware(SameOriginOnly)]
+    return [Middleware(SameOriginOnly), Middleware(LoginRequired, hosting.login)]
+
+
+class SameOriginOnly:
+    """Refuses requests made by other sites.
+
+    To judge such a request, Streamlit would ask an outside service for this machine's address.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan" and _is_foreign(Headers(scope=scope)):
+            is_http = scope["type"] == "http"
+            refusal = PlainTextResponse("Forbidden", 403) if is_http else WebSocketClose(1008)
+            await refusal(scope, receive, send)
+            return
+
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = _CONTENT_POLICY
+            await send(message)
+
+        await self._app(scope, receive, send_with_policy)
+
+
+def _is_foreign(headers: Headers) -> bool:
+    origin = headers.get("origin")
+    try:
+        return origin is not None and urlsplit(origin).netloc != headers.get("host")
+    except ValueError:
+        return True

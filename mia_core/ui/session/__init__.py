@@ -1,0 +1,1 @@
+"""What one browser has loaded, chosen and computed."""

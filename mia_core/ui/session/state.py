@@ -1,0 +1,98 @@
+"""What one browser has loaded and chosen. It lives in that browser's session and nowhere else."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from mia_core.base.i18n import language_of
+from mia_core.base.options import DEFAULT_K, DEFAULT_NCP, Ncp
+from mia_core.base.policy import DEFAULT_PRIOR, Policy
+from mia_core.demo.scenarios import SCENARIOS
+from mia_core.synthetic.metrics.view import Variant
+from mia_core.synthetic.result import ReleaseAudit
+from mia_core.tables.reading.read import Upload
+from mia_core.ui.session.model_workspace import ModelWork, Way
+from mia_core.ui.session.workspace import Workspace
+
+
+@dataclass
+class Choices:
+    language: str
+    ncp: Ncp = DEFAULT_NCP
+    variant: Variant = "normalised"
+    logarithmic: bool = False
+    swapped_percent: int = 100
+    min_protection: float = Policy.min_protection
+    max_exposed: float = Policy.max_exposed
+    max_copies: float = Policy.max_copies
+    prior: float = DEFAULT_PRIOR
+    k: int = DEFAULT_K
+    member: int = 1
+    way: Way = "classifier"
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.min_protection, self.max_exposed, self.max_copies)
+
+
+def choices() -> Choices:
+    found: Choices = st.session_state.setdefault("choices", Choices(language_of(st.context.locale)))
+    return found
+
+
+def workspace() -> Workspace:
+    """A demo or a saved report while one is open; the user's own tables wait behind it."""
+    found: Workspace = st.session_state.get("guest") or own_workspace()
+    return found
+
+
+def own_workspace() -> Workspace:
+    found: Workspace = st.session_state.setdefault("workspace", Workspace())
+    return found
+
+
+def model_work() -> ModelWork:
+    found: ModelWork = st.session_state.setdefault("model", ModelWork())
+    return found
+
+
+def open_demo(name: str) -> None:
+    demo = Workspace(demo=name)
+    for part, frame in SCENARIOS[name].build().items():
+        demo.load(part, frame)
+    st.session_state["guest"] = demo
+
+
+def open_saved(report: ReleaseAudit) -> None:
+    st.session_state["guest"] = Workspace(saved=report)
+    choices().ncp = report.view.ncp
+
+
+def close_guest() -> None:
+    st.session_state.pop("guest", None)
+
+
+def uploader_key(name: str) -> str:
+    return f"file-{name}-{st.session_state.get(f'uploads-{name}', 0)}"
+
+
+def reset_uploader(name: str) -> None:
+    """A new key empties the widget, so that the workspace holds the only copy."""
+    st.session_state[f"uploads-{name}"] = st.session_state.get(f"uploads-{name}", 0) + 1
+
+
+def take_upload(file: UploadedFile) -> Upload:
+    """Move an upload out of Streamlit, which would keep its bytes until the session ends."""
+    upload = Upload(file.name, file.getvalue())
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    return upload
+
+
+def forget() -> None:
+    close_guest()
+    st.session_state["workspace"], st.session_state["model"] = Workspace(), ModelWork()
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)

@@ -1,0 +1,42 @@
+"""The verdict's reasons and the attacks, as releases and models both show them."""
+
+import streamlit as st
+
+from mia_core.base.i18n import _
+from mia_core.report.audits import Audit
+from mia_core.report.common import charts
+from mia_core.report.common import verdict as wording
+from mia_core.report.common.attacks import p_value_text
+from mia_core.report.common.findings import word_finding
+from mia_core.report.release import columns
+from mia_core.ui.widgets import blocks
+
+
+def show_reasons(result: Audit) -> None:
+    left, right = st.columns(2)
+    with left, st.container(border=True, height="stretch"):
+        blocks.heading(_("Why this verdict"), "")
+        reasons = [word_finding(reason).text for reason in result.verdict_reasons]
+        blocks.bullets(reasons or [_("Every margin of error lies within your limits.")])
+    with right, st.container(border=True, height="stretch"):
+        blocks.heading(_("What to do next"), "")
+        blocks.bullets(wording.remedies(result))
+
+
+def show_attacks(result: Audit, p_value: float, holdout_rows: int) -> None:
+    left, right = st.columns(2)
+    with left:
+        drawing = charts.attack_rates(result.attacks, result.parameters.policy.min_protection)
+        explanation = _("100 means that the attack does no better than a coin.")
+        blocks.chart_card(_("Protection against each attack"), explanation, drawing, "rates")
+    with right:
+        drawing = charts.attack_curves(result.attacks, holdout_rows)
+        explanation = _("The further above the dotted line, the greater the leak.")
+        blocks.chart_card(
+            _("The three strongest, at rare false alarms"), explanation, drawing, "roc"
+        )
+    blocks.findings(finding for finding in result.findings if finding.code == "targets_sampled")
+    blocks.table(columns.attacks_table(result.attacks))
+    blocks.note(wording.attacks_note(p_value_text(p_value)))
+    with st.expander(_("What each attacker does, and must know")):
+        blocks.table(columns.attackers_table(result.attacks))

@@ -1,0 +1,92 @@
+"""Things to show. Their text is escaped, because Streamlit's own would render it as Markdown."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from html import escape
+from pathlib import Path
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding
+from mia_core.evidence.auc import Rate
+from mia_core.evidence.verdict import Outcome
+from mia_core.report.common import charts
+from mia_core.report.common.findings import word_finding
+from mia_core.report.common.style import PLOTLY_CONFIG
+from mia_core.report.common.terms import interval_text, variant_name
+from mia_core.report.common.verdict import TONES, outcome_name
+from mia_core.report.release.columns import TextTable
+from mia_core.report.render import markup
+from mia_core.report.statement import Statement
+from mia_core.synthetic.metrics.view import Variant
+
+
+def styles() -> None:
+    ui = Path(__file__).parents[1]
+    st.html(ui.parent / "report" / "render" / "blocks.css")
+    st.html(ui / "style.css")
+
+
+def callout(statement: Statement, *, lead: bool = False) -> None:
+    """``lead`` marks the sentence that answers the page's question."""
+    st.html(markup.callout(statement, lead=lead))
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Bad input stops this part of the page only."""
+    try:
+        yield
+    except InputError as error:
+        callout(Statement("bad", str(error)))
+
+
+def verdict_line(outcome: Outcome) -> None:
+    callout(Statement(TONES[outcome], outcome_name(outcome)))
+
+
+def bullets(items: Iterable[str]) -> None:
+    st.html(markup.bullets(items))
+
+
+def table(content: TextTable) -> None:
+    st.html(markup.table(content))
+
+
+def findings(found: Iterable[Finding]) -> None:
+    for finding in found:
+        callout(word_finding(finding))
+
+
+def note(text: str, *, centred: bool = False) -> None:
+    st.html(markup.note(text, centred=centred))
+
+
+def heading(title: str, explanation: str) -> None:
+    st.html(f'<h3 class="card-title">{escape(title)}</h3><p class="note">{escape(explanation)}</p>')
+
+
+def figure(value: str, beside: str = "") -> None:
+    st.html(f'<p class="figure">{escape(value)}</p><p class="note">{escape(beside)}</p>')
+
+
+def chart(drawing: go.Figure, key: str, description: str) -> None:
+    st.plotly_chart(drawing, key=key, theme=None, config=PLOTLY_CONFIG, alt=description)
+
+
+def chart_card(title: str, explanation: str, drawing: go.Figure, key: str) -> None:
+    with st.container(border=True, height="stretch"):
+        heading(title, explanation)
+        chart(drawing, key, title)
+
+
+def rate_card(
+    rate: Rate, variant: Variant, explanation: str, limit: float, *, faded: bool = False
+) -> None:
+    with st.container(border=True, height="stretch", key=f"card-{variant}"):
+        heading(variant_name(variant), explanation)
+        dial = charts.gauge(rate.protection, limit=limit, interval=rate.interval, faded=faded)
+        chart(dial, f"gauge-{variant}", variant_name(variant))
+        note(interval_text(rate), centred=True)
