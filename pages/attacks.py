@@ -5,12 +5,13 @@ import streamlit as st
 from mia_core.base.i18n import _
 from mia_core.report.common import verdict as wording
 from mia_core.report.common.attacks import attack_name
-from mia_core.report.release import columns
+from mia_core.report.release.exposure import groups_table, leaking_columns_table
 from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.export import frame_to_csv
 from mia_core.ui.session import current, state
 from mia_core.ui.widgets import attacks, blocks, policy
+from mia_core.ui.widgets.results import verdict
 
 
 def show_precision(result: ReleaseAudit) -> None:
@@ -35,7 +36,7 @@ def show_exposure(exposure: Exposure) -> None:
         )
         blocks.heading(_("The most exposed groups"), explanation)
         if exposure.by_profile or exposure.groups:
-            blocks.table(columns.groups_table(exposure.groups + exposure.by_profile))
+            blocks.table(groups_table(exposure.groups + exposure.by_profile))
         else:
             blocks.note(_("No group stands out."))
     with right, st.container(border=True, height="stretch"):
@@ -43,7 +44,7 @@ def show_exposure(exposure: Exposure) -> None:
             _("The columns that carry the leak"), _("The protection left by each one alone.")
         )
         if exposure.columns:
-            blocks.table(columns.leaking_columns_table(exposure.columns))
+            blocks.table(leaking_columns_table(exposure.columns))
         else:
             blocks.note(_("No column stands out."))
 
@@ -62,7 +63,7 @@ def show_personal_list() -> None:
 
 st.title(_("What could someone really do?"))
 if audit := current.current_audit():
-    current.verdict(audit, lead=True)
+    verdict(audit, lead=True)
     is_live = state.workspace().saved is None
     if audit.verdict:
         attacks.show_reasons(audit)

@@ -6,13 +6,14 @@ from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.i18n import _
 from mia_core.evidence.power import detectable_protection
 from mia_core.report.common import facts, reading, validity
+from mia_core.report.common.blocks import Statement
 from mia_core.report.common.findings import word_finding
-from mia_core.report.release.columns import roles_table
+from mia_core.report.common.reading import roles_table
 from mia_core.report.release.coverage import coverage_table
-from mia_core.report.statement import Statement
 from mia_core.tables.table import PARTS, Study
 from mia_core.ui.release import columns, matching, splitting
-from mia_core.ui.session import current, state
+from mia_core.ui.session import state
+from mia_core.ui.session.progress import progress_bar
 from mia_core.ui.widgets import blocks, loading
 
 
@@ -38,7 +39,7 @@ def show_status() -> Study | None:
         )
         return None
     try:
-        with current.progress_bar() as progress:
+        with progress_bar() as progress:
             if not workspace.is_aligned:
                 progress(0, _("Preparing the tables"))
             study, findings = workspace.auditor().study, workspace.auditor().findings

@@ -3,17 +3,20 @@
 import streamlit as st
 
 from mia_core.base.i18n import _
+from mia_core.generators.avatars import avatars_csv
 from mia_core.report.common import charts
+from mia_core.report.common.blocks import Statement
 from mia_core.report.common.verdict import TONES, outcome_name
-from mia_core.report.statement import Statement
-from mia_core.report.sweep import charts as exploration_charts
-from mia_core.report.sweep import text as exploration
-from mia_core.synthetic.sharing import avatars_csv
+from mia_core.report.release.appraisals import usefulness_note
+from mia_core.report.release.charts import distance_histograms
+from mia_core.report.sweep import charts as sweep_charts
+from mia_core.report.sweep import text as sweep_text
 from mia_core.synthetic.sweep.result import Sweep, SweepPoint
 from mia_core.ui.release import sweeping
 from mia_core.ui.release.neighbourhood import neighbourhood_map
-from mia_core.ui.session import current, state
+from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks, controls
+from mia_core.ui.widgets.loading import offer_data
 
 
 def show_trade(sweep: Sweep) -> None:
@@ -23,7 +26,7 @@ def show_trade(sweep: Sweep) -> None:
         blocks.chart_card(
             _("Protection as k grows"),
             explanation,
-            exploration_charts.protection_by_k(sweep),
+            sweep_charts.protection_by_k(sweep),
             "by-k",
         )
     with right:
@@ -31,24 +34,24 @@ def show_trade(sweep: Sweep) -> None:
         blocks.chart_card(
             _("Privacy against usefulness"),
             explanation,
-            exploration_charts.frontier(sweep),
+            sweep_charts.frontier(sweep),
             "frontier",
         )
     left, right = st.columns(2)
     with left:
-        drawing = exploration_charts.usefulness_by_k(sweep)
-        blocks.chart_card(_("Usefulness"), exploration.usefulness_note(), drawing, "useful")
+        drawing = sweep_charts.usefulness_by_k(sweep)
+        blocks.chart_card(_("Usefulness"), usefulness_note(), drawing, "useful")
     with right:
         explanation = _("How many other avatars are as near to a typical member as their own.")
         blocks.chart_card(
-            _("Local cloaking"), explanation, exploration_charts.cloaking_by_k(sweep), "cloaking"
+            _("Local cloaking"), explanation, sweep_charts.cloaking_by_k(sweep), "cloaking"
         )
     with st.expander(_("All the figures")):
-        blocks.table(exploration.sweep_table(sweep))
-        blocks.table(exploration.sweep_usefulness_table(sweep))
+        blocks.table(sweep_text.sweep_table(sweep))
+        blocks.table(sweep_text.sweep_usefulness_table(sweep))
     if sweep.remedies:
         st.header(_("What else helps"))
-        blocks.table(exploration.remedies_table(sweep))
+        blocks.table(sweep_text.remedies_table(sweep))
         blocks.note(_("Each remedy was attacked again, because removing avatars can itself leak."))
 
 
@@ -74,7 +77,7 @@ def show_point(sweep: Sweep, point: SweepPoint) -> None:
             explanation = _("On the first repeat.")
             blocks.rate_card(rates[variant], variant, explanation, sweep.policy.min_protection)
     with bars_at:
-        drawing = charts.distance_histograms(point.curves[variant].histograms, variant)
+        drawing = distance_histograms(point.curves[variant].histograms, variant)
         drawing.update_layout(height=280, xaxis_title=_("Distance to the release"))
         blocks.chart_card(_("Distances"), "", drawing, "bars")
     with roc_at:
@@ -111,7 +114,7 @@ has_data = "members" in state.workspace().tables
 sweep = sweeping.current_sweep()
 if sweep:
     with lead:
-        blocks.callout(exploration.recommendation(sweep), lead=True)
+        blocks.callout(sweep_text.recommendation(sweep), lead=True)
         blocks.findings(finding for finding in sweep.findings if finding.code == "split_for_sweep")
 elif has_data:
     with lead:
@@ -121,7 +124,7 @@ elif has_data:
         )
         blocks.callout(Statement("info", text, detail), lead=True)
 else:
-    current.offer_data()
+    offer_data()
 if has_data:
     sweeping.sweep_form()
 if sweep:
@@ -132,4 +135,4 @@ if sweep:
     if has_data:
         show_avatars(sweep, point.k)
 if has_data or sweep:
-    blocks.note(exploration.method_notice())
+    blocks.note(sweep_text.method_notice())

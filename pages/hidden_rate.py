@@ -6,6 +6,7 @@ from mia_core.base.i18n import _, number, percent
 from mia_core.demo.lesson import swapped_example
 from mia_core.report.common import charts
 from mia_core.report.common.findings import word_finding
+from mia_core.report.release.charts import hidden_rate_against_protection
 from mia_core.report.release.headlines import hidden_rate_headline
 from mia_core.synthetic.metrics.closeness import DISTANCE_TARGET, RATIO_TARGET
 from mia_core.synthetic.metrics.hidden_rate import CLOAKING_TARGET, HIDDEN_RATE_TARGET
@@ -13,6 +14,7 @@ from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import current, state
 from mia_core.ui.widgets import blocks, controls
+from mia_core.ui.widgets.results import figures_area, settings, verdict
 
 
 def show_gauges(result: ReleaseAudit) -> None:
@@ -102,9 +104,7 @@ def show_example() -> None:
                 _("A: simulated patients"): swapped_example(0),
                 _("B: {share} of rows traded", share=percent(share)): swapped_example(share),
             }
-            drawing = charts.hidden_rate_against_protection(
-                {n: e.view for n, e in releases.items()}
-            )
+            drawing = hidden_rate_against_protection({n: e.view for n, e in releases.items()})
             blocks.chart(drawing, "two-releases", _("Same Hidden Rate, very different leaks"))
             for column, example in zip(st.columns(2), releases.values(), strict=True):
                 with column:
@@ -116,9 +116,9 @@ if audit := current.current_audit():
     headline = hidden_rate_headline(audit, state.choices().variant)
     unpaired = (word_finding(f) for f in audit.findings if f.code == "unpaired")
     blocks.callout(headline or next(unpaired), lead=True)
-    current.verdict(audit)
-    with current.figures_area(audit):
-        current.settings(audit)
+    verdict(audit)
+    with figures_area(audit):
+        settings(audit)
         show_gauges(audit)
         show_companions(audit.view)
 show_example()

@@ -5,8 +5,8 @@ import streamlit as st
 from mia_core.base.i18n import _, number
 from mia_core.demo.lesson import KNOWN_TO_A_NEIGHBOUR, neighbour_story, scenario_example
 from mia_core.demo.scenarios import SCENARIOS
-from mia_core.report.common import charts
-from mia_core.report.statement import Statement
+from mia_core.report.common.blocks import Statement
+from mia_core.report.release.charts import distance_histograms
 from mia_core.ui.widgets import blocks
 
 
@@ -61,9 +61,7 @@ def show_three_releases() -> None:
                 rate = number(view.mia.normalised.protection)
                 blocks.heading(title, _("Protection rate: {rate} out of 100", rate=rate))
                 blocks.verdict_line(example.verdict)
-                drawing = charts.distance_histograms(
-                    view.curves.normalised.histograms, "normalised"
-                )
+                drawing = distance_histograms(view.curves.normalised.histograms, "normalised")
                 drawing.update_layout(height=260, xaxis_title=_("Distance to the release"))
                 blocks.chart(drawing, f"lesson-{name}", title)
 

@@ -10,11 +10,13 @@ from mia_core.report.common import charts
 from mia_core.report.common.findings import word_finding
 from mia_core.report.common.terms import variant_name
 from mia_core.report.common.verdict import quick_notice, verdict_statement
+from mia_core.report.release.charts import distance_histograms, rate_across_ncp
 from mia_core.report.release.headlines import protection_headline
 from mia_core.synthetic.metrics.view import VARIANTS, ByVariant, Curves, Variant, View
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import current, state
 from mia_core.ui.widgets import blocks, controls
+from mia_core.ui.widgets.results import figures_area, settings
 
 
 def show_gauges(rates: ByVariant[Rate], chosen: Variant, limit: float) -> None:
@@ -44,7 +46,7 @@ def show_curves(curves: ByVariant[Curves], variant: Variant, holdout_rows: int) 
         blocks.heading(
             title, _("When the two shapes overlap, closeness to the release gives nothing away.")
         )
-        blocks.chart(charts.distance_histograms(curves[variant].histograms, variant), "bars", title)
+        blocks.chart(distance_histograms(curves[variant].histograms, variant), "bars", title)
         blocks.note(
             _(
                 "Bars are widened to hold at least {people} people. The last one includes all "
@@ -87,7 +89,7 @@ def show_across_ncp(result: ReleaseAudit) -> None:
                 "can choose any number, so look at the lowest point."
             ),
         )
-        drawing = charts.rate_across_ncp(result.views, variant, result.view, limit)
+        drawing = rate_across_ncp(result.views, variant, result.view, limit)
         blocks.chart(drawing, "across", title)
         blocks.findings(f for f in result.findings if f.code == "targets_sampled")
 
@@ -108,8 +110,8 @@ top = st.empty()
 with top.container():
     first = current.first_look()
 if first and (holdout := first.inputs["holdout"]):
-    with current.figures_area(first):
-        current.settings(first)
+    with figures_area(first):
+        settings(first)
         under_gauges = show_metric(first.view, first.parameters.policy.min_protection, holdout.rows)
         across = st.container()
     with top.container():

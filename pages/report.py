@@ -6,12 +6,13 @@ import streamlit as st
 
 from mia_core.base.i18n import _
 from mia_core.report.common import facts
+from mia_core.report.common.blocks import Statement
 from mia_core.report.common.verdict import policy_limits
-from mia_core.report.statement import Statement
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.release import reviewing, sweeping
 from mia_core.ui.session import current, state
 from mia_core.ui.widgets import blocks, downloads, policy
+from mia_core.ui.widgets.results import verdict
 
 
 def with_attachments(result: ReleaseAudit) -> ReleaseAudit:
@@ -30,7 +31,7 @@ def with_attachments(result: ReleaseAudit) -> ReleaseAudit:
 
 st.title(_("What do I file?"))
 if saved := state.workspace().saved:
-    current.verdict(saved, lead=True)
+    verdict(saved, lead=True)
     downloads.show_downloads(saved)
     blocks.table(facts.context_table(saved))
     blocks.bullets(policy_limits(saved.parameters.policy))
@@ -39,7 +40,7 @@ elif not state.workspace().is_ready and current.current_model_audit():
     blocks.callout(Statement("info", text), lead=True)
     st.page_link("pages/models.py", label=_("Models"), icon=":material/arrow_forward:")
 elif audit := current.current_audit():
-    current.verdict(audit, lead=True)
+    verdict(audit, lead=True)
     downloads.show_downloads(with_attachments(audit))
     downloads.show_context_form(state.workspace())
     policy.policy_editor()

@@ -9,7 +9,7 @@ from mia_core.evidence.auc import estimate_auc
 from mia_core.evidence.power import detectable_protection, holdout_needed
 from mia_core.synthetic.auditor import Auditor
 from mia_core.tables.checks.drift import find_drift
-from mia_core.tables.overlap import shared_beyond_chance
+from mia_core.tables.checks.identities import shared_beyond_chance
 
 
 def checks(**changes):

@@ -12,7 +12,7 @@ from mia_core.cli import console, options
 from mia_core.cli.reports import write_documents
 
 if TYPE_CHECKING:
-    from mia_core.report.audits import Audit
+    from mia_core.report.common.terms import Audit
 
 
 def audit_options(command: options.Command) -> options.Command:

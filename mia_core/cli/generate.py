@@ -36,9 +36,8 @@ def generate(
 ) -> None:
     """Make avatars by the published method, for exploration. It is not the vendor's engine."""
     from mia_core.api import load_study
-    from mia_core.generators.avatars import Blender
+    from mia_core.generators.avatars import Blender, avatars_csv
     from mia_core.report.sweep.text import method_notice
-    from mia_core.synthetic.sharing import avatars_csv
 
     with console.reporting_errors(language):
         components, seed = options.parse_ncp(ncp), check_seed(seed)

@@ -13,7 +13,7 @@ from mia_core.base.i18n import _
 from mia_core.cli import console, options
 
 if TYPE_CHECKING:
-    from mia_core.report.audits import Audit
+    from mia_core.report.common.terms import Audit
 
 
 def write_documents(result: "Audit", pdf: Path | None, html: Path | None) -> None:

@@ -13,7 +13,7 @@ from mia_core.models.language import scoring
 from mia_core.models.language.loading import load_causal
 from mia_core.models.language.recipe import RECORD_FILE, Recipe
 from mia_core.models.language.training import Privacy, fine_tune
-from mia_core.models.scored_model import sets_overlap
+from mia_core.models.validity import sets_overlap
 from mia_core.texts.corpus import Corpus
 from mia_core.texts.words import identity
 

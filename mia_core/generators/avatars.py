@@ -1,5 +1,7 @@
 """The avatar method of Guillaudeux et al. (2023). This is not the vendor's engine."""
 
+import hashlib
+
 import numpy as np
 
 from mia_core.base.arrays import Array, Floats, Ints
@@ -7,6 +9,8 @@ from mia_core.base.errors import InputError
 from mia_core.base.options import Ncp, as_whole_number
 from mia_core.space.neighbours import Neighbours, nearest_others
 from mia_core.space.projection import members_space
+from mia_core.tables.export import frame_to_csv
+from mia_core.tables.frames import to_frame
 from mia_core.tables.table import Study, Table
 
 _EPSILON = 1e-10
@@ -93,3 +97,15 @@ def _in_precision_of(source: Floats, values: Floats, *, is_date: bool) -> Floats
             if np.allclose(known.round(decimals), known, rtol=1e-14, atol=0):
                 return values.round(decimals)
     return values
+
+
+def avatars_csv(avatars: Table, study: Study, seed: int, *, shuffled: bool = True) -> bytes:
+    """Ignored columns, and so identifiers, are in no table and never reach the file."""
+    if shuffled:
+        # Seeded by the members' own cells too: with the seed alone, anyone could undo the shuffle.
+        secret = hashlib.sha256()
+        for cells in study.tables["members"].columns.values():
+            secret.update(np.nan_to_num(cells).astype("<f8").tobytes())
+        rng = np.random.default_rng([seed, int.from_bytes(secret.digest())])
+        avatars = avatars.take(rng.permutation(len(avatars)))
+    return frame_to_csv(to_frame(avatars, study))

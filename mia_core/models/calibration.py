@@ -1,34 +1,16 @@
 """Attacks that ask how surprising a loss is for that record, given what shadow models do."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import logsumexp
 from scipy.stats import rankdata
 
 from mia_core.base.arrays import Floats, Mask
+from mia_core.evidence.shadows import Shadows
 
 # A record's own variance counts for as many shadows as it has; the pooled one for this many.
 _POOLED_WEIGHT = 8
 _SMALLEST_LOSS = 1e-15
 _SMALLEST_VARIANCE = 1e-12
-# Shadows see about as many records as the model did, and always leave enough of them out.
-_SHARES = (0.25, 0.75)
-
-
-@dataclass(frozen=True)
-class Shadows:
-    """One row a shadow model, one column a record. ``saw`` marks its training records."""
-
-    losses: Floats
-    saw: Mask
-
-
-def plan_shadows(count: int, is_member: Mask, seed: int) -> Mask:
-    """Which records each shadow trains on. Only the number of members is used, not who they are."""
-    times = min(max(round(count * float(np.clip(is_member.mean(), *_SHARES))), 1), count - 1)
-    draws = np.random.default_rng(seed).random((count, len(is_member)))
-    return np.asarray(draws.argsort(axis=0) < times)
 
 
 def calibrated_attacks(losses: Floats, shadows: Shadows, *, online: bool) -> dict[str, Floats]:

@@ -9,8 +9,7 @@ from importlib.metadata import version
 from scipy import stats
 
 from mia_core.base.arrays import Floats, Mask
-from mia_core.base.errors import InputError
-from mia_core.base.findings import SMALLEST_GROUP, Finding, is_valid_test
+from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.policy import DEFAULT_PRIOR, Policy
 from mia_core.evidence.accusation import accusations
 from mia_core.evidence.attack import AttackEvidence, strongest, weigh_attack
@@ -38,26 +37,6 @@ _CALIBRATED = {"reference", "lira", "rmia"}
 # As for tables: one false alarm in two hundred, and no difference too small to move a verdict.
 _SURELY = 0.005
 _SMALLEST_GAP = 0.05
-
-
-def sets_overlap(members: str, holdout: str) -> InputError:
-    return InputError(
-        "The two sets overlap: {holdout} has rows or people that are also in {members}. Remove "
-        "them from {holdout}: it must hold only records that the model never saw.",
-        members=members,
-        holdout=holdout,
-    )
-
-
-def check_enough(file: str, records: int) -> None:
-    if records < SMALLEST_GROUP:
-        raise InputError(
-            "{file} gives a set of only {records} different records. Give at least {least} "
-            "members and as many non-members; 500 of each is better.",
-            file=file,
-            records=records,
-            least=SMALLEST_GROUP,
-        )
 
 
 @dataclass(frozen=True, kw_only=True)

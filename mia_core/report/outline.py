@@ -1,8 +1,8 @@
 """What a report says, in order. The PDF and the HTML file both lay out these blocks."""
 
 from mia_core.models.result import ModelAudit
-from mia_core.report.audits import Audit
 from mia_core.report.common.blocks import Block, Text
+from mia_core.report.common.terms import Audit
 from mia_core.report.model.outline import model_parts
 from mia_core.report.release.outline import release_parts
 

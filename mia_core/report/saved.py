@@ -8,8 +8,8 @@ import msgspec
 
 from mia_core.base.errors import InputError
 from mia_core.models.result import ModelAudit
-from mia_core.report.audits import Audit
-from mia_core.synthetic.ranking import Comparison
+from mia_core.report.common.terms import Audit
+from mia_core.synthetic.comparison import Comparison
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.sweep.result import Sweep
 from mia_core.tables.reading.read import Upload

@@ -1,26 +1,65 @@
 """Several releases against the same members and holdout."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
 from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding
 from mia_core.base.i18n import _
 from mia_core.base.options import Ncp
 from mia_core.base.parallel import Job, run_jobs
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, silent
+from mia_core.evidence.attack import Interval
 from mia_core.evidence.difference import Contender, compare_attacks, holm
 from mia_core.evidence.verdict import SIGNIFICANCE
 from mia_core.synthetic.appraisal import Appraisal, appraise
 from mia_core.synthetic.auditor import Auditor
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.usefulness import measure_usefulness
-from mia_core.synthetic.ranking import Comparison, Difference, Entry
 from mia_core.synthetic.sampling import sampling_notice
+from mia_core.tables.table import Input, Part
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    input: Input
+    findings: tuple[Finding, ...]
+    appraisal: Appraisal
+
+
+@dataclass(frozen=True)
+class Difference:
+    """In points of protection against each release's strongest attack."""
+
+    better: str
+    worse: str
+    gap: float
+    interval: Interval
+    # Corrected for the number of pairs.
+    p_value: float
+    is_clear: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """``releases`` come safest first: by verdict, then by the strongest attack."""
+
+    format: Literal[1] = 1
+    kind: Literal["comparison"] = "comparison"
+    version: str
+    ncp: Ncp
+    seed: int
+    policy: Policy
+    inputs: Mapping[Part, Input]
+    releases: tuple[Entry, ...]
+    differences: tuple[Difference, ...]
 
 
 def appraise_release(auditor: Auditor, ncp: Ncp, policy: Policy, target: str | None) -> Appraisal:

@@ -13,10 +13,10 @@ from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
+from mia_core.synthetic.comparison import Comparison
 from mia_core.synthetic.copies import Copies
 from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.metrics.view import ByVariant, View
-from mia_core.synthetic.ranking import Comparison
 from mia_core.synthetic.sweep.result import Sweep
 from mia_core.tables.table import Column, Coverage, Input, Part, Reading
 

@@ -9,7 +9,7 @@ from mia_core.evidence.power import check_size
 from mia_core.synthetic.contamination import check_holdout_unseen
 from mia_core.synthetic.metrics.row_pairing import rows_are_paired
 from mia_core.tables.checks.drift import find_drift
-from mia_core.tables.overlap import shared_beyond_chance
+from mia_core.tables.checks.identities import shared_beyond_chance
 from mia_core.tables.table import Identities, Part, Study
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.i18n import _, use_language
 from mia_core.demo.scenarios import SCENARIOS
-from mia_core.report.statement import Statement
+from mia_core.report.common.blocks import Statement
 from mia_core.ui.release import columns
 from mia_core.ui.server import expiry, failures, site
 from mia_core.ui.server.settings import Hosting

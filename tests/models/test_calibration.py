@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from mia_core.models.calibration import Shadows, calibrated_attacks, plan_shadows
+from mia_core.evidence.shadows import Shadows, plan_shadows
+from mia_core.models.calibration import calibrated_attacks
 
 
 def simulated(records=60, count=10, seed=0):

@@ -16,8 +16,9 @@ from mia_core.base.options import RECIPES
 from mia_core.base.parallel import Job, run_jobs
 from mia_core.base.progress import Progress, silent
 from mia_core.base.threads import single_threaded_blas, thread_count
+from mia_core.evidence.shadows import Shadows, plan_shadows
 from mia_core.models import blind
-from mia_core.models.calibration import Shadows, calibrated_attacks, plan_shadows
+from mia_core.models.calibration import calibrated_attacks
 from mia_core.models.classifier import fitting
 from mia_core.models.classifier.records import Records, encode
 from mia_core.models.result import Fit, Subject

@@ -10,11 +10,11 @@ import pandas as pd
 from mia_core.base.arrays import Array, Floats, Mask
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
-from mia_core.models.scored_model import sets_overlap
+from mia_core.models.validity import sets_overlap
 from mia_core.space.encoding import Scale
 from mia_core.tables.align import align
+from mia_core.tables.checks.identities import shared_beyond_chance
 from mia_core.tables.column_names import find_name
-from mia_core.tables.overlap import shared_beyond_chance
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Part, Reading, Study, Table, row_identities, stack
 

@@ -10,8 +10,9 @@ from mia_core.base.findings import Finding
 from mia_core.base.i18n import _, duration
 from mia_core.base.parallel import Job, run_jobs
 from mia_core.base.progress import Progress, silent, stage
+from mia_core.evidence.shadows import Shadows, plan_shadows
 from mia_core.models import blind
-from mia_core.models.calibration import Shadows, calibrated_attacks, plan_shadows
+from mia_core.models.calibration import calibrated_attacks
 from mia_core.models.language import costs, scoring
 from mia_core.models.language.extraction import Leak, complete_prefixes, match_samples, prompts
 from mia_core.models.language.loading import Blur, LanguageModel, load_masked

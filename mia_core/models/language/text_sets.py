@@ -7,7 +7,7 @@ import numpy as np
 from mia_core.base.arrays import Mask
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
-from mia_core.models.scored_model import check_enough
+from mia_core.models.validity import check_enough
 from mia_core.tables.table import Input, Part
 from mia_core.texts.corpus import Corpus
 from mia_core.texts.words import identity

@@ -7,11 +7,13 @@ from scipy import stats
 
 from mia_core.base.arrays import Floats, Mask
 from mia_core.base.findings import Finding
+from mia_core.evidence.shadows import Shadows
 from mia_core.models import blind
-from mia_core.models.calibration import Shadows, calibrated_attacks
+from mia_core.models.calibration import calibrated_attacks
 from mia_core.models.result import Baseline, Fit, Subject
-from mia_core.models.scored_model import Trial, check_enough
+from mia_core.models.scored_model import Trial
 from mia_core.models.scores.table import read_scores
+from mia_core.models.validity import check_enough
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.values.number_parsing import DecimalMark
 

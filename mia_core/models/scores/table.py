@@ -9,7 +9,7 @@ import pandas as pd
 from mia_core.base.arrays import Floats, Mask
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
-from mia_core.models.calibration import Shadows
+from mia_core.evidence.shadows import Shadows
 from mia_core.tables.column_names import Field, find_name, words
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.values.booleans import read_truths

@@ -1,9 +1,10 @@
-"""The attacks and their attackers, in words."""
+"""The attacks and their attackers, in words and tables."""
 
-from mia_core.base.i18n import _, number, percent
-from mia_core.evidence.attack import Interval
-from mia_core.synthetic.exposure import LeakingColumn
-from mia_core.synthetic.groups import Group
+from mia_core.base.i18n import _
+from mia_core.evidence.attack import AttackEvidence
+from mia_core.report.common import attacks as terms
+from mia_core.report.common.blocks import TextTable
+from mia_core.report.common.terms import figure_text, share_text
 
 
 def attack_name(name: str) -> str:
@@ -27,44 +28,6 @@ def knowledge(code: str) -> str:
         "shadows": _("The record, the model's probabilities, similar data and the training recipe"),
     }
     return names[code]
-
-
-def share_text(share: float | None, interval: Interval | None) -> str:
-    if share is None or interval is None:
-        return "–"
-    low, high = (number(100 * end, 1) for end in interval)
-    return _("{value} ({low} to {high})", value=percent(share, 1), low=low, high=high)
-
-
-def figure_text(value: float, interval: Interval, digits: int) -> str:
-    low, high = (number(end, digits) for end in interval)
-    return _("{value} ({low} to {high})", value=number(value, digits), low=low, high=high)
-
-
-def p_value_text(p_value: float) -> str:
-    return f"p < {number(0.001, 3)}" if p_value < 0.001 else f"p = {number(p_value, 3)}"
-
-
-def group_name(group: Group) -> str:
-    names = {
-        "outliers": _("Outliers (the most unusual tenth)"),
-        "typical": _("Everyone else"),
-        "lowest": _("{column}: lowest quarter", column=group.column),
-        "highest": _("{column}: highest quarter", column=group.column),
-        "gap": _("{column}: no value", column=group.column),
-        "level": f"{group.column} = {group.level}",
-    }
-    return names[group.kind]
-
-
-def exposed_text(group: Group) -> str:
-    if group.exposed is None:
-        return _("Withheld: it would single out under 10 people")
-    return f"{number(group.exposed)} ({percent(group.exposed / group.members)})"
-
-
-def channel(column: LeakingColumn) -> str:
-    return _("Exact values reused") if column.through == "values" else _("Values stay too close")
 
 
 def _descriptions() -> dict[str, tuple[str, str]]:
@@ -124,3 +87,30 @@ def _descriptions() -> dict[str, tuple[str, str]]:
         "min_k": ("Min-K%", _("Looks only at the words that surprise the model most.")),
         "min_k_plus": ("Min-K%++", _("The same, against what else the model could have written.")),
     }
+
+
+def attacks_table(attacks: tuple[AttackEvidence, ...]) -> TextTable:
+    """The strongest first. The last column is there only if the holdout resolves it."""
+    header = (_("Attack"), _("Protection"), "AUC", _("Recognised at 1% false alarms"), _("At 0.1%"))
+    rows = tuple(
+        (
+            terms.attack_name(attack.name),
+            figure_text(attack.rate.protection, attack.rate.interval, 0),
+            figure_text(attack.auc, attack.auc_interval, 2),
+            share_text(attack.tpr_at_1pct_fpr, attack.tpr_at_1pct_fpr_interval),
+            share_text(attack.tpr_at_01pct_fpr, attack.tpr_at_01pct_fpr_interval),
+        )
+        for attack in sorted(attacks, key=lambda attack: attack.rate.protection)
+    )
+    width = 4 if attacks[0].tpr_at_01pct_fpr is None else 5
+    return TextTable(header[:width], tuple(row[:width] for row in rows))
+
+
+def attackers_table(attacks: tuple[AttackEvidence, ...]) -> TextTable:
+    return TextTable(
+        (_("Attack"), _("What it does"), _("What the attacker must know")),
+        tuple(
+            (terms.attack_name(a.name), terms.attack_story(a.name), terms.knowledge(a.knows))
+            for a in attacks
+        ),
+    )

@@ -1,13 +1,34 @@
-"""The pieces of a report, before any of them is laid out as HTML or PDF."""
+"""The pieces of a page or a report, before any of them is laid out."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import plotly.graph_objects as go
 
-from mia_core.report.release.columns import TextTable
-from mia_core.report.statement import Statement
+
+@dataclass(frozen=True)
+class TextTable:
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+Tone: TypeAlias = Literal["good", "info", "warning", "bad"]
+Values: TypeAlias = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Plain text, which may hold the names of files and columns: never render it as markup."""
+
+    tone: Tone
+    text: str
+    detail: str = ""
+
+
+Wordings: TypeAlias = Mapping[str, Callable[[Values], Statement]]
+
 
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"

@@ -7,15 +7,13 @@ from itertools import pairwise
 
 import plotly.graph_objects as go
 
-from mia_core.base.i18n import _, number, percent, short_number
+from mia_core.base.i18n import _, percent, short_number
 from mia_core.evidence.attack import AttackEvidence, Interval
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.histogram import Histograms
 from mia_core.evidence.roc import Roc
 from mia_core.report.common import style
 from mia_core.report.common.attacks import attack_name
-from mia_core.report.common.terms import ncp_name, variant_name
-from mia_core.synthetic.metrics.view import VARIANTS, Variant, View
 
 _GUIDE = {"color": style.MUTED, "width": 1, "dash": "dot"}
 
@@ -41,24 +39,7 @@ def gauge(
     return figure.update_layout(margin={"l": 34, "r": 34, "t": 26, "b": 8})
 
 
-def distance_histograms(histograms: Histograms, variant: Variant) -> go.Figure:
-    if variant == "raw":
-        x_title = _("Distance to the nearest synthetic row")
-    else:
-        x_title = _("Normalised distance to the nearest synthetic row")
-    return _histograms(histograms, x_title)
-
-
-def loss_histograms(histograms: Histograms) -> go.Figure:
-    return _histograms(histograms, _("Loss (lower means surer)"))
-
-
-def loss_curve(attack: AttackEvidence, holdout_rows: int) -> go.Figure:
-    curves = {attack_name(attack.name): attack.roc}
-    return roc_curves(curves, logarithmic=False, holdout_rows=holdout_rows)
-
-
-def _histograms(histograms: Histograms, x_title: str) -> go.Figure:
+def group_histograms(histograms: Histograms, x_title: str) -> go.Figure:
     figure = style.new_figure(x_title=x_title, y_title=_("Density of people"))
     for name, histogram, colour, pattern in (
         (_("Members"), histograms.members, style.MEMBERS, ""),
@@ -104,39 +85,6 @@ def roc_curves(curves: Mapping[str, Roc], *, logarithmic: bool, holdout_rows: in
     return figure.update_layout(xaxis=axis, yaxis=axis)
 
 
-def rate_across_ncp(
-    views: Sequence[View], variant: Variant, chosen: View, limit: float
-) -> go.Figure:
-    figure = style.new_figure(
-        x_title=_("Components compared (ncp)"), y_title=_("Protection rate"), height=360
-    )
-    labels = [ncp_name(view.ncp) for view in views]
-    rates = [view.mia[variant] for view in views if view.mia]
-    add_band(figure, labels, [rate.interval for rate in rates], style.ACCENT)
-    other = next(name for name in VARIANTS if name != variant)
-    series = {
-        variant_name(variant): rates,
-        variant_name(other): [view.mia[other] for view in views if view.mia],
-        _("Space fitted on members and holdout"): [
-            view.pooled_mia[variant] for view in views if view.pooled_mia
-        ],
-    }
-    for (name, values), line in zip(series.items(), style.LINES, strict=False):
-        if heights := [rate.protection for rate in values]:
-            figure.add_scatter(name=name, x=labels, y=heights, mode="lines+markers", line=line)
-    figure.add_scatter(
-        name=_("Your choice"),
-        x=[ncp_name(chosen.ncp)],
-        y=[rates[labels.index(ncp_name(chosen.ncp))].protection],
-        mode="markers",
-        marker={"size": 18, "symbol": "circle-open", "color": style.INK, "line_width": 2},
-    )
-    add_limit(figure, limit)
-    return figure.update_layout(
-        xaxis_type="category", yaxis={"range": [-4, 104], "hoverformat": ".1f"}
-    )
-
-
 def attack_rates(attacks: Sequence[AttackEvidence], limit: float) -> go.Figure:
     ordered = sorted(attacks, key=lambda attack: -attack.rate.protection)
     return ranked_rates({attack_name(attack.name): attack.rate for attack in ordered}, limit)
@@ -166,29 +114,6 @@ def attack_curves(attacks: Sequence[AttackEvidence], holdout_rows: int) -> go.Fi
     strongest = sorted(attacks, key=lambda attack: attack.rate.protection)[:3]
     curves = {attack_name(attack.name): attack.roc for attack in strongest}
     return roc_curves(curves, logarithmic=True, holdout_rows=holdout_rows)
-
-
-def hidden_rate_against_protection(releases: Mapping[str, View]) -> go.Figure:
-    figure = style.new_figure(y_title=_("Score out of 100"), height=300)
-    series = {
-        "Hidden Rate": [view.hidden_rate or 0 for view in releases.values()],
-        _("Protection rate"): [
-            view.mia.normalised.protection if view.mia else 0 for view in releases.values()
-        ],
-    }
-    for (name, heights), colour in zip(series.items(), ("#AEB7C7", style.ACCENT), strict=True):
-        figure.add_bar(
-            name=name,
-            x=list(releases),
-            y=heights,
-            marker_color=colour,
-            text=[f"<b>{number(height)}</b>" for height in heights],
-            textposition="outside",
-            hoverinfo="skip",
-        )
-    return figure.update_layout(
-        xaxis_showgrid=False, yaxis={"range": [0, 112], "dtick": 25}, bargap=0.35
-    )
 
 
 def add_limit(figure: go.Figure, limit: float) -> None:

@@ -5,13 +5,21 @@ from dataclasses import asdict
 from mia_core.base.i18n import _, number
 from mia_core.evidence.attack import most_exposing, strongest
 from mia_core.models.result import ModelAudit
-from mia_core.report.audits import Audit
-from mia_core.report.common.attacks import attack_name, figure_text, p_value_text, share_text
+from mia_core.report.common.attacks import attack_name
+from mia_core.report.common.blocks import TextTable
 from mia_core.report.common.findings import word_finding
-from mia_core.report.common.terms import ncp_name, part_name, role_name, variant_name
+from mia_core.report.common.terms import (
+    Audit,
+    figure_text,
+    ncp_name,
+    p_value_text,
+    part_name,
+    role_name,
+    share_text,
+    variant_name,
+)
 from mia_core.report.common.verdict import outcome_name, policy_limits
 from mia_core.report.model.text import model_facts
-from mia_core.report.release.columns import TextTable
 from mia_core.report.release.coverage import partial_figure
 from mia_core.synthetic.metrics.view import VARIANTS
 from mia_core.synthetic.result import ReleaseAudit

@@ -1,9 +1,9 @@
 """How the evidence bears on the law. It never declares compliance or anonymity."""
 
 from mia_core.base.i18n import _
-from mia_core.report.audits import Audit
+from mia_core.report.common.blocks import TextTable
+from mia_core.report.common.terms import Audit
 from mia_core.report.common.verdict import is_valid, outcome_name
-from mia_core.report.release.columns import TextTable
 
 
 def criteria_table(result: Audit) -> TextTable:

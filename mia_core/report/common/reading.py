@@ -1,8 +1,9 @@
-"""In words: how the files were read."""
+"""How the files were read and what role each column has, in words and tables."""
 
 from mia_core.base.i18n import _
-from mia_core.report.common.terms import part_name, reason_name
-from mia_core.report.statement import Statement, Values, Wordings
+from mia_core.report.common.blocks import Statement, TextTable, Values, Wordings
+from mia_core.report.common.terms import part_name, reason_name, role_name
+from mia_core.tables.table import Column
 
 
 def _in_table(values: Values, text: str) -> str:
@@ -149,3 +150,21 @@ WORDINGS: Wordings = {
     "rows_linked": _rows_linked,
     "split_ungrouped": _split_ungrouped,
 }
+
+
+def roles_table(columns: tuple[Column, ...]) -> TextTable:
+    return TextTable(
+        (_("Column"), _("Role"), _("Why")),
+        tuple((c.name, role_name(c.role), reason_name(c.reason)) for c in columns),
+    )
+
+
+def roles_summary(columns: tuple[Column, ...]) -> TextTable:
+    """As ``roles_table``, with one row for all the columns that share a role and a reason."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for column in columns:
+        names.setdefault((role_name(column.role), reason_name(column.reason)), []).append(
+            column.name
+        )
+    rows = tuple((*key, ", ".join(found)) for key, found in names.items())
+    return TextTable((_("Role"), _("Why"), _("Columns")), rows)

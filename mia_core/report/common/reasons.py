@@ -1,8 +1,10 @@
 """In words: the reasons for a verdict."""
 
 from mia_core.base.i18n import _, number, percent, short_number
-from mia_core.report.common.attacks import attack_name, group_name, p_value_text
-from mia_core.report.statement import Statement, Values, Wordings
+from mia_core.report.common.attacks import attack_name
+from mia_core.report.common.blocks import Statement, Values, Wordings
+from mia_core.report.common.terms import p_value_text
+from mia_core.report.release.exposure import group_name
 from mia_core.synthetic.groups import Group
 
 

@@ -6,17 +6,22 @@ from typing import TypeAlias
 
 from mia_core.base.i18n import _
 from mia_core.evidence.auc import Rate
-from mia_core.report.audits import Audit
-from mia_core.report.common import charts
-from mia_core.report.common import law as compliance
+from mia_core.report.common import charts, law
 from mia_core.report.common import verdict as wording
-from mia_core.report.common.attacks import p_value_text
-from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Signatures, Text
+from mia_core.report.common.attacks import attackers_table, attacks_table
+from mia_core.report.common.blocks import (
+    Block,
+    Bullets,
+    Chart,
+    Charts,
+    Signatures,
+    Statement,
+    Text,
+    TextTable,
+)
 from mia_core.report.common.findings import word_finding
-from mia_core.report.common.terms import interval_text
-from mia_core.report.release import columns
+from mia_core.report.common.terms import Audit, interval_text, p_value_text
 from mia_core.report.release.coverage import declarations
-from mia_core.report.statement import Statement
 
 # The first page, then the sections by title. An empty section is left out.
 Parts: TypeAlias = tuple[Iterable[Block], Mapping[str, Iterable[Block]]]
@@ -87,18 +92,18 @@ def attacks(result: Audit) -> Iterator[Block]:
         )
     )
     yield from (word_finding(f) for f in result.findings if f.code == "targets_sampled")
-    yield columns.attacks_table(result.attacks)
+    yield attacks_table(result.attacks)
     yield Text("note", wording.attacks_note(p_value_text(result.p_value)))
     for accusation in result.accusations:
         precision = wording.precision_sentence(accusation, parameters.prior)
         yield Text("paragraph", f"{wording.recognition(accusation)} {precision}")
     yield Text("heading", _("What each attacker does, and must know"))
     yield from (word_finding(f) for f in result.findings if f.code == "partial_attacker")
-    yield columns.attackers_table(result.attacks)
+    yield attackers_table(result.attacks)
 
 
-def law(result: Audit, not_run: tuple[str, ...], texts: columns.TextTable) -> Iterator[Block]:
-    yield compliance.criteria_table(result)
+def legal_bearing(result: Audit, not_run: tuple[str, ...], texts: TextTable) -> Iterator[Block]:
+    yield law.criteria_table(result)
     yield Text("heading", _("Attacks that were not run"))
     yield Bullets(not_run)
     yield texts
@@ -110,7 +115,7 @@ def decision(result: Audit) -> Iterator[Block]:
     ):
         yield Bullets(tuple(steps))
     yield Text("heading", _("Residual risk"))
-    yield Text("paragraph", compliance.residual_risk(result))
+    yield Text("paragraph", law.residual_risk(result))
     when = result.context.review_date or _(
         "within a year, and whenever the data, the method or the recipients change"
     )

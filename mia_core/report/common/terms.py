@@ -1,10 +1,17 @@
 """The product's vocabulary, so that every output calls a thing by the same name."""
 
-from mia_core.base.i18n import _, number
+from typing import TypeAlias
+
+from mia_core.base.i18n import _, number, percent
 from mia_core.base.options import Ncp
+from mia_core.evidence.attack import Interval
 from mia_core.evidence.auc import Rate
+from mia_core.models.result import ModelAudit
 from mia_core.synthetic.metrics.view import Variant
+from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.table import Part, Role
+
+Audit: TypeAlias = ReleaseAudit | ModelAudit
 
 
 def part_name(part: Part) -> str:
@@ -57,3 +64,19 @@ def ncp_name(ncp: Ncp) -> str:
 def interval_text(rate: Rate) -> str:
     low, high = rate.interval
     return _("95% interval: {low} to {high}", low=number(low, 1), high=number(high, 1))
+
+
+def share_text(share: float | None, interval: Interval | None) -> str:
+    if share is None or interval is None:
+        return "–"
+    low, high = (number(100 * end, 1) for end in interval)
+    return _("{value} ({low} to {high})", value=percent(share, 1), low=low, high=high)
+
+
+def figure_text(value: float, interval: Interval, digits: int) -> str:
+    low, high = (number(end, digits) for end in interval)
+    return _("{value} ({low} to {high})", value=number(value, digits), low=low, high=high)
+
+
+def p_value_text(p_value: float) -> str:
+    return f"p < {number(0.001, 3)}" if p_value < 0.001 else f"p = {number(p_value, 3)}"

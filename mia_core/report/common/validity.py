@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from mia_core.base.findings import Finding
 from mia_core.base.i18n import _, number
+from mia_core.report.common.blocks import Statement, Values, Wordings
 from mia_core.report.common.terms import part_name
-from mia_core.report.statement import Statement, Values, Wordings
 
 
 def sensitivity(detectable_protection: float) -> str:

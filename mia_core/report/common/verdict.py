@@ -4,16 +4,14 @@ from mia_core.base.findings import is_valid_test
 from mia_core.base.i18n import _, number, short_number
 from mia_core.base.policy import Policy
 from mia_core.evidence.accusation import Accusation
-from mia_core.evidence.attack import most_exposing, strongest
 from mia_core.evidence.verdict import SIGNIFICANCE, Outcome
 from mia_core.models.result import ModelAudit
-from mia_core.report.audits import Audit
+from mia_core.report.common.blocks import Statement, Tone
 from mia_core.report.common.findings import word_finding
+from mia_core.report.common.terms import Audit
 from mia_core.report.model.text import model_remedies
+from mia_core.report.release.advice import release_remedies
 from mia_core.report.release.coverage import declarations
-from mia_core.report.statement import Statement, Tone
-from mia_core.synthetic.metrics.view import Variant
-from mia_core.synthetic.result import ReleaseAudit
 
 TONES: dict[Outcome, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "warning"}
 
@@ -82,25 +80,6 @@ def precision_sentence(accusation: Accusation, prior: float) -> str:
     )
 
 
-def disagreement(result: ReleaseAudit, variant: Variant) -> str | None:
-    """Why the protection rate and the verdict point different ways, when they do."""
-    if result.mia is None or result.verdict is None or result.untested:
-        return None
-    is_high = result.mia[variant].protection >= result.parameters.policy.min_protection
-    if result.verdict == "inconclusive":
-        return None if is_valid(result) else _("Until the test is valid, do not rely on the rate.")
-    if is_high == (result.verdict == "pass"):
-        return None
-    if result.verdict == "pass" and result.view.findings:
-        return _("The low rate is a false alarm, caused by fitting its space on the members alone.")
-    if result.verdict == "pass":
-        return _(
-            "The rate looks worse than the verdict because it is measured with knowledge of who "
-            "is a member, on all columns. The attacks, which lack that, stay within your limits."
-        )
-    return _("The rate looks better than the verdict.") + " " + _what_the_rate_misses(result)
-
-
 def remedies(result: Audit) -> list[str]:
     steps = [word_finding(reason).detail for reason in result.verdict_reasons]
     if isinstance(result, ModelAudit):
@@ -108,41 +87,8 @@ def remedies(result: Audit) -> list[str]:
             steps += [word_finding(f).detail for f in result.findings if f.code == "uncalibrated"]
         steps += model_remedies(result)
     else:
-        steps += _release_remedies(result)
+        steps += release_remedies(result)
     return list(dict.fromkeys(filter(None, steps)))
-
-
-def _release_remedies(result: ReleaseAudit) -> list[str]:
-    codes, steps = {reason.code for reason in result.verdict_reasons}, []
-    if codes & {"members_copied", "too_many_copies"}:
-        steps.append(_("Find out why the generator returns real rows, and generate again."))
-    if codes & {"protection_too_low", "too_many_exposed"}:
-        columns = result.exposure.columns if result.exposure else ()
-        if reused := [column.column for column in columns if column.through == "values"]:
-            steps.append(
-                _("Round or add noise to {columns}, whose real values are reused.", columns=reused)
-            )
-        if close := [column.column for column in columns if column.through != "values"][:3]:
-            steps.append(
-                _("Make {columns} coarser, or remove them from the release.", columns=close)
-            )
-        steps.append(stronger_generator(result))
-    if result.verdict == "fail":
-        steps.append(_("Until a new audit passes, treat this release as personal data."))
-    if result.verdict == "pass":
-        steps.append(
-            _("Assess the other risks too, and audit again when the data or its use changes.")
-        )
-    return steps
-
-
-def stronger_generator(result: ReleaseAudit) -> str:
-    if result.resembles_avatars:
-        return _(
-            "If these are avatars, blend more neighbours into each (a larger k), or try another "
-            "generator."
-        )
-    return _("Try settings of the generator that protect more, or another generator.")
 
 
 def attacks_note(p_value: str) -> str:
@@ -178,15 +124,3 @@ def _is_detected(result: Audit) -> bool:
 
 def _is_about_attacks(result: Audit) -> bool:
     return result.verdict_reasons[0].code in ("protection_too_low", "too_many_exposed")
-
-
-def _what_the_rate_misses(result: ReleaseAudit) -> str:
-    codes = {reason.code for reason in result.verdict_reasons}
-    if "identifiers_released" in codes:
-        return _("It leaves identifiers out, and they are what gives the members away.")
-    if "protection_too_low" not in codes:
-        return _("It is an average, so it hardly moves when only some members are exposed.")
-    blind = tuple(attack for attack in result.attacks if not attack.uses_labels)
-    if "value_reuse" in (strongest(blind).name, most_exposing(blind).name):
-        return _("It compares whole rows, and misses the reuse of people's exact values.")
-    return _("It uses one simple distance on a few axes, and stronger attacks see more.")

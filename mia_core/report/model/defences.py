@@ -6,10 +6,10 @@ from mia_core.base.i18n import _, number, percent, short_number
 from mia_core.defences.settings import SETTINGS
 from mia_core.evidence.auc import Rate
 from mia_core.models.result import DefenceTrial, Fit, Standing
-from mia_core.report.common.attacks import attack_name, figure_text
+from mia_core.report.common.attacks import attack_name
+from mia_core.report.common.blocks import Statement, TextTable
+from mia_core.report.common.terms import figure_text
 from mia_core.report.common.verdict import TONES, outcome_name
-from mia_core.report.release.columns import TextTable
-from mia_core.report.statement import Statement
 
 
 def layers() -> dict[str, tuple[str, str, str]]:

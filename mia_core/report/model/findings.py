@@ -1,8 +1,8 @@
 """In words: what the audit of a model noticed."""
 
 from mia_core.base.i18n import _, number
+from mia_core.report.common.blocks import Statement, Values, Wordings
 from mia_core.report.common.terms import part_name
-from mia_core.report.statement import Statement, Values, Wordings
 
 
 def baseline_name(method: str) -> str:

@@ -6,8 +6,7 @@ from mia_core.base.i18n import _, number
 from mia_core.defences.monitor.request_log import LogReview, Timeline
 from mia_core.defences.monitor.rules import FILTER_HITS, HOT, PATTERN
 from mia_core.report.common import style
-from mia_core.report.release.columns import TextTable
-from mia_core.report.statement import Statement
+from mia_core.report.common.blocks import Statement, TextTable
 
 
 def headline(review: LogReview) -> Statement:

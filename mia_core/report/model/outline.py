@@ -6,12 +6,13 @@ from mia_core.base.i18n import _
 from mia_core.evidence.attack import strongest
 from mia_core.evidence.power import detectable_protection
 from mia_core.models.result import ModelAudit
-from mia_core.report.common import charts, facts, law, sections
+from mia_core.report.common import facts, law, sections
 from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Text
 from mia_core.report.common.findings import word_finding
+from mia_core.report.common.reading import roles_summary
 from mia_core.report.common.validity import sensitivity
 from mia_core.report.model import defences, text
-from mia_core.report.release import columns
+from mia_core.report.model.charts import loss_curve, loss_histograms
 
 
 def model_parts(result: ModelAudit) -> sections.Parts:
@@ -29,7 +30,7 @@ def model_parts(result: ModelAudit) -> sections.Parts:
         _("The attacks"): sections.attacks(result),
         _("Can training texts be extracted?"): _extraction(result),
         _("Defences tried"): _defences(result),
-        _("The evidence and the law"): sections.law(
+        _("The evidence and the law"): sections.legal_bearing(
             result, text.not_run(result), law.model_law_table()
         ),
         _("Decision"): sections.decision(result),
@@ -50,7 +51,7 @@ def _subject(result: ModelAudit) -> Iterator[Block]:
     yield facts.inputs_table(result)
     yield facts.as_table(facts.settings(result))
     if result.columns:
-        yield columns.roles_summary(result.columns)
+        yield roles_summary(result.columns)
     if notes := [s for s in map(word_finding, result.findings) if s.tone == "info"]:
         yield Bullets(tuple(f"{note.text} {note.detail}".strip() for note in notes))
 
@@ -69,10 +70,10 @@ def _losses(result: ModelAudit) -> Iterator[Block]:
     fit = text.fit_sentence(result.fit)
     yield Text("paragraph", f"{text.loss_explanation()} {fit}")
     if result.losses:
-        curve = charts.loss_curve(result.attacks[0], result.records("holdout"))
+        curve = loss_curve(result.attacks[0], result.records("holdout"))
         yield Charts(
             (
-                Chart(_("Loss of each record"), charts.loss_histograms(result.losses)),
+                Chart(_("Loss of each record"), loss_histograms(result.losses)),
                 Chart(_("ROC curve"), curve),
             )
         )

@@ -2,9 +2,10 @@
 
 from mia_core.base.i18n import _, number, percent
 from mia_core.models.result import Baseline, Extraction, Fit, ModelAudit, Subject
-from mia_core.report.common.attacks import attack_name, figure_text
+from mia_core.report.common.attacks import attack_name
+from mia_core.report.common.blocks import TextTable
+from mia_core.report.common.terms import figure_text
 from mia_core.report.model.findings import baseline_name, extraction_name
-from mia_core.report.release.columns import TextTable
 
 
 def kind_name(kind: str) -> str:

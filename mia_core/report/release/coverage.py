@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from mia_core.base.findings import Finding
 from mia_core.base.i18n import _
-from mia_core.report.release.columns import TextTable
-from mia_core.report.statement import Statement, Values, Wordings
+from mia_core.report.common.blocks import Statement, TextTable, Values, Wordings
 from mia_core.tables.table import Coverage, State
 
 # What the verdict takes on the user's word.

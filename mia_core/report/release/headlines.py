@@ -1,16 +1,12 @@
 """The sentence that answers a page's question."""
 
 from mia_core.base.i18n import _, number
+from mia_core.evidence.attack import most_exposing, strongest
 from mia_core.evidence.auc import Rate
-from mia_core.report.common.verdict import (
-    disagreement,
-    quick_notice,
-    remedies,
-    stronger_generator,
-    verdict_statement,
-)
+from mia_core.report.common.blocks import Statement
+from mia_core.report.common.verdict import is_valid, quick_notice, remedies, verdict_statement
+from mia_core.report.release.advice import stronger_generator
 from mia_core.report.release.coverage import partial_rate
-from mia_core.report.statement import Statement
 from mia_core.synthetic.metrics.hidden_rate import HIDDEN_RATE_TARGET
 from mia_core.synthetic.metrics.view import Variant
 from mia_core.synthetic.result import ReleaseAudit
@@ -80,3 +76,34 @@ def _game(rate: Rate) -> str:
         "a coin would get 50.",
         wins=number(100 * rate.auc),
     )
+
+
+def disagreement(result: ReleaseAudit, variant: Variant) -> str | None:
+    """Why the protection rate and the verdict point different ways, when they do."""
+    if result.mia is None or result.verdict is None or result.untested:
+        return None
+    is_high = result.mia[variant].protection >= result.parameters.policy.min_protection
+    if result.verdict == "inconclusive":
+        return None if is_valid(result) else _("Until the test is valid, do not rely on the rate.")
+    if is_high == (result.verdict == "pass"):
+        return None
+    if result.verdict == "pass" and result.view.findings:
+        return _("The low rate is a false alarm, caused by fitting its space on the members alone.")
+    if result.verdict == "pass":
+        return _(
+            "The rate looks worse than the verdict because it is measured with knowledge of who "
+            "is a member, on all columns. The attacks, which lack that, stay within your limits."
+        )
+    return _("The rate looks better than the verdict.") + " " + _what_the_rate_misses(result)
+
+
+def _what_the_rate_misses(result: ReleaseAudit) -> str:
+    codes = {reason.code for reason in result.verdict_reasons}
+    if "identifiers_released" in codes:
+        return _("It leaves identifiers out, and they are what gives the members away.")
+    if "protection_too_low" not in codes:
+        return _("It is an average, so it hardly moves when only some members are exposed.")
+    blind = tuple(attack for attack in result.attacks if not attack.uses_labels)
+    if "value_reuse" in (strongest(blind).name, most_exposing(blind).name):
+        return _("It compares whole rows, and misses the reuse of people's exact values.")
+    return _("It uses one simple distance on a few axes, and stronger attacks see more.")

@@ -6,19 +6,18 @@ from mia_core.base.findings import SMALLEST_GROUP
 from mia_core.base.i18n import _
 from mia_core.evidence.power import detectable_protection
 from mia_core.report.common import charts, facts, law, reading, sections, validity
-from mia_core.report.common import verdict as wording
-from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Text
+from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Statement, Text
 from mia_core.report.common.findings import word_finding
+from mia_core.report.common.reading import roles_summary
 from mia_core.report.common.terms import variant_name
-from mia_core.report.release import columns, coverage
-from mia_core.report.release.headlines import hidden_rate_headline
-from mia_core.report.statement import Statement
-from mia_core.report.sweep import charts as exploration_charts
-from mia_core.report.sweep import text
+from mia_core.report.compare.section import comparison_section
+from mia_core.report.release import coverage
+from mia_core.report.release.charts import distance_histograms, rate_across_ncp
+from mia_core.report.release.exposure import groups_table, leaking_columns_table
+from mia_core.report.release.headlines import disagreement, hidden_rate_headline
+from mia_core.report.sweep.section import sweep_section
 from mia_core.synthetic.metrics.view import VARIANTS
-from mia_core.synthetic.ranking import Comparison
 from mia_core.synthetic.result import ReleaseAudit
-from mia_core.synthetic.sweep.result import Sweep
 
 
 def release_parts(result: ReleaseAudit) -> sections.Parts:
@@ -37,9 +36,11 @@ def release_parts(result: ReleaseAudit) -> sections.Parts:
         _("The protection rate and Hidden Rate"): _metric(result),
         _("The attacks"): sections.attacks(result),
         _("Who is exposed, and through which columns?"): _exposure(result),
-        _("Which k do I need?"): _sweep(result.sweep),
-        _("Which release is safest?"): _comparison(result.comparison),
-        _("The evidence and the law"): sections.law(result, law.not_run(), law.law_table()),
+        _("Which k do I need?"): sweep_section(result.sweep),
+        _("Which release is safest?"): comparison_section(result.comparison),
+        _("The evidence and the law"): sections.legal_bearing(
+            result, law.not_run(), law.law_table()
+        ),
         _("Decision"): sections.decision(result),
     }
 
@@ -50,8 +51,8 @@ def _gauges(result: ReleaseAudit) -> Iterator[Block]:
     elif result.mia:
         rates = {variant_name(variant): result.mia[variant] for variant in VARIANTS}
         yield sections.gauges(rates, result.parameters.policy.min_protection)
-        disagreement = wording.disagreement(result, "normalised") or ""
-        yield Text("paragraph", f"{sections.rate_scale()} {disagreement}")
+        why = disagreement(result, "normalised") or ""
+        yield Text("paragraph", f"{sections.rate_scale()} {why}")
     if result.coverage and not result.untested:
         yield Text("paragraph", coverage.coverage_sentence(result.coverage))
 
@@ -66,7 +67,7 @@ def _coverage(result: ReleaseAudit) -> Iterator[Block]:
 def _subject(result: ReleaseAudit) -> Iterator[Block]:
     yield facts.inputs_table(result)
     yield facts.as_table(facts.settings(result))
-    yield columns.roles_summary(result.columns)
+    yield roles_summary(result.columns)
     if notes := [word_finding(f) for f in result.findings if f.code in reading.WORDINGS]:
         yield Text("heading", _("How the files were read"))
         yield Bullets(tuple(f"{note.text} {note.detail}".strip() for note in notes))
@@ -109,7 +110,7 @@ def _metric(result: ReleaseAudit) -> Iterator[Block]:
     )
     yield Charts(
         tuple(
-            Chart(variant_name(v), charts.distance_histograms(view.curves[v].histograms, v))
+            Chart(variant_name(v), distance_histograms(view.curves[v].histograms, v))
             for v in VARIANTS
         )
     )
@@ -124,7 +125,7 @@ def _metric(result: ReleaseAudit) -> Iterator[Block]:
             ),
             Chart(
                 _("Does the answer depend on ncp?"),
-                charts.rate_across_ncp(result.views, "normalised", view, limit),
+                rate_across_ncp(result.views, "normalised", view, limit),
             ),
         )
     )
@@ -133,7 +134,7 @@ def _metric(result: ReleaseAudit) -> Iterator[Block]:
 def _exposure(result: ReleaseAudit) -> Iterator[Block]:
     if exposure := result.exposure:
         if groups := exposure.groups + exposure.by_profile:
-            yield columns.groups_table(groups)
+            yield groups_table(groups)
             yield Text(
                 "note",
                 _(
@@ -144,44 +145,6 @@ def _exposure(result: ReleaseAudit) -> Iterator[Block]:
         else:
             yield Text("paragraph", _("No group stands out."))
         if exposure.columns:
-            yield columns.leaking_columns_table(exposure.columns)
+            yield leaking_columns_table(exposure.columns)
         else:
             yield Text("paragraph", _("No column stands out."))
-
-
-def _sweep(sweep: Sweep | None) -> Iterator[Block]:
-    if sweep is None:
-        return
-    yield text.recommendation(sweep)
-    yield Charts(
-        (
-            Chart(_("Protection as k grows"), exploration_charts.protection_by_k(sweep)),
-            Chart(_("Privacy against usefulness"), exploration_charts.frontier(sweep)),
-        )
-    )
-    yield text.sweep_table(sweep)
-    yield text.sweep_usefulness_table(sweep)
-    if sweep.remedies:
-        yield text.remedies_table(sweep)
-    yield Text("note", f"{text.usefulness_note()} {text.method_notice()}")
-    yield Text("note", " ".join(wording.policy_limits(sweep.policy)))
-
-
-def _comparison(comparison: Comparison | None) -> Iterator[Block]:
-    if comparison is None:
-        return
-    yield text.ranking(comparison)
-    yield text.releases_table(comparison)
-    yield Charts(
-        (
-            Chart(
-                _("The strongest attack on each"),
-                exploration_charts.releases_curves(comparison, logarithmic=False),
-            ),
-            Chart(
-                _("Privacy against usefulness"), exploration_charts.releases_frontier(comparison)
-            ),
-        )
-    )
-    yield text.differences_table(comparison)
-    yield Text("note", " ".join(wording.policy_limits(comparison.policy)))

@@ -7,12 +7,20 @@ from plotly.io import to_html
 from plotly.offline import get_plotlyjs
 
 from mia_core.base.i18n import _, current_language
-from mia_core.report.audits import Audit
-from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Signatures, Text, printable
+from mia_core.report.common.blocks import (
+    Block,
+    Bullets,
+    Chart,
+    Charts,
+    Signatures,
+    Statement,
+    Text,
+    printable,
+)
 from mia_core.report.common.style import PLOTLY_CONFIG
+from mia_core.report.common.terms import Audit
 from mia_core.report.outline import outline
 from mia_core.report.render import markup
-from mia_core.report.statement import Statement
 
 _HERE = Path(__file__).parent
 _TAGS = {"title": "h1", "section": "h2", "heading": "h3", "paragraph": "p"}

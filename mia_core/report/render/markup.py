@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from html import escape
 
-from mia_core.report.release.columns import TextTable
-from mia_core.report.statement import Statement
+from mia_core.report.common.blocks import Statement, TextTable
 
 SIGNS = {"good": "✓", "info": "i", "warning": "!", "bad": "✕"}
 

@@ -9,10 +9,9 @@ from typing import Any
 import typst
 
 from mia_core.base.i18n import _, current_language
-from mia_core.report.audits import Audit
-from mia_core.report.common.blocks import Block, Charts, printable
+from mia_core.report.common.blocks import Block, Charts, TextTable, printable
+from mia_core.report.common.terms import Audit
 from mia_core.report.outline import outline
-from mia_core.report.release.columns import TextTable
 from mia_core.report.render.svg import to_svg
 
 _TEMPLATE = Path(__file__).with_name("report.typ")

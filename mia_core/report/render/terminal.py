@@ -5,19 +5,25 @@ from collections.abc import Iterable
 from mia_core.base.findings import Finding
 from mia_core.base.i18n import _, number
 from mia_core.models.result import ModelAudit
-from mia_core.report.audits import Audit
 from mia_core.report.common import facts
+from mia_core.report.common.attacks import attacks_table
+from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.findings import word_finding
-from mia_core.report.common.terms import ncp_name
+from mia_core.report.common.terms import Audit, ncp_name
 from mia_core.report.common.verdict import remedies, verdict_statement
+from mia_core.report.compare.text import (
+    comparison_usefulness_table,
+    differences_table,
+    ranking,
+    releases_table,
+)
 from mia_core.report.model.defences import trials_table
 from mia_core.report.model.text import baselines_table, extraction_table
-from mia_core.report.release.columns import TextTable, attacks_table
+from mia_core.report.release.appraisals import appraisals_table
 from mia_core.report.release.coverage import coverage_table, is_plain
 from mia_core.report.release.headlines import protection_headline
-from mia_core.report.statement import Statement
 from mia_core.report.sweep import text
-from mia_core.synthetic.ranking import Comparison
+from mia_core.synthetic.comparison import Comparison
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.sweep.result import Sweep
 
@@ -60,18 +66,18 @@ def summarise_sweep(sweep: Sweep) -> list[str]:
     if sweep.remedies:
         tables.append(text.remedies_table(sweep))
     if sweep.own_release:
-        tables.append(text.appraisals_table("", {_("Your release"): sweep.own_release}))
+        tables.append(appraisals_table("", {_("Your release"): sweep.own_release}))
     lines = _with_tables(text.recommendation(sweep), tables)
     return [*lines, "", text.method_notice(), *list_findings(sweep.findings)]
 
 
 def summarise_comparison(comparison: Comparison) -> list[str]:
     makers = (
-        text.releases_table,
-        text.differences_table,
-        text.comparison_usefulness_table,
+        releases_table,
+        differences_table,
+        comparison_usefulness_table,
     )
-    lines = _with_tables(text.ranking(comparison), [make(comparison) for make in makers])
+    lines = _with_tables(ranking(comparison), [make(comparison) for make in makers])
     for entry in comparison.releases:
         problems = (s for s in map(word_finding, entry.findings) if s.tone != "info")
         lines += [

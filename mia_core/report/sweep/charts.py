@@ -1,15 +1,13 @@
-"""Plotly figures for sweeps and comparisons."""
+"""Plotly figures for a sweep."""
 
 from collections.abc import Mapping
-from html import escape
 
 import plotly.graph_objects as go
 
 from mia_core.base.i18n import _
 from mia_core.report.common import charts, style
 from mia_core.report.common.terms import variant_name
-from mia_core.synthetic.appraisal import Appraisal
-from mia_core.synthetic.ranking import Comparison
+from mia_core.report.release.appraisals import add_releases, privacy_against_usefulness
 from mia_core.synthetic.sweep.result import Band, Sweep
 
 
@@ -39,7 +37,7 @@ def cloaking_by_k(sweep: Sweep) -> go.Figure:
 
 
 def frontier(sweep: Sweep) -> go.Figure:
-    figure = _privacy_against_usefulness(sweep.policy.min_protection, sweep.points[0].repeats[0])
+    figure = privacy_against_usefulness(sweep.policy.min_protection, sweep.points[0].repeats[0])
     figure.add_scatter(
         name=_("Avatars, by k"),
         x=[point.usefulness.mean for point in sweep.points],
@@ -50,25 +48,8 @@ def frontier(sweep: Sweep) -> go.Figure:
         line=style.LINES[0],
     )
     if sweep.own_release:
-        _add_releases(figure, {_("Your release"): sweep.own_release})
+        add_releases(figure, {_("Your release"): sweep.own_release})
     return figure.update_layout(showlegend=True)
-
-
-def releases_frontier(comparison: Comparison) -> go.Figure:
-    appraisals = {entry.name: entry.appraisal for entry in comparison.releases}
-    figure = _privacy_against_usefulness(
-        comparison.policy.min_protection, comparison.releases[0].appraisal
-    )
-    _add_releases(figure, appraisals)
-    return figure
-
-
-def releases_curves(comparison: Comparison, *, logarithmic: bool) -> go.Figure:
-    curves = {
-        e.name: e.appraisal.strongest.roc for e in comparison.releases if e.appraisal.strongest
-    }
-    rows = comparison.inputs["holdout"].rows
-    return charts.roc_curves(curves, logarithmic=logarithmic, holdout_rows=rows)
 
 
 def _by_k(sweep: Sweep, y_title: str, series: Mapping[str, list[Band]]) -> go.Figure:
@@ -80,31 +61,3 @@ def _by_k(sweep: Sweep, y_title: str, series: Mapping[str, list[Band]]) -> go.Fi
             means = [band.mean for band in bands]
             figure.add_scatter(name=name, x=ks, y=means, mode="lines+markers", line=line)
     return figure.update_layout(xaxis={"type": "log", "tickvals": ks}, yaxis_hoverformat=".1f")
-
-
-def _privacy_against_usefulness(limit: float, example: Appraisal) -> go.Figure:
-    y_title = (
-        _("Protection against the strongest attack")
-        if example.strongest
-        else variant_name("normalised")
-    )
-    figure = style.new_figure(x_title=_("Usefulness"), y_title=y_title, height=360)
-    charts.add_limit(figure, limit)
-    return figure.update_layout(
-        yaxis={"range": [-6, 110], "hoverformat": ".1f"}, xaxis_hoverformat=".1f"
-    )
-
-
-def _add_releases(figure: go.Figure, appraisals: Mapping[str, Appraisal]) -> None:
-    symbols = ("diamond", "square", "circle", "triangle-up", "cross")
-    for position, (name, appraisal) in enumerate(appraisals.items()):
-        colour = (
-            style.LINES[position % len(style.LINES)]["color"] if len(appraisals) > 1 else style.INK
-        )
-        figure.add_scatter(
-            name=escape(name, False),
-            x=[appraisal.usefulness.score],
-            y=[appraisal.privacy.protection if appraisal.privacy else None],
-            mode="markers",
-            marker={"size": 14, "symbol": symbols[position % len(symbols)], "color": colour},
-        )

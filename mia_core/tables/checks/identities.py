@@ -1,4 +1,4 @@
-"""What identifier columns give away: people in both groups or on several rows, and links."""
+"""Rows and people that members and holdout share, people on several rows, and links."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import scipy
+from scipy.fft import irfft, next_fast_len, rfft
 
 from mia_core.base.arrays import Ints
 from mia_core.base.errors import InputError
@@ -13,7 +15,6 @@ from mia_core.base.findings import Finding
 from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
 from mia_core.tables.column_names import Field
-from mia_core.tables.overlap import shared_beyond_chance
 from mia_core.tables.table import Part
 from mia_core.tables.values.levels import level_keys
 
@@ -85,3 +86,28 @@ def _check_real_tables(name: str, reason: str, keys: Mapping[Part, _Keys]) -> li
         if is_key or shared_beyond_chance(*np.split(codes, [len(members.rows)])):
             findings.append(Finding("people_shared", {"column": name, "people": shared}))
     return findings
+
+
+_SIGNIFICANCE = 0.001
+
+
+def shared_beyond_chance(members: Ints, holdout: Ints) -> bool:
+    """The arguments number the rows, with the same number for equal rows.
+
+    Coarse tables repeat rows by nature. A random split puts a row that occurs c times on both
+    sides with probability ``1 - p^c - q^c``; a holdout taken from the members does it every time.
+    """
+    size = max(members.max(), holdout.max()) + 1
+    inside, outside = np.bincount(members, minlength=size), np.bincount(holdout, minlength=size)
+    on_both_sides = int(((inside > 0) & (outside > 0)).sum())
+    if on_both_sides == 0:
+        return False
+    p = len(members) / (len(members) + len(holdout))
+    repeats, rows = np.unique((inside + outside)[inside + outside > 1], return_counts=True)
+    # The exact law of a sum of binomials is the convolution of their laws.
+    length = next_fast_len(int(rows.sum()) + 1)
+    transform = np.ones(length // 2 + 1, dtype=complex)
+    for repeat, count in zip(repeats, rows, strict=True):
+        chance = 1 - p**repeat - (1 - p) ** repeat
+        transform *= rfft(scipy.stats.binom.pmf(np.arange(count + 1), count, chance), length)
+    return bool(irfft(transform, length)[on_both_sides:].sum() < _SIGNIFICANCE)

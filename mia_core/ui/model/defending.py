@@ -6,18 +6,20 @@ from mia_core.base.i18n import _
 from mia_core.defences.settings import LANGUAGE_MODEL, Setting, check_settings, settings_for
 from mia_core.models.result import ModelAudit
 from mia_core.report.common import charts
+from mia_core.report.common.blocks import Statement
 from mia_core.report.model import defences
-from mia_core.report.statement import Statement
 from mia_core.ui.model import forms
-from mia_core.ui.session import current, state
+from mia_core.ui.session import state
+from mia_core.ui.session.progress import run_and_show
 from mia_core.ui.widgets import blocks, downloads
+from mia_core.ui.widgets.results import verdict
 
 
 def lead(result: ModelAudit | None) -> None:
     if result and result.defences:
         blocks.callout(defences.effect(result.defences[-1], result.fit), lead=True)
     elif result:
-        current.verdict(result, lead=True)
+        verdict(result, lead=True)
     else:
         text = _("A defence is worth what is left of the attacks once it is on.")
         detail = _("Audit a model on the Models page or start with a demo, then try defences here.")
@@ -47,7 +49,7 @@ def chooser() -> None:
         is_asked = st.form_submit_button(_("Run the attacks again"), type="primary")
     settings = {key: value for key, value in chosen.items() if value is not None}
     if is_asked and settings:
-        current.run_and_show(lambda p: work.try_defence(check_settings(settings, model), p))
+        run_and_show(lambda p: work.try_defence(check_settings(settings, model), p))
     elif is_asked:
         blocks.callout(Statement("warning", _("Tick at least one defence.")))
 

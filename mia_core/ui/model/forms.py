@@ -11,15 +11,16 @@ from mia_core.base.options import DATE_ORDERS, DECIMAL_MARKS
 from mia_core.demo.models import BASE_MODEL
 from mia_core.models.language import require_extra
 from mia_core.models.language.plan import DEFAULT_MASKED_MODEL
+from mia_core.report.common.blocks import Statement
 from mia_core.report.common.terms import part_name
 from mia_core.report.model.text import kind_name, recipe_names
-from mia_core.report.statement import Statement
 from mia_core.tables.reading.read import RawTable, Upload, read_table
 from mia_core.tables.table import Part, Reading
 from mia_core.texts.corpus import read_corpus
 from mia_core.ui.release.columns import choice_names
 from mia_core.ui.server import site
-from mia_core.ui.session import current, state
+from mia_core.ui.session import state
+from mia_core.ui.session.progress import run_and_show
 from mia_core.ui.widgets import blocks, controls
 from mia_core.ui.widgets.uploads import file_card
 
@@ -45,7 +46,7 @@ def demos() -> None:
             is_asked = st.button(title, width="stretch")
             blocks.note(description)
             if is_asked:
-                current.run_and_show(start)
+                run_and_show(start)
 
 
 def own_model() -> None:
@@ -66,7 +67,7 @@ def _scores() -> None:
     if file:
         sheet, decimal = _open("members", file).input.sheet, doubts().decimal
         if st.button(_("Run the audit"), type="primary"):
-            current.run_and_show(lambda progress: work.audit_scores(file, sheet, decimal))
+            run_and_show(lambda progress: work.audit_scores(file, sheet, decimal))
 
 
 def _classifier() -> None:
@@ -90,7 +91,7 @@ def _classifier() -> None:
         sheets = {part: table.input.sheet for part, table in tables.items() if table.input.sheet}
         reading = replace(reading, roles=dict.fromkeys(unused, "ignored"), sheets=sheets)
         pair = files["members"], files["holdout"]
-        current.run_and_show(lambda p: work.audit_classifier(pair, target, recipe, reading, p))
+        run_and_show(lambda p: work.audit_classifier(pair, target, recipe, reading, p))
 
 
 def _language_model() -> None:
@@ -118,7 +119,7 @@ def _language_model() -> None:
     if st.button(_("Run the audit"), type="primary", disabled=not files) and files:
         members, holdout = (read_corpus(file, part, column or None) for part, file in files.items())
         names = model.strip(), reference.strip() or None
-        current.run_and_show(lambda p: work.audit_language_model(*names, (members, holdout), p))
+        run_and_show(lambda p: work.audit_language_model(*names, (members, holdout), p))
 
 
 def _two_sets(kind: str) -> dict[Part, Upload] | None:

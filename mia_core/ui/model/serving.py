@@ -13,8 +13,8 @@ from mia_core.defences.guard.index import is_index
 from mia_core.defences.monitor.request_log import review_log
 from mia_core.demo.models import clinic_notes
 from mia_core.demo.requests import day_with_two_attacks
+from mia_core.report.common.blocks import Statement
 from mia_core.report.model import defences, monitoring
-from mia_core.report.statement import Statement
 from mia_core.tables.reading.read import Upload, read_table
 from mia_core.texts.stream import TextFile
 from mia_core.ui.model import forms

@@ -11,12 +11,14 @@ from mia_core.models.language.plan import MOST_SAMPLES, Plan
 from mia_core.models.result import ModelAudit
 from mia_core.report.common import charts, facts
 from mia_core.report.common import verdict as wording
+from mia_core.report.common.blocks import Statement
 from mia_core.report.common.sections import rate_scale
 from mia_core.report.common.terms import interval_text, part_name
-from mia_core.report.model import text as model_terms
-from mia_core.report.statement import Statement
+from mia_core.report.model import text as model_text
+from mia_core.report.model.charts import loss_curve, loss_histograms
 from mia_core.ui.server import site
-from mia_core.ui.session import current, state
+from mia_core.ui.session import state
+from mia_core.ui.session.progress import run_and_show
 from mia_core.ui.widgets import attacks, blocks, downloads, policy
 
 
@@ -24,32 +26,32 @@ def two_sets(result: ModelAudit) -> None:
     st.header(_("1. Two sets that look alike"))
     text = _(
         "{model}: {members} members are compared with {holdout} records that it never saw.",
-        model=model_terms.model_name(result.model),
+        model=model_text.model_name(result.model),
         members=result.records("members"),
         holdout=result.records("holdout"),
     )
-    detail = model_terms.scope(result.model) or ""
+    detail = model_text.scope(result.model) or ""
     blocks.callout(Statement("good" if wording.is_valid(result) else "warning", text, detail))
     if result.blind_baselines:
-        blocks.note(model_terms.baseline_explanation())
-        blocks.table(model_terms.baselines_table(result.blind_baselines))
+        blocks.note(model_text.baseline_explanation())
+        blocks.table(model_text.baselines_table(result.blind_baselines))
     blocks.findings(result.findings)
 
 
 def loss_baseline(result: ModelAudit) -> None:
     st.header(_("2. The loss baseline"))
-    blocks.note(f"{model_terms.loss_explanation()} {model_terms.fit_sentence(result.fit)}")
+    blocks.note(f"{model_text.loss_explanation()} {model_text.fit_sentence(result.fit)}")
     left, right = st.columns(2)
     with left:
         if result.losses:
             explanation = _("When the two shapes overlap, the loss alone gives nothing away.")
-            drawing = charts.loss_histograms(result.losses)
+            drawing = loss_histograms(result.losses)
             blocks.chart_card(_("Loss of each record"), explanation, drawing, "losses")
     with right:
         blocks.chart_card(
             _("Members recognised against false alarms (ROC curve)"),
             _("The further above the dotted line, the greater the leak."),
-            charts.loss_curve(result.attacks[0], result.records("holdout")),
+            loss_curve(result.attacks[0], result.records("holdout")),
             "loss-roc",
         )
 
@@ -90,8 +92,8 @@ def extraction(result: ModelAudit) -> None:
     if not result.extraction.counts:
         blocks.note(_("Extraction makes a language model recite. It was not part of this audit."))
         return
-    blocks.table(model_terms.extraction_table(result.extraction))
-    blocks.bullets(model_terms.extraction_notes(result.extraction))
+    blocks.table(model_text.extraction_table(result.extraction))
+    blocks.bullets(model_text.extraction_notes(result.extraction))
     work = state.model_work()
     if work.saved or not (work.language and work.plan):
         return
@@ -129,4 +131,4 @@ def _offer(plan: Plan, attack: str, label: str) -> None:
         is_asked = st.button(label, key=f"add-{attack}")
         blocks.note(_("About {time}", time=duration(work.language.estimate(attack, wanted))))
     if is_asked:
-        current.run_and_show(lambda progress: work.extend(wanted, progress))
+        run_and_show(lambda progress: work.extend(wanted, progress))

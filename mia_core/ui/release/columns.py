@@ -6,8 +6,8 @@ import streamlit as st
 
 from mia_core.base.errors import ChoiceNeeded
 from mia_core.base.i18n import _
+from mia_core.report.common.blocks import Statement
 from mia_core.report.common.terms import role_name
-from mia_core.report.statement import Statement
 from mia_core.tables.column_names import match_columns
 from mia_core.tables.table import Reading
 from mia_core.ui.session import state

@@ -5,10 +5,10 @@ import streamlit as st
 from mia_core.base.errors import InputError
 from mia_core.base.i18n import _
 from mia_core.demo.scenarios import rivals
-from mia_core.report.statement import Statement
-from mia_core.synthetic.comparison import compare
-from mia_core.synthetic.ranking import Comparison
-from mia_core.ui.session import current, state
+from mia_core.report.common.blocks import Statement
+from mia_core.synthetic.comparison import Comparison, compare
+from mia_core.ui.session import state
+from mia_core.ui.session.progress import progress_bar
 from mia_core.ui.widgets import blocks, loading
 
 
@@ -51,7 +51,7 @@ def current_comparison() -> Comparison | None:
     if {"members", "holdout"} <= workspace.tables.keys() and len(
         auditors := workspace.contenders()
     ) > 1:
-        with current.progress_bar() as progress:
+        with progress_bar() as progress:
             workspace.comparison = compare(
                 auditors, ncp=choices.ncp, policy=choices.policy, progress=progress
             )

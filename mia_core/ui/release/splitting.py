@@ -7,8 +7,8 @@ import streamlit as st
 from mia_core.base.errors import InputError
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_HOLDOUT_SHARE
+from mia_core.report.common.blocks import Statement
 from mia_core.report.common.validity import split_advice
-from mia_core.report.statement import Statement
 from mia_core.tables.reading.read import RawTable, Upload
 from mia_core.tables.split import Split, split_table
 from mia_core.ui.session import state

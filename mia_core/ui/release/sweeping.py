@@ -9,7 +9,8 @@ from mia_core.base.options import DEFAULT_REPEATS, parse_ks
 from mia_core.synthetic.comparison import appraise_release
 from mia_core.synthetic.sweep.result import Sweep
 from mia_core.synthetic.sweep.sweeper import Plan, default_ks
-from mia_core.ui.session import current, state
+from mia_core.ui.session import state
+from mia_core.ui.session.progress import progress_bar
 
 
 def sweep_form() -> None:
@@ -45,7 +46,7 @@ def _run(plan: Plan) -> None:
     workspace.plan = plan
     # Any click restarts the page, which stops the sweep at its next step.
     st.button(_("Cancel"), icon=":material/close:")
-    with current.progress_bar() as progress:
+    with progress_bar() as progress:
         sweep = workspace.explorer(ncp).sweep(plan, progress)
         if workspace.is_ready and "holdout" in workspace.tables and not plan.quick:
             progress(1, _("Auditing your own release"))

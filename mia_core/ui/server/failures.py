@@ -6,7 +6,7 @@ import traceback
 import streamlit as st
 
 from mia_core.base.i18n import _, use_language
-from mia_core.report.statement import Statement
+from mia_core.report.common.blocks import Statement
 from mia_core.ui.server import site
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks

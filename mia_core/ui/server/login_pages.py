@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from streamlit.user_info import AUTH_LOGOUT_ENDPOINT
 
 from mia_core.base.i18n import _, current_language
+from mia_core.report.common.blocks import Statement
 from mia_core.report.render import markup
-from mia_core.report.statement import Statement
 
 SIGN_IN_PATH = "/auth/start"
 _HERE = Path(__file__).parent

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from mia_core.base.context import Context
 from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.options import Ncp
-from mia_core.report.audits import Audit
+from mia_core.report.common.terms import Audit
 from mia_core.synthetic.auditor import Auditor
-from mia_core.synthetic.comparison import distinct_name
-from mia_core.synthetic.ranking import Comparison
+from mia_core.synthetic.comparison import Comparison, distinct_name
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.sweep.result import Sweep
 from mia_core.synthetic.sweep.sweeper import Explorer, Plan

@@ -3,12 +3,11 @@
 import streamlit as st
 
 from mia_core.base.i18n import _
-from mia_core.report.audits import Audit
 from mia_core.report.common import charts
 from mia_core.report.common import verdict as wording
-from mia_core.report.common.attacks import p_value_text
+from mia_core.report.common.attacks import attackers_table, attacks_table
 from mia_core.report.common.findings import word_finding
-from mia_core.report.release import columns
+from mia_core.report.common.terms import Audit, p_value_text
 from mia_core.ui.widgets import blocks
 
 
@@ -36,7 +35,7 @@ def show_attacks(result: Audit, p_value: float, holdout_rows: int) -> None:
             _("The three strongest, at rare false alarms"), explanation, drawing, "roc"
         )
     blocks.findings(finding for finding in result.findings if finding.code == "targets_sampled")
-    blocks.table(columns.attacks_table(result.attacks))
+    blocks.table(attacks_table(result.attacks))
     blocks.note(wording.attacks_note(p_value_text(p_value)))
     with st.expander(_("What each attacker does, and must know")):
-        blocks.table(columns.attackers_table(result.attacks))
+        blocks.table(attackers_table(result.attacks))

@@ -7,8 +7,8 @@ import streamlit as st
 
 from mia_core.base.context import Context
 from mia_core.base.i18n import _, current_language, use_language
-from mia_core.report.audits import Audit
 from mia_core.report.common import facts
+from mia_core.report.common.terms import Audit
 from mia_core.report.render.html import render_html
 from mia_core.report.render.pdf import render_pdf
 from mia_core.report.saved import to_json

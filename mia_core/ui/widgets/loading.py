@@ -7,12 +7,12 @@ import streamlit as st
 from mia_core.base.errors import ChoiceNeeded
 from mia_core.base.i18n import _
 from mia_core.demo.scenarios import SCENARIOS
+from mia_core.report.common.blocks import Statement
 from mia_core.report.common.terms import part_name
-from mia_core.report.statement import Statement
 from mia_core.tables.table import Part
 from mia_core.ui.server import site
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks
+from mia_core.ui.widgets import blocks, loading
 
 _PREVIEW_ROWS = 5
 _PREVIEW_COLUMNS = 50
@@ -94,3 +94,13 @@ def _receive(part: Part, key: str) -> None:
         state.close_guest()
         state.own_workspace().load(part, state.take_upload(file))
         state.reset_uploader(part)
+
+
+def offer_data() -> None:
+    text = _("There is nothing to audit yet.")
+    if state.workspace().saved:
+        text = _("The saved report holds nothing for this page.")
+    detail = _("Start with a demo below, or upload your own tables on the Data page.")
+    blocks.callout(Statement("info", text, detail), lead=True)
+    loading.demo_buttons()
+    st.page_link("pages/data.py", label=_("Upload my tables"), icon=":material/upload:")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mia_core.base.i18n import _
-from mia_core.report.statement import Statement
+from mia_core.report.common.blocks import Statement
 from mia_core.tables.reading.read import Upload
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks

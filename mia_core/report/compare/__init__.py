@@ -1,0 +1,1 @@
+"""A comparison of releases: its words, charts and section."""

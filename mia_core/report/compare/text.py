@@ -1,0 +1,67 @@
+"""A comparison, in words and tables."""
+
+from mia_core.base.i18n import _
+from mia_core.report.common.blocks import Statement, TextTable
+from mia_core.report.common.findings import word_finding
+from mia_core.report.common.terms import figure_text, p_value_text
+from mia_core.report.common.verdict import TONES
+from mia_core.report.release.appraisals import appraisals_table, usefulness_table
+from mia_core.report.release.coverage import declarations
+from mia_core.synthetic.comparison import Comparison
+
+
+def releases_table(comparison: Comparison) -> TextTable:
+    return appraisals_table(_("Release"), {e.name: e.appraisal for e in comparison.releases})
+
+
+def comparison_usefulness_table(comparison: Comparison) -> TextTable:
+    return usefulness_table(
+        _("Release"), {e.name: e.appraisal.usefulness for e in comparison.releases}
+    )
+
+
+def ranking(comparison: Comparison) -> Statement:
+    first, second = comparison.releases[:2]
+    outcome, lead = first.appraisal.verdict or "inconclusive", comparison.differences[0]
+    texts = {
+        "pass": _(
+            "{name} is the safest, and no leak above your limits was found in it.",
+            name=[first.name],
+        ),
+        "inconclusive": _("{name} ranks first, but its audit is inconclusive.", name=[first.name]),
+        "fail": _(
+            "{name} leaks the least, but every release fails your limits.", name=[first.name]
+        ),
+    }
+    if lead.is_clear and lead.gap > 0:
+        details = [_("Its lead over {name} is more than noise.", name=[second.name])]
+    elif lead.is_clear:
+        details = [_("It comes before {name} by its verdict alone.", name=[second.name])]
+    else:
+        details = [
+            _(
+                "Against the strongest attack, its gap with {name} could be noise.",
+                name=[second.name],
+            )
+        ]
+    if outcome == "inconclusive":
+        reasons = map(word_finding, first.appraisal.verdict_reasons[:1])
+        details += [f"{reason.text} {reason.detail}" for reason in reasons]
+    if outcome == "pass":
+        details += [word_finding(finding).text for finding in declarations(first.findings)]
+    return Statement(TONES[outcome], texts[outcome], " ".join(details))
+
+
+def differences_table(comparison: Comparison) -> TextTable:
+    return TextTable(
+        (_("Ranked higher"), _("Ranked lower"), _("Gap in protection"), _("More than noise?")),
+        tuple(
+            (
+                pair.better,
+                pair.worse,
+                figure_text(pair.gap, pair.interval, 0),
+                f"{_('Yes') if pair.is_clear else _('No')} ({p_value_text(pair.p_value)})",
+            )
+            for pair in comparison.differences
+        ),
+    )

@@ -1,0 +1,37 @@
+"""What to do next about a release."""
+
+from mia_core.base.i18n import _
+from mia_core.synthetic.result import ReleaseAudit
+
+
+def release_remedies(result: ReleaseAudit) -> list[str]:
+    codes, steps = {reason.code for reason in result.verdict_reasons}, []
+    if codes & {"members_copied", "too_many_copies"}:
+        steps.append(_("Find out why the generator returns real rows, and generate again."))
+    if codes & {"protection_too_low", "too_many_exposed"}:
+        columns = result.exposure.columns if result.exposure else ()
+        if reused := [column.column for column in columns if column.through == "values"]:
+            steps.append(
+                _("Round or add noise to {columns}, whose real values are reused.", columns=reused)
+            )
+        if close := [column.column for column in columns if column.through != "values"][:3]:
+            steps.append(
+                _("Make {columns} coarser, or remove them from the release.", columns=close)
+            )
+        steps.append(stronger_generator(result))
+    if result.verdict == "fail":
+        steps.append(_("Until a new audit passes, treat this release as personal data."))
+    if result.verdict == "pass":
+        steps.append(
+            _("Assess the other risks too, and audit again when the data or its use changes.")
+        )
+    return steps
+
+
+def stronger_generator(result: ReleaseAudit) -> str:
+    if result.resembles_avatars:
+        return _(
+            "If these are avatars, blend more neighbours into each (a larger k), or try another "
+            "generator."
+        )
+    return _("Try settings of the generator that protect more, or another generator.")
