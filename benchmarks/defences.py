@@ -88,7 +88,7 @@ def forest(data):
     for seed in SEEDS:
         plain = open_classifier(*halves(data, seed).values(), TARGET, "forest", Reading(), seed)
         trials = {str(s): try_on_classifier(plain, 64, s).after for s in defences}
-        for name, trial in {"none": plain.trial(64), **trials}.items():
+        for name, trial in {"none": plain.score(64), **trials}.items():
             result = trial.judge()
             aucs = {attack.name: attack.auc for attack in result.attacks}
             rows.append((name, aucs["lira"], max(aucs.values()), result.fit.holdout))

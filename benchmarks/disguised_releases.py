@@ -16,7 +16,7 @@ from checks import at_least, at_most, finish
 from joblib import Parallel, delayed
 
 from mia_core.api import load_study
-from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.audit import Auditor
 
 TESTS = str(Path(__file__).parents[1] / "tests")
 POPULATIONS = ("flchain", "adult", "nmes")

@@ -34,9 +34,9 @@ def audit(title, examiner, *costly):
     for attack in costly:
         started, alone = time.perf_counter(), Plan(("loss", attack))
         estimate = examiner.estimate(attack, alone)
-        examiner.trial(alone)
+        examiner.score(alone)
         print(f"{attack}: {time.perf_counter() - started:.0f} s, estimated {estimate:.0f} s")
-    result = examiner.trial(Plan((*CHEAP_ATTACKS, *costly))).judge()
+    result = examiner.score(Plan((*CHEAP_ATTACKS, *costly))).judge()
     print(f"\n{title}: {result.verdict}; {result.fit}\n  {result.extraction}")
     print(*(f"  blind, {b.method}: {b.auc:.3f}" for b in result.blind_baselines), sep="\n")
     print(*(f"  {a.name}: {a.auc:.3f} / {a.tpr_at_1pct_fpr:.2f}" for a in result.attacks), sep="\n")

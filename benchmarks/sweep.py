@@ -12,11 +12,13 @@ from pathlib import Path
 import mia_core
 from mia_core.api import load_study
 from mia_core.base.options import DEFAULT_KS
-from mia_core.synthetic.sweep.sweeper import Explorer, Plan
+from mia_core.synthetic.sweep.sweeper import Sweeper, SweepSettings
 
 
 def together(files):
-    Explorer(load_study(files), ncp=5, seed=0).sweep(Plan(DEFAULT_KS, repeats=1, quick=True))
+    Sweeper(load_study(files), ncp=5, seed=0).sweep(
+        SweepSettings(DEFAULT_KS, repeats=1, quick=True)
+    )
 
 
 def separately(files):

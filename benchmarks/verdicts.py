@@ -17,7 +17,7 @@ from scipy import stats
 
 import mia_core
 from mia_core.api import load_study
-from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.audit import Auditor
 from mia_core.synthetic.contamination import check_holdout_unseen
 from mia_core.tables.table import PARTS
 

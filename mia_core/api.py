@@ -1,12 +1,14 @@
-"""The public functions."""
+"""The public functions, then the workflows that they, the command line and the pages all call."""
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from mia_core.base.errors import InputError
+from mia_core.base.i18n import _
 from mia_core.base.options import (
     DEFAULT_K,
     DEFAULT_NCP,
@@ -19,19 +21,34 @@ from mia_core.base.options import (
     check_whole,
 )
 from mia_core.base.policy import DEFAULT_PRIOR, check_policy, check_prior
+from mia_core.base.progress import Progress, silent
 from mia_core.defences.settings import LANGUAGE_MODEL, check_trials
-from mia_core.generators.avatars import Blender
+from mia_core.generators.avatars import Avatars
 from mia_core.models.language.plan import Plan, choose_attacks
-from mia_core.models.result import ModelAudit
-from mia_core.synthetic.auditor import Auditor
-from mia_core.synthetic.result import ReleaseAudit
+from mia_core.report.public import ModelReport, ReleaseReport
+from mia_core.synthetic.appraisal import appraise_given
+from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.audit import audit_release
+from mia_core.synthetic.comparison import distinct_name
+from mia_core.synthetic.sweep.result import Sweep
+from mia_core.synthetic.sweep.sweeper import Sweeper, SweepSettings
 from mia_core.tables.align import align
+from mia_core.tables.choices import for_each_release
 from mia_core.tables.frames import to_frame
-from mia_core.tables.reading.read import Source, read_table, read_tables
+from mia_core.tables.reading.read import RawTable, Source, read_table, read_tables
+from mia_core.tables.split import real_study
 from mia_core.tables.table import PARTS, Part, Reading, Study
 from mia_core.tables.values.date_parsing import DateOrder
 from mia_core.tables.values.number_parsing import DecimalMark
-from mia_core.texts.corpus import TextSource, read_corpus
+from mia_core.texts.corpus import Corpus, TextSource, read_corpus
+
+if TYPE_CHECKING:
+    # Their modules load scikit-learn, which a quick audit does without.
+    from mia_core.defences.assessment import (
+        ClassifierAssessment,
+        LanguageAssessment,
+        ModelAssessment,
+    )
 
 
 def audit(
@@ -53,14 +70,14 @@ def audit(
     match: Mapping[str, str] | None = None,
     made_up: Sequence[str] | None = None,
     holdout_unseen: bool = False,
-) -> ReleaseAudit:
+) -> ReleaseReport:
     """Measure how well a synthetic release hides who was in the data.
 
     Tables are DataFrames or paths. ``members`` are the rows that the generator saw, ``holdout``
     rows of the same population that it did not see. ``quick`` measures only the protection rate,
     Hidden Rate and cloaking, at the chosen ``ncp``. ``known`` names the only columns that the
     attacker knows, ``policy`` changes the verdict's limits, and ``prior`` is the share of members
-    among an attacker's candidates. Read the result through ``to_dict()``.
+    among an attacker's candidates.
 
     A pass needs every released column to be tested. ``match`` says which real column a released
     one is, and ``made_up`` declares those that derive from nobody's data. ``holdout_unseen``
@@ -82,9 +99,15 @@ def audit(
         made_up=_names(made_up),
         holdout_unseen=check_flag("holdout_unseen", holdout_unseen),
     )
-    study = load_study({"members": members, "holdout": holdout, "synthetic": synthetic}, reading)
-    auditor = Auditor(study, seed=seed, quick=bool(quick))
-    return auditor.audit(ncp, known=_names(known), policy=limits, prior=prior)
+    assessment = assess_release(
+        {"members": members, "holdout": holdout, "synthetic": synthetic},
+        reading,
+        seed=seed,
+        quick=bool(quick),
+    )
+    return ReleaseReport.of(
+        audit_release(assessment, ncp, known=_names(known), policy=limits, prior=prior)
+    )
 
 
 def make_avatars(
@@ -105,7 +128,7 @@ def make_avatars(
     ncp, seed = check_ncp(ncp), check_seed(seed)
     reading = Reading(dict(roles or {}), _sheets(sheet), decimal, date_order)
     study = load_study({"members": members}, reading)
-    avatars = Blender(study, ncp).avatars(k, seed)
+    avatars = Avatars(k, ncp)(study, seed)
     return to_frame(avatars, study, like=members if isinstance(members, pd.DataFrame) else None)
 
 
@@ -116,17 +139,15 @@ def audit_scores(
     prior: float = DEFAULT_PRIOR,
     sheet: str | None = None,
     decimal: DecimalMark | None = None,
-) -> ModelAudit:
+) -> ModelReport:
     """Audit any model from a table with the columns ``member`` (1 or 0) and ``loss``.
 
     ``reference_loss``, and pairs such as ``shadow_1_loss`` and ``shadow_1_in``, add the calibrated
     attacks.
     """
-    from mia_core.models.scores.auditor import scores_trial
-
     limits, prior = check_policy(policy), check_prior(prior)
-    table = read_table(scores, "members", sheet)
-    return scores_trial(table, Reading(decimal=decimal).decimal).judge(limits, prior)
+    assessment = assess_scores(scores, sheet, Reading(decimal=decimal).decimal)
+    return ModelReport.of(assessment.judge(limits, prior))
 
 
 def audit_classifier(
@@ -144,22 +165,19 @@ def audit_classifier(
     sheet: str | Mapping[Part, str] | None = None,
     decimal: DecimalMark | None = None,
     date_order: DateOrder | None = None,
-) -> ModelAudit:
+) -> ModelReport:
     """Audit a classifier that learnt ``target`` from the members.
 
     ``model`` is "forest", "mlp", "boosting" or "logistic", to be trained here, or your own
     scikit-learn estimator or pipeline, which needs both tables as DataFrames and is left unchanged.
     """
-    from mia_core.defences import trials
-    from mia_core.models.classifier.opening import open_classifier
-
     shadows, seed = check_whole("shadows", shadows, 2), check_seed(seed)
     limits, prior = check_policy(policy), check_prior(prior)
     reading = Reading(dict(roles or {}), _sheets(sheet), decimal, date_order)
-    auditor = open_classifier(members, holdout, target, model, reading, seed)
-    tried = check_trials(defences, auditor.name)
-    attempts = [trials.try_on_classifier(auditor, shadows, settings) for settings in tried]
-    return trials.with_defences(auditor.trial(shadows).judge(limits, prior), attempts)
+    assessment = assess_classifier(
+        (members, holdout), target, model, reading, shadows=shadows, defences=defences, seed=seed
+    )
+    return ModelReport.of(assessment.judge(limits, prior))
 
 
 def audit_language_model(
@@ -177,29 +195,116 @@ def audit_language_model(
     seed: int = 0,
     policy: Mapping[str, float] | None = None,
     prior: float = DEFAULT_PRIOR,
-) -> ModelAudit:
+) -> ModelReport:
     """Audit a Hugging Face causal model, given by name or folder. It needs the extra ``llm``.
 
     Texts are lists of strings or paths. ``reference`` is the model before its fine-tuning.
     By default, only the attacks that take one pass over the texts are run.
     """
-    from mia_core.defences import trials
-    from mia_core.models.language.opening import open_language_model
-
     seed, limits, prior = check_seed(seed), check_policy(policy), check_prior(prior)
     names = [attacks] if isinstance(attacks, str) else attacks
     chosen = choose_attacks(names, has_reference=reference is not None)
     plan = Plan(chosen, shadows, samples, os.fspath(masked_model))
     corpora = read_corpus(members, "members", column), read_corpus(holdout, "holdout", column)
-    tried = check_trials(defences, LANGUAGE_MODEL)
-    auditor = open_language_model(model, reference, *corpora, seed)
-    attempts = [trials.try_on_language_model(auditor, plan, settings) for settings in tried]
-    return trials.with_defences(auditor.trial(plan).judge(limits, prior), attempts)
+    assessment = assess_language_model(
+        model, reference, corpora, plan, defences=defences, seed=seed
+    )
+    return ModelReport.of(assessment.judge(limits, prior))
 
 
 def load_study(sources: Mapping[Part, Source | None], reading: Reading | None = None) -> Study:
     reading = reading or Reading()
     return align(read_tables(sources, reading), reading)
+
+
+def assess_release(
+    sources: Mapping[Part, Source | None], reading: Reading, *, seed: int = 0, quick: bool = False
+) -> Assessment:
+    return Assessment(load_study(sources, reading), seed=seed, quick=quick)
+
+
+def assess_releases(
+    members: Source, holdout: Source, releases: Sequence[Source], reading: Reading, seed: int
+) -> dict[str, Assessment]:
+    """For a comparison: each release under a name of its own, against the same real tables."""
+    real = read_tables({"members": members, "holdout": holdout}, reading)
+    tables = [read_tables({"synthetic": source}, reading)["synthetic"] for source in releases]
+    found: dict[str, Assessment] = {}
+    for table, own in zip(tables, for_each_release(reading, tables), strict=True):
+        assessment = assess_release({**real, "synthetic": table}, own, seed=seed)
+        found[distinct_name(table.label, found)] = assessment
+    return found
+
+
+def open_sweep(tables: Mapping[Part, RawTable], reading: Reading, ncp: Ncp, seed: int) -> Sweeper:
+    return Sweeper(real_study(tables, reading, seed), ncp=ncp, seed=seed)
+
+
+def run_sweep(
+    sweeper: Sweeper, settings: SweepSettings, own: Assessment | None, progress: Progress = silent
+) -> Sweep:
+    """``own`` is the user's release, to show beside the avatars."""
+    sweep = sweeper.sweep(settings, progress)
+    if own is None:
+        return sweep
+    progress(1, _("Auditing your own release"))
+    appraisal = appraise_given(own, sweeper.ncp, settings.policy, settings.target)
+    return replace(sweep, own_release=appraisal)
+
+
+def assess_scores(
+    table: Source, sheet: str | None, decimal: DecimalMark | None
+) -> "ModelAssessment":
+    from mia_core.defences.assessment import ModelAssessment
+    from mia_core.models.scores.auditor import score_losses
+
+    return ModelAssessment(score_losses(read_table(table, "members", sheet), decimal))
+
+
+def assess_classifier(
+    tables: tuple[Source, Source],
+    target: str,
+    model: Any,
+    reading: Reading,
+    progress: Progress = silent,
+    *,
+    shadows: int = DEFAULT_SHADOWS,
+    defences: Sequence[Mapping[str, float]] = (),
+    seed: int = 0,
+) -> "ClassifierAssessment":
+    from mia_core.defences.assessment import ClassifierAssessment
+    from mia_core.models.classifier.opening import open_classifier
+
+    auditor = open_classifier(*tables, target, model, reading, seed)
+    trials = check_trials(defences, auditor.name)
+    assessment = ClassifierAssessment(auditor.score(shadows, progress), auditor, shadows)
+    for settings in trials:
+        assessment.try_defence(settings, progress)
+    return assessment
+
+
+def assess_language_model(
+    model: str | os.PathLike[str],
+    reference: str | os.PathLike[str] | None,
+    corpora: tuple[Corpus, Corpus],
+    plan: Plan,
+    progress: Progress = silent,
+    *,
+    defences: Sequence[Mapping[str, float]] = (),
+    seed: int = 0,
+) -> "LanguageAssessment":
+    from mia_core.defences.assessment import LanguageAssessment
+    from mia_core.defences.trials import training_settings
+    from mia_core.models.language.opening import open_language_model
+
+    trials = check_trials(defences, LANGUAGE_MODEL)
+    for settings in trials:
+        training_settings(settings, has_reference=reference is not None)
+    auditor = open_language_model(model, reference, *corpora, seed, progress)
+    assessment = LanguageAssessment(auditor.score(plan, progress), auditor, plan)
+    for settings in trials:
+        assessment.try_defence(settings, progress)
+    return assessment
 
 
 def _sheets(sheet: str | Mapping[Part, str] | None) -> dict[Part, str]:

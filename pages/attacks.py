@@ -6,6 +6,7 @@ from mia_core.base.i18n import _
 from mia_core.report.common import verdict as wording
 from mia_core.report.common.attacks import attack_name
 from mia_core.report.release.exposure import groups_table, leaking_columns_table
+from mia_core.synthetic.audit import list_exposed
 from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.export import frame_to_csv
@@ -56,7 +57,7 @@ def show_personal_list() -> None:
             _("This list discloses the very people whom it names. It is never part of a report.")
         )
         if st.checkbox(_("I need this list, and will handle it as personal data")):
-            content = frame_to_csv(workspace.auditor().exposed_members(workspace.known))
+            content = frame_to_csv(list_exposed(workspace.assessment(), workspace.known))
             name = "PERSONAL-DATA_exposed_members.csv"
             st.download_button(_("Download the list"), content, name, "text/csv", on_click="ignore")
 

@@ -42,7 +42,7 @@ def show_status() -> Study | None:
         with progress_bar() as progress:
             if not workspace.is_aligned:
                 progress(0, _("Preparing the tables"))
-            study, findings = workspace.auditor().study, workspace.auditor().findings
+            study, findings = workspace.assessment().study, workspace.assessment().findings
     except ChoiceNeeded as needed:
         columns.ask(needed)
         return None
@@ -68,7 +68,7 @@ def show_status() -> Study | None:
 
 
 def show_checks(study: Study) -> None:
-    findings = state.workspace().auditor().findings
+    findings = state.workspace().assessment().findings
     st.header(_("Is the test valid?"))
     checks = [finding for finding in findings if finding.code in validity.WORDINGS]
     if validity.is_all_clear(findings):

@@ -17,7 +17,7 @@ if audit:
     defending.chooser()
     if audit.defences:
         defending.comparison(audit)
-serving.filter_trial()
+serving.filter_check()
 serving.log_review()
 st.header(_("Every defence, and its limit"))
 blocks.table(defences.layers_table(defences.layers()))

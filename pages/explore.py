@@ -91,16 +91,16 @@ def show_point(sweep: Sweep, point: SweepPoint) -> None:
 
 
 def show_avatars(sweep: Sweep, k: int) -> None:
-    explorer = state.workspace().explorer(sweep.ncp)
+    sweeper = state.workspace().sweeper(sweep.ncp)
     with st.container(border=True, key="neighbourhood"):
-        neighbourhood_map(explorer.blender, k, sweep.seed)
+        neighbourhood_map(sweeper, k, sweep.seed)
     with st.container(horizontal=True, vertical_alignment="center"):
         download_at = st.container(width="content")
         shuffled = not st.checkbox(_("Keep the members' order (for Hidden Rate, not for sharing)"))
     download_at.download_button(
         _("Download the avatars for k = {k}", k=k),
         lambda: avatars_csv(
-            explorer.blender.avatars(k, sweep.seed), explorer.study, sweep.seed, shuffled=shuffled
+            sweeper.generate(k, sweep.seed), sweeper.study, sweep.seed, shuffled=shuffled
         ),
         f"avatars_k{k}.csv",
         "text/csv",

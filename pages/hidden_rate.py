@@ -8,8 +8,8 @@ from mia_core.report.common import charts
 from mia_core.report.common.findings import word_finding
 from mia_core.report.release.charts import hidden_rate_against_protection
 from mia_core.report.release.headlines import hidden_rate_headline
-from mia_core.synthetic.metrics.closeness import DISTANCE_TARGET, RATIO_TARGET
-from mia_core.synthetic.metrics.hidden_rate import CLOAKING_TARGET, HIDDEN_RATE_TARGET
+from mia_core.synthetic.metrics.closeness import ADVISED_DISTANCE, ADVISED_RATIO
+from mia_core.synthetic.metrics.hidden_rate import ADVISED_CLOAKING, ADVISED_HIDDEN_RATE
 from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import current, state
@@ -28,9 +28,9 @@ def show_gauges(result: ReleaseAudit) -> None:
             blocks.figure("–", _("The rows are not paired."))
         else:
             blocks.chart(
-                charts.gauge(view.hidden_rate, limit=HIDDEN_RATE_TARGET), "dial", "Hidden Rate"
+                charts.gauge(view.hidden_rate, limit=ADVISED_HIDDEN_RATE), "dial", "Hidden Rate"
             )
-            blocks.note(target(HIDDEN_RATE_TARGET, 0), centred=True)
+            blocks.note(advice(ADVISED_HIDDEN_RATE, 0), centred=True)
     with right:
         if view.mia:
             explanation = _("How hard it is to tell who was in the data.")
@@ -48,19 +48,19 @@ def show_companions(view: View) -> None:
             _("Local cloaking"),
             _("How many other avatars are as near to a typical member as their own."),
             "–" if view.local_cloaking is None else number(view.local_cloaking, 1),
-            target(CLOAKING_TARGET, 0),
+            advice(ADVISED_CLOAKING, 0),
         ),
         (
             _("Distance to closest"),
             _("How far a typical synthetic row is from the nearest member."),
             number(release.distance_to_closest, 2) if release else "–",
-            target(DISTANCE_TARGET, 1, holdout.distance_to_closest if holdout else None),
+            advice(ADVISED_DISTANCE, 1, holdout.distance_to_closest if holdout else None),
         ),
         (
             _("Closest-distances ratio"),
             _("Near 0, a synthetic row points to one member; near 1, to several."),
             number(release.closest_distances_ratio, 2) if release else "–",
-            target(RATIO_TARGET, 1, holdout.closest_distances_ratio if holdout else None),
+            advice(ADVISED_RATIO, 1, holdout.closest_distances_ratio if holdout else None),
         ),
     ]
     for column, (title, explanation, value, beside) in zip(st.columns(3), cards, strict=True):
@@ -75,7 +75,7 @@ def show_companions(view: View) -> None:
     )
 
 
-def target(value: float, digits: int, holdout: float | None = None) -> str:
+def advice(value: float, digits: int, holdout: float | None = None) -> str:
     text = _("Target: above {value}", value=number(value, digits))
     return (
         text if holdout is None else text + " · " + _("Holdout: {value}", value=number(holdout, 2))

@@ -13,9 +13,9 @@ st.title(_("Did this model memorise its training data?"))
 loading.translate_uploaders()
 if audit := current.current_model_audit():
     verdict(audit, lead=True)
-    if state.model_work().saved:
+    if state.model_workspace().saved:
         blocks.note(_("Saved report of {date}, read-only", date=audit.date))
-    elif state.model_work().is_demo:
+    elif state.model_workspace().is_demo:
         blocks.note(_("This is a demo: every record is fictional."))
     attacks.show_reasons(audit)
     st.page_link("pages/defences.py", label=_("Try defences"), icon=":material/arrow_forward:")

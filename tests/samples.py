@@ -8,7 +8,7 @@ import mia_core
 from mia_core.api import load_study
 from mia_core.base.policy import check_policy
 from mia_core.cli.main import main
-from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.audit import Auditor
 from mia_core.tables.table import Reading
 
 

@@ -11,12 +11,14 @@ from mia_core.evidence.attack import weigh_attack
 from mia_core.evidence.significance import excess_p_value, overall_p_value
 from mia_core.evidence.tail import tpr_at
 from mia_core.evidence.verdict import decide
-from mia_core.synthetic.attacks.game import Campaign
+from mia_core.synthetic.attacks.game import MembershipGame
 
 
 def aucs(members, holdout, synthetic):
     tables = typed(members=members, holdout=holdout, synthetic=synthetic)
-    return {attack.name: attack.auc for attack in Campaign(*tables.values(), seed=0).run().attacks}
+    return {
+        attack.name: attack.auc for attack in MembershipGame(*tables.values(), seed=0).run().attacks
+    }
 
 
 def test_every_attack_but_pairs_sees_a_copy():
@@ -80,7 +82,7 @@ def test_releases_that_cannot_leak_rarely_raise_an_alarm(name):
     table, runs = typed(members=population(rng))["members"], []
     for seed in range(20):
         parts = np.split(rng.permutation(len(table)), np.cumsum(sizes))
-        runs.append(Campaign(*map(table.take, parts), seed=seed).run())
+        runs.append(MembershipGame(*map(table.take, parts), seed=seed).run())
     assert sum(run.p_value < 0.05 for run in runs) <= stats.binom.ppf(0.95, 20, 0.05)
     means = np.mean([[attack.auc for attack in run.attacks] for run in runs], axis=0)
     np.testing.assert_allclose(means, 0.5, atol=0.05)

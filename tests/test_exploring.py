@@ -12,7 +12,7 @@ from mia_core.base.policy import Policy
 from mia_core.evidence.attack import weigh_attack
 from mia_core.evidence.difference import Contender, compare_attacks, holm
 from mia_core.synthetic.metrics.usefulness import measure_usefulness
-from mia_core.synthetic.sweep.sweeper import Explorer, Plan
+from mia_core.synthetic.sweep.sweeper import Sweeper, SweepSettings
 
 REAL = {"members": people(300, 0), "holdout": people(300, 1)}
 LENIENT = Policy(min_protection=45, max_exposed=100, max_copies=100)
@@ -64,7 +64,7 @@ def test_a_point_of_the_sweep_equals_generating_and_auditing_apart(paths, tmp_pa
 
 
 def test_recommends_the_smallest_k_that_passes_and_confirms_it_on_a_fresh_seed():
-    sweep = Explorer(load_study(REAL), ncp=5, seed=0).sweep(Plan((2, 30, 150), 2, LENIENT))
+    sweep = Sweeper(load_study(REAL), ncp=5, seed=0).sweep(SweepSettings((2, 30, 150), 2, LENIENT))
     passing = [point.k for point in sweep.points if point.verdict == "pass"]
     assert sweep.points[0].verdict == "fail"
     assert (sweep.recommendation.k, sweep.recommendation.seed) == (min(passing), 2)
@@ -73,10 +73,10 @@ def test_recommends_the_smallest_k_that_passes_and_confirms_it_on_a_fresh_seed()
 
 
 def test_a_k_that_the_fresh_seed_does_not_confirm_is_not_recommended(monkeypatch):
-    explorer = Explorer(load_study(REAL), ncp=5, seed=0)
+    explorer = Sweeper(load_study(REAL), ncp=5, seed=0)
     honest = explorer.blender.avatars
     monkeypatch.setattr(explorer.blender, "avatars", lambda k, seed: honest(2 if seed else k, seed))
-    sweep = explorer.sweep(Plan((150,), 1, LENIENT))
+    sweep = explorer.sweep(SweepSettings((150,), 1, LENIENT))
     assert (sweep.points[0].verdict, sweep.recommendation.status) == ("pass", "undecided")
 
 
@@ -92,16 +92,16 @@ def test_when_no_k_is_enough_the_other_remedies_are_measured(paths):
 
 def test_an_invalid_test_recommends_nothing():
     older = REAL["holdout"].assign(age=lambda f: f["age"] + 10)
-    sweep = Explorer(load_study(REAL | {"holdout": older}), ncp=5, seed=0).sweep(
-        Plan((100,), 1, LENIENT)
+    sweep = Sweeper(load_study(REAL | {"holdout": older}), ncp=5, seed=0).sweep(
+        SweepSettings((100,), 1, LENIENT)
     )
     assert [reason.code for reason in sweep.recommendation.reasons] == ["holdout_differs"]
 
 
 def test_a_cancelled_sweep_resumes_where_it_stopped(monkeypatch):
-    explorer, plan, made = (
-        Explorer(load_study(REAL), ncp=5, seed=0),
-        Plan((2, 5, 9), 1, quick=True),
+    explorer, settings, made = (
+        Sweeper(load_study(REAL), ncp=5, seed=0),
+        SweepSettings((2, 5, 9), 1, quick=True),
         [],
     )
     avatars = explorer.blender.avatars
@@ -114,8 +114,8 @@ def test_a_cancelled_sweep_resumes_where_it_stopped(monkeypatch):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        explorer.sweep(plan, cancel)
-    assert len(explorer.sweep(plan).points) == 3
+        explorer.sweep(settings, cancel)
+    assert len(explorer.sweep(settings).points) == 3
     # A job that was under way may be made again.
     assert (made.count(2), made.count(5)) == (1, 1)
 

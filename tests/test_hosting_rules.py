@@ -20,7 +20,7 @@ from mia_core.ui.server import login as gate
 from mia_core.ui.server import settings, site
 from mia_core.ui.server.job_queue import turn
 from mia_core.ui.server.settings import Hosting, Limits
-from mia_core.ui.session.model_workspace import ModelWork
+from mia_core.ui.session.model_workspace import ModelWorkspace
 
 SECRET = "0123456789abcdef0123456789abcdef"
 ORIGIN = "https://mia.example.org"
@@ -180,7 +180,7 @@ def test_an_address_counts_only_once_verified(flag):
 def test_no_way_in_loads_an_unlisted_model(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     site.decide("127.0.0.1", Hosting(None, ("team/tuned",)))
-    work = ModelWork()
+    work = ModelWorkspace()
     for attempt in (
         lambda: work.audit_language_model(str(tmp_path), None, (), silent),
         lambda: work.audit_language_model("team/tuned", "team/tuned/..", (), silent),

@@ -12,8 +12,8 @@ import mia_core
 from mia_core.api import load_study
 from mia_core.base.arrays import group_equal_rows
 from mia_core.synthetic import sampling
-from mia_core.synthetic.attacks.game import Campaign
-from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.attacks.game import MembershipGame
+from mia_core.synthetic.audit import Auditor
 
 MEMBERS, HOLDOUT = people(1_200, 0), people(800, 1)
 TABLES = {"members": MEMBERS, "holdout": HOLDOUT, "synthetic": mia_core.make_avatars(MEMBERS, k=5)}
@@ -30,16 +30,16 @@ def by_name(saved):
 
 def test_a_sampled_target_gets_the_score_that_it_has_among_everyone(monkeypatch):
     tables = typed(**TABLES).values()
-    whole = Campaign(*tables, 0).run()
+    whole = MembershipGame(*tables, 0).run()
     sample(monkeypatch, 300)
-    part = Campaign(*tables, 0).run()
-    rows = part.scene.targets
-    assert (len(rows), part.target_is_member.sum()) == (600, 300)
+    part = MembershipGame(*tables, 0).run()
+    rows = part.knowledge.targets
+    assert (len(rows), part.scored_is_member.sum()) == (600, 300)
     for name in ("nearest", "calibrated", "calibrated_components", "density_ratio", "value_reuse"):
-        assert part.on_targets(name) == pytest.approx(whole.on_targets(name)[rows])
+        assert part.on_scored(name) == pytest.approx(whole.on_scored(name)[rows])
     # These two hear only the nearest synthetic rows, which carry nearly all the evidence.
     for name in ("vote", "unmixing"):
-        ours, theirs = part.on_targets(name), whole.on_targets(name)[rows]
+        ours, theirs = part.on_scored(name), whole.on_scored(name)[rows]
         assert (ours >= theirs - 1e-9).all()
         assert ours.sum() / theirs.sum() > 0.9
 
@@ -68,7 +68,7 @@ def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
     sample(monkeypatch, 150)
     table = typed(members=people(1_100, 0))["members"]
     parts = (np.split(np.random.default_rng(n).permutation(1_100), [450, 650]) for n in range(20))
-    runs = [Campaign(*map(table.take, rows), seed).run() for seed, rows in enumerate(parts)]
+    runs = [MembershipGame(*map(table.take, rows), seed).run() for seed, rows in enumerate(parts)]
     assert sum(run.p_value < 0.05 for run in runs) <= 3
     means = np.mean([[attack.auc for attack in run.attacks] for run in runs], axis=0)
     np.testing.assert_allclose(means, 0.5, atol=0.03)

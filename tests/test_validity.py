@@ -7,7 +7,7 @@ from scipy.stats import norm
 from mia_core.api import load_study
 from mia_core.evidence.auc import estimate_auc
 from mia_core.evidence.power import detectable_protection, holdout_needed
-from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.audit import Auditor
 from mia_core.tables.checks.drift import find_drift
 from mia_core.tables.checks.identities import shared_beyond_chance
 

@@ -1,25 +1,56 @@
 """The limits that a verdict is judged against."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, fields
 from numbers import Real
+from typing import Any
 
 from mia_core.base.errors import InputError
+from mia_core.base.i18n import later
 from mia_core.base.options import check_choice
 
 DEFAULT_PRIOR = 0.01
 
 
 @dataclass(frozen=True)
+class Limit:
+    """A limit's words, for its flag, for its widget and for its line in a report."""
+
+    help: str
+    label: str
+    sentence: str
+
+
+def _limit(default: float, help: str, label: str, sentence: str) -> Any:
+    return field(default=default, metadata={"limit": Limit(help, label, sentence)})
+
+
+@dataclass(frozen=True)
 class Policy:
     """All are out of 100. The defaults are this project's convention: no law sets them."""
 
-    # The strongest attack's protection rate; 80 is an AUC of 0.6.
-    min_protection: float = 80.0
-    # Members recognised at 1% false alarms.
-    max_exposed: float = 5.0
-    # Members copied verbatim, beyond those that chance explains.
-    max_copies: float = 0.0
+    # 80 is an AUC of 0.6.
+    min_protection: float = _limit(
+        80.0,
+        "Lowest protection rate against the strongest attack.",
+        later("Lowest protection against the strongest attack"),
+        later("Protection against the strongest attack: at least {limit}."),
+    )
+    max_exposed: float = _limit(
+        5.0,
+        "Most members recognised at 1% false alarms, in percent.",
+        later("Most members recognised at 1% false alarms (%)"),
+        later("Members recognised at 1% false alarms: at most {limit}%."),
+    )
+    max_copies: float = _limit(
+        0.0,
+        "Most members copied verbatim beyond chance, in percent.",
+        later("Most members copied verbatim, beyond chance (%)"),
+        later("Members copied verbatim, beyond chance: at most {limit}%."),
+    )
+
+
+LIMITS: dict[str, Limit] = {limit.name: limit.metadata["limit"] for limit in fields(Policy)}
 
 
 def check_policy(limits: Mapping[str, float] | None) -> Policy:

@@ -38,20 +38,22 @@ def audit(
     **others: Any,
 ) -> None:
     """Measure how well a synthetic release hides who was in the data."""
-    from mia_core.api import load_study
-    from mia_core.synthetic.auditor import Auditor
+    from mia_core.api import assess_release
+    from mia_core.synthetic.audit import audit_release, list_exposed
     from mia_core.tables.export import frame_to_csv
 
     with console.reporting_errors(language):
         components, seed = options.parse_ncp(ncp), check_seed(seed)
         request = take_request(others, [members, holdout, synthetic], exposed)
         columns = [name for name in next(csv.reader([known or ""])) if name.strip()]
-        study = load_study(
+        assessment = assess_release(
             {"members": members, "holdout": holdout, "synthetic": synthetic},
             options.parse_reading(**others),
+            seed=seed,
+            quick=quick,
         )
-        auditor = Auditor(study, seed=seed, quick=quick)
-        result = auditor.audit(
+        result = audit_release(
+            assessment,
             components,
             console.show_progress,
             known=columns,
@@ -59,5 +61,5 @@ def audit(
             prior=request.prior,
         )
         if exposed:
-            write_all({exposed: frame_to_csv(auditor.exposed_members(columns))}, private=True)
+            write_all({exposed: frame_to_csv(list_exposed(assessment, columns))}, private=True)
         request.deliver(result)

@@ -41,13 +41,10 @@ def compare(
     **others: Any,
 ) -> None:
     """Rank several releases made from the same members."""
+    from mia_core.api import assess_releases
     from mia_core.report.render.terminal import summarise_comparison
     from mia_core.report.saved import to_json
     from mia_core.synthetic import comparison
-    from mia_core.synthetic.auditor import Auditor
-    from mia_core.tables.align import align
-    from mia_core.tables.choices import for_each_release
-    from mia_core.tables.reading.read import read_tables
 
     with console.reporting_errors(language), on_cluster(scheduler):
         components, seed = options.parse_ncp(ncp), check_seed(seed)
@@ -57,15 +54,12 @@ def compare(
                 "A comparison needs two releases or more. Repeat --synthetic for each."
             )
         check_outputs([json_file], [members, holdout, *synthetic])
-        real = read_tables({"members": members, "holdout": holdout}, reading)
-        auditors: dict[str, Auditor] = {}
-        releases = [read_tables({"synthetic": path}, reading)["synthetic"] for path in synthetic]
-        for path, release, own in zip(
-            synthetic, releases, for_each_release(reading, releases), strict=True
-        ):
-            study = align(real | {"synthetic": release}, own)
-            auditors[comparison.distinct_name(path.name, auditors)] = Auditor(study, seed=seed)
+        assessments = assess_releases(members, holdout, synthetic, reading, seed)
         result = comparison.compare(
-            auditors, ncp=components, policy=policy, target=target, progress=console.show_progress
+            assessments,
+            ncp=components,
+            policy=policy,
+            target=target,
+            progress=console.show_progress,
         )
         console.conclude(json_file, to_json(asdict(result)), summarise_comparison(result))

@@ -36,7 +36,7 @@ def generate(
 ) -> None:
     """Make avatars by the published method, for exploration. It is not the vendor's engine."""
     from mia_core.api import load_study
-    from mia_core.generators.avatars import Blender, avatars_csv
+    from mia_core.generators.avatars import Avatars, avatars_csv
     from mia_core.report.sweep.text import method_notice
 
     with console.reporting_errors(language):
@@ -44,7 +44,7 @@ def generate(
         check_outputs([out, json_file], [members])
         options.check_csv_names(out)
         study = load_study({"members": members}, options.parse_reading(**reading))
-        avatars = Blender(study, components).avatars(k, seed)
+        avatars = Avatars(k, components)(study, seed)
         write_all({out: avatars_csv(avatars, study, seed, shuffled=not keep_order)})
         saved = {
             "rows": len(avatars),

@@ -38,13 +38,11 @@ def scores(table: Path, sheet: str | None, language: str, decimal: Any, **others
 
     Optional: reference_loss, pairs such as shadow_1_loss and shadow_1_in, and id.
     """
-    from mia_core.models.scores.auditor import scores_trial
-    from mia_core.tables.reading.read import read_table
+    from mia_core.api import assess_scores
 
     with console.reporting_errors(language):
         request = take_request(others, [table])
-        trial = scores_trial(read_table(table, "members", sheet), decimal)
-        request.deliver(trial.judge(request.policy, request.prior))
+        request.deliver(assess_scores(table, sheet, decimal).judge(request.policy, request.prior))
 
 
 @click.command()
@@ -71,19 +69,23 @@ def classifier(
     **others: Any,
 ) -> None:
     """Train a classifier on the members, and audit it."""
-    from mia_core.defences import trials
-    from mia_core.models.classifier.opening import open_classifier
+    from mia_core.api import assess_classifier
 
     with console.reporting_errors(language), on_cluster(scheduler):
         request = take_request(others, [members, holdout])
         shadows, reading = check_whole("--shadows", shadows, 2), options.parse_reading(**others)
         tried = [parse_settings(text, model) for text in defences]
-        auditor = open_classifier(members, holdout, target, model, reading, check_seed(seed))
-        trial = auditor.trial(shadows, console.show_progress)
-        attempts = [
-            trials.try_on_classifier(auditor, shadows, s, console.show_progress) for s in tried
-        ]
-        request.deliver(trials.with_defences(trial.judge(request.policy, request.prior), attempts))
+        assessment = assess_classifier(
+            (members, holdout),
+            target,
+            model,
+            reading,
+            console.show_progress,
+            shadows=shadows,
+            defences=tried,
+            seed=check_seed(seed),
+        )
+        request.deliver(assessment.judge(request.policy, request.prior))
 
 
 @click.command()
@@ -130,9 +132,8 @@ def llm(
     **others: Any,
 ) -> None:
     """Audit a Hugging Face language model. Texts are lines, JSON Lines or a CSV column."""
-    from mia_core.defences import trials
+    from mia_core.api import assess_language_model
     from mia_core.defences.monitor.request_log import as_log
-    from mia_core.models.language.opening import open_language_model
     from mia_core.tables.export import to_csv
     from mia_core.texts.corpus import read_corpus
 
@@ -141,15 +142,18 @@ def llm(
         names = None if attacks is None else attacks.lower().replace(",", " ").split()
         plan = Plan(choose_attacks(names, has_reference=reference is not None), **others)
         tried = [parse_settings(text, LANGUAGE_MODEL) for text in defences]
-        for settings in tried:
-            trials.training_settings(settings, has_reference=reference is not None)
         corpora = read_corpus(members, "members", column), read_corpus(holdout, "holdout", column)
-        progress = console.show_progress
-        auditor = open_language_model(model, reference, *corpora, check_seed(seed), progress)
-        trial = auditor.trial(plan, progress)
-        attempts = [trials.try_on_language_model(auditor, plan, s, progress) for s in tried]
+        assessment = assess_language_model(
+            model,
+            reference,
+            corpora,
+            plan,
+            console.show_progress,
+            defences=tried,
+            seed=check_seed(seed),
+        )
         if extracted:
-            write_all({extracted: to_csv(auditor.extracted(plan))}, private=True)
+            write_all({extracted: to_csv(assessment.auditor.extracted(plan))}, private=True)
         if request_log:
-            write_all({request_log: as_log(auditor.requests(plan))}, private=True)
-        request.deliver(trials.with_defences(trial.judge(request.policy, request.prior), attempts))
+            write_all({request_log: as_log(assessment.auditor.requests(plan))}, private=True)
+        request.deliver(assessment.judge(request.policy, request.prior))

@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,7 +16,7 @@ from mia_core.base.options import (
     Ncp,
     check_ncp,
 )
-from mia_core.base.policy import DEFAULT_PRIOR, Policy, check_policy
+from mia_core.base.policy import DEFAULT_PRIOR, LIMITS, Policy, check_policy
 
 if TYPE_CHECKING:
     from mia_core.tables.table import Part, Reading
@@ -148,22 +147,16 @@ def check_csv_names(*paths: Path) -> None:
 
 def policy(command: Command) -> Command:
     """The verdict's limits; ``parse_policy`` takes their values."""
-    meanings = {
-        "max_copies": "Most members copied verbatim beyond chance, in percent.",
-        "max_exposed": "Most members recognised at 1% false alarms, in percent.",
-        "min_protection": "Lowest protection rate against the strongest attack.",
-    }
-    for limit, meaning in meanings.items():
-        flag, default = "--" + limit.replace("_", "-"), getattr(Policy, limit)
-        command = click.option(flag, type=float, default=default, show_default=True, help=meaning)(
-            command
-        )
+    for name, limit in reversed(LIMITS.items()):
+        flag, default = "--" + name.replace("_", "-"), getattr(Policy, name)
+        option = click.option(flag, type=float, default=default, show_default=True, help=limit.help)
+        command = option(command)
     return command
 
 
 def parse_policy(values: dict[str, Any]) -> Policy:
     """Takes the limits out of ``values``."""
-    return check_policy({limit: values.pop(limit) for limit in asdict(Policy())})
+    return check_policy({limit: values.pop(limit) for limit in LIMITS})
 
 
 def documents(command: Command) -> Command:

@@ -1,6 +1,6 @@
 """`mia sweep`."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -45,14 +45,11 @@ def sweep(
     **others: Any,
 ) -> None:
     """Generate and audit avatars over a range of k, and recommend one."""
+    from mia_core.api import assess_release, open_sweep, run_sweep
     from mia_core.report.render.terminal import summarise_sweep
     from mia_core.report.saved import to_json
-    from mia_core.synthetic.auditor import Auditor
-    from mia_core.synthetic.comparison import appraise_release
-    from mia_core.synthetic.sweep.sweeper import Explorer, Plan, default_ks
-    from mia_core.tables.align import align
+    from mia_core.synthetic.sweep.sweeper import SweepSettings, default_ks
     from mia_core.tables.reading.read import read_tables
-    from mia_core.tables.split import real_study
 
     with console.reporting_errors(language), on_cluster(scheduler):
         components, seed = options.parse_ncp(ncp), check_seed(seed)
@@ -65,11 +62,9 @@ def sweep(
             )
         check_outputs([json_file], [members, holdout, synthetic])
         raw = read_tables({"members": members, "holdout": holdout, "synthetic": synthetic}, reading)
-        own = Auditor(align(raw, reading), seed=seed, quick=quick) if synthetic else None
-        study = real_study(raw, reading, seed)
-        chosen = default_ks(study.inputs["members"].rows) if ks is None else parse_ks(ks)
-        plan = Plan(chosen, repeats, policy, target, quick)
-        result = Explorer(study, ncp=components, seed=seed).sweep(plan, console.show_progress)
-        if own:
-            result = replace(result, own_release=appraise_release(own, components, policy, target))
+        own = assess_release(raw, reading, seed=seed, quick=quick) if synthetic else None
+        sweeper = open_sweep(raw, reading, components, seed)
+        chosen = default_ks(sweeper.study.inputs["members"].rows) if ks is None else parse_ks(ks)
+        settings = SweepSettings(chosen, repeats, policy, target, quick)
+        result = run_sweep(sweeper, settings, own, console.show_progress)
         console.conclude(json_file, to_json(asdict(result)), summarise_sweep(result))

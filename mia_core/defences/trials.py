@@ -1,6 +1,6 @@
 """A defence is judged by running the same attacks again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ from mia_core.models.classifier.auditor import ClassifierAuditor
 from mia_core.models.language.plan import Plan, reference_needed
 from mia_core.models.language.recipe import Recipe
 from mia_core.models.result import DefenceTrial, ModelAudit, Standing
-from mia_core.models.scored_model import Trial
+from mia_core.models.scored_model import ScoredModel
 
 if TYPE_CHECKING:
     from mia_core.models.language.auditor import LanguageAuditor
@@ -26,22 +26,18 @@ _TRAINING_LAYERS = ("privacy", "regularisation", "deduplication")
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ScoredDefence:
     """Kept as scores, so that other limits judge it again at no cost."""
 
     settings: Mapping[str, float]
-    before: Trial
-    after: Trial
+    before: ScoredModel
+    after: ScoredModel
     epsilon_spent: float | None = None
     delta: float | None = None
 
     def judge(self, policy: Policy) -> DefenceTrial:
-        before, after = (_standing(trial.judge(policy)) for trial in (self.before, self.after))
+        before, after = (_standing(model.judge(policy)) for model in (self.before, self.after))
         return DefenceTrial(self.settings, before, after, self.epsilon_spent, self.delta)
-
-
-def with_defences(result: ModelAudit, attempts: Sequence[Attempt]) -> ModelAudit:
-    return replace(result, defences=tuple(a.judge(result.parameters.policy) for a in attempts))
 
 
 def try_on_classifier(
@@ -49,16 +45,16 @@ def try_on_classifier(
     shadows: int,
     settings: Mapping[str, float],
     progress: Progress = silent,
-) -> Attempt:
+) -> ScoredDefence:
     defended = ClassifierAuditor(
         plain.records, Defended(plain.name, settings), plain.name, plain.seed
     )
-    return Attempt(settings, plain.trial(shadows), defended.trial(shadows, progress))
+    return ScoredDefence(settings, plain.score(shadows), defended.score(shadows, progress))
 
 
 def try_on_language_model(
     plain: "LanguageAuditor", plan: Plan, settings: Mapping[str, float], progress: Progress = silent
-) -> Attempt:
+) -> ScoredDefence:
     """A defence that changes the training fine-tunes the reference again, on the members alone."""
     from mia_core.models.language.auditor import LanguageAuditor
     from mia_core.models.language.training import fine_tune
@@ -87,9 +83,9 @@ def try_on_language_model(
     defended = LanguageAuditor(
         model, plain.reference, plain.sets, plain.seed, stage(progress, 0, 0.5)
     )
-    after = defended.trial(plan, stage(progress, 0.5, 1))
+    after = defended.score(plan, stage(progress, 0.5, 1))
     spent = (privacy.epsilon, privacy.delta) if privacy else (None, None)
-    return Attempt(settings, yardstick.trial(plan), after, *spent)
+    return ScoredDefence(settings, yardstick.score(plan), after, *spent)
 
 
 def training_settings(settings: Mapping[str, float], *, has_reference: bool) -> dict[str, float]:

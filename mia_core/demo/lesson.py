@@ -9,7 +9,7 @@ from mia_core.api import load_study
 from mia_core.base.options import DEFAULT_NCP
 from mia_core.demo.scenarios import SCENARIOS, Frames, hospital_copy, hospital_swapped
 from mia_core.evidence.verdict import Outcome
-from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.metrics.view import View
 
 KNOWN_TO_A_NEIGHBOUR = ["sex", "age", "postcode", "blood_group"]
@@ -48,5 +48,5 @@ def swapped_example(share: float) -> Example:
 
 
 def _example(frames: Frames) -> Example:
-    auditor = Auditor(load_study(frames))
-    return Example(auditor.rates(DEFAULT_NCP), auditor.judge.judge().verdict.outcome)
+    assessment = Assessment(load_study(frames))
+    return Example(assessment.views.rates(DEFAULT_NCP), assessment.judge().verdict.outcome)

@@ -4,13 +4,23 @@ from dataclasses import dataclass
 
 from mia_core.base.arrays import Floats
 from mia_core.evidence.auc import Auc, Rate, estimate_auc, protection_rate
-from mia_core.evidence.roc import Roc, roc_curve
+from mia_core.evidence.roc import Roc, full_roc
 from mia_core.evidence.tail import tpr_at
 
 Interval = tuple[float, float]
 
 # An attack fitted on true labels varies about half as much again as DeLong's formula says.
 FITTED_SPREAD = 1.5
+
+
+@dataclass(frozen=True)
+class AttackKind:
+    """``knows`` is a code for what the attacker needs. The words are translated when shown."""
+
+    name: str
+    knows: str
+    title: str
+    description: str
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,8 @@ def weigh_attack(
     auc = estimate_auc(members, holdout)
     if uses_labels:
         auc = Auc(auc.value, FITTED_SPREAD * auc.standard_error)
-    percent, permille = tpr_at(members, holdout, 0.01), tpr_at(members, holdout, 0.001)
+    curve = full_roc(members, holdout)
+    percent, permille = (tpr_at(curve, fpr) for fpr in (0.01, 0.001))
     return AttackEvidence(
         name=name,
         knows=knows,
@@ -54,7 +65,7 @@ def weigh_attack(
         tpr_at_1pct_fpr_interval=percent.interval if percent else None,
         tpr_at_01pct_fpr=permille.value if permille else None,
         tpr_at_01pct_fpr_interval=permille.interval if permille else None,
-        roc=roc_curve(members, holdout),
+        roc=curve.thinned(),
     )
 
 

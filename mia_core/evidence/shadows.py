@@ -18,7 +18,7 @@ class Shadows:
     saw: Mask
 
 
-def plan_shadows(count: int, is_member: Mask, seed: int) -> Mask:
+def assign_shadows(count: int, is_member: Mask, seed: int) -> Mask:
     """Which records each shadow trains on. Only the number of members is used, not who they are."""
     times = min(max(round(count * float(np.clip(is_member.mean(), *_SHARES))), 1), count - 1)
     draws = np.random.default_rng(seed).random((count, len(is_member)))

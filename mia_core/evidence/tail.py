@@ -7,7 +7,7 @@ import scipy
 
 from mia_core.base.arrays import Floats
 from mia_core.evidence.auc import CONFIDENCE
-from mia_core.evidence.roc import full_roc
+from mia_core.evidence.roc import FullRoc
 
 _DRAWS = 4_000
 
@@ -18,31 +18,30 @@ class Share:
     interval: tuple[float, float]
 
 
-def tpr_at(members: Floats, holdout: Floats, fpr: float) -> Share | None:
+def tpr_at(curve: FullRoc, fpr: float) -> Share | None:
     """None when the holdout is too small for even one of its rows to make up ``fpr``.
 
     The interval counts two uncertainties: where the true threshold lies among the holdout's
     scores (a binomial number of them fall under it), and the sampling of the members.
     """
-    if len(holdout) * fpr < 1:
+    if curve.holdout * fpr < 1:
         return None
-    curve = full_roc(members, holdout)
     value = float(_height(curve, np.array([fpr]))[0])
 
     # Fixed draws only integrate the two laws; they are no part of the audit's randomness.
     rng = np.random.default_rng(0)
-    under = scipy.stats.binom.ppf((np.arange(_DRAWS) + 0.5) / _DRAWS, len(holdout), fpr)
-    before = np.where(under > 0, _height(curve, np.maximum(under - 0.5, 0) / len(holdout)), 0)
-    after = _height(curve, (under + 0.5) / len(holdout))
-    caught = len(members) * (before + rng.random(_DRAWS) * (after - before))
-    rates = rng.beta(caught + 0.5, len(members) - caught + 0.5)
+    under = scipy.stats.binom.ppf((np.arange(_DRAWS) + 0.5) / _DRAWS, curve.holdout, fpr)
+    before = np.where(under > 0, _height(curve, np.maximum(under - 0.5, 0) / curve.holdout), 0)
+    after = _height(curve, (under + 0.5) / curve.holdout)
+    caught = curve.members * (before + rng.random(_DRAWS) * (after - before))
+    rates = rng.beta(caught + 0.5, curve.members - caught + 0.5)
     low, high = np.quantile(rates, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
     return Share(value, (min(float(low), value), max(float(high), value)))
 
 
-def _height(curve: tuple[Floats, Floats], at: Floats) -> Floats:
+def _height(curve: FullRoc, at: Floats) -> Floats:
     """Between two thresholds the curve is straight: the attacker picks among ties at random."""
-    fpr, tpr = curve
+    fpr, tpr = curve.fpr, curve.tpr
     left = np.minimum(fpr.searchsorted(at, "right") - 1, len(fpr) - 2)
     run = fpr[left + 1] - fpr[left]
     along = np.divide(at - fpr[left], run, out=np.ones(len(at)), where=run > 0)

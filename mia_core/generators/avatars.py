@@ -1,6 +1,7 @@
 """The avatar method of Guillaudeux et al. (2023). This is not the vendor's engine."""
 
 import hashlib
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from mia_core.base.arrays import Array, Floats, Ints
 from mia_core.base.errors import InputError
 from mia_core.base.options import Ncp, as_whole_number
 from mia_core.space.neighbours import Neighbours, nearest_others
-from mia_core.space.projection import members_space
+from mia_core.space.projection import Projection, members_space
 from mia_core.tables.export import frame_to_csv
 from mia_core.tables.frames import to_frame
 from mia_core.tables.table import Study, Table
@@ -19,25 +20,34 @@ _MOST_DECIMALS = 12
 _DATE_STEPS = (86_400, 3_600, 60)
 
 
-class Blender:
-    """Makes avatars for any k, from one projection and one search for neighbours."""
+class MemberNeighbours:
+    """The members nearest to each member, for any k, from one projection and one search."""
 
-    def __init__(self, study: Study, ncp: Ncp) -> None:
-        self.members = study.tables["members"]
-        self.space = members_space(study)
-        self.points = self.space.project(self.members, ncp)
-        self._dates = {column.name for column in study.columns if column.role == "date"}
+    def __init__(self, members: Table, space: Projection, ncp: Ncp) -> None:
+        self._points = space.project(members, ncp)
         self._widest: Neighbours | None = None
 
-    def neighbours(self, k: int) -> Neighbours:
-        k = check_k(k, len(self.members))
+    def nearest(self, k: int) -> Neighbours:
+        k = check_k(k, len(self._points))
         if self._widest is None or self._widest.rows.shape[1] < k:
-            self._widest = nearest_others(self.points, k)
+            self._widest = nearest_others(self._points, k)
         return Neighbours(self._widest.distances[:, :k], self._widest.rows[:, :k])
 
-    def avatars(self, k: int, seed: int) -> Table:
-        """Row i is a random blend of the k members nearest to member i, that member left out."""
-        return _blend(self.members, self.neighbours(k), self._dates, np.random.default_rng(seed))
+
+@dataclass(frozen=True)
+class Avatars:
+    """A generator: row i is a random blend of the k other members nearest to member i."""
+
+    k: int
+    ncp: Ncp
+    # Those of the same members at that ncp, so that several k share one search.
+    neighbours: MemberNeighbours | None = None
+
+    def __call__(self, study: Study, seed: int) -> Table:
+        members = study.tables["members"]
+        neighbours = self.neighbours or MemberNeighbours(members, members_space(study), self.ncp)
+        dates = {column.name for column in study.columns if column.role == "date"}
+        return _blend(members, neighbours.nearest(self.k), dates, np.random.default_rng(seed))
 
 
 def check_k(k: object, members: int) -> int:

@@ -16,15 +16,15 @@ _SMALLEST_VARIANCE = 1e-12
 def calibrated_attacks(losses: Floats, shadows: Shadows, *, online: bool) -> dict[str, Floats]:
     """``lira`` is the online attack, or the offline one where that is all there can be."""
     stacked = _logits(np.vstack([losses, shadows.losses]))
-    target, others = stacked[0], stacked[1:]
+    audited, others = stacked[0], stacked[1:]
     mean_out, variance_out = _gaussians(others, ~shadows.saw)
-    offline = (mean_out - target) / np.sqrt(variance_out)
+    offline = (mean_out - audited) / np.sqrt(variance_out)
     if not online:
         return {"lira": offline, "rmia": rmia(losses, shadows, online=False)}
     mean_in, variance_in = _gaussians(others, shadows.saw)
     # The ratio of the densities themselves would overflow.
-    ratio = _log_density(target, mean_out, variance_out) - _log_density(
-        target, mean_in, variance_in
+    ratio = _log_density(audited, mean_out, variance_out) - _log_density(
+        audited, mean_in, variance_in
     )
     return {"lira": ratio, "lira_offline": offline, "rmia": rmia(losses, shadows, online=True)}
 

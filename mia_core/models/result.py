@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from mia_core.base.context import Context
 from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
-from mia_core.base.results import as_plain
+from mia_core.base.results import AuditResult
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import AttackEvidence, Interval
 from mia_core.evidence.auc import Rate
@@ -113,8 +113,8 @@ class DefenceTrial:
     delta: float | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class ModelAudit:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ModelAudit(AuditResult):
     """Holds aggregates only: no record, no extracted text and no score of one person."""
 
     format: Literal[1] = 1
@@ -144,7 +144,3 @@ class ModelAudit:
         """How many different records the set has."""
         repeats = (f.values for f in self.findings if f.code == "repeated_texts")
         return self.inputs[part].rows - sum(int(r["texts"]) for r in repeats if r["table"] == part)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The saved report: plain dicts, lists, strings, finite numbers and None."""
-        return as_plain(self)

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
+from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
+from mia_core.base.options import Ncp
+from mia_core.base.policy import Policy
 from mia_core.evidence.attack import AttackEvidence, Interval, most_exposing, strongest
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
-from mia_core.synthetic.assessment import Judgement
-from mia_core.synthetic.metrics.usefulness import Usefulness
-from mia_core.synthetic.metrics.view import ByVariant, View
+from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.metrics.prediction import PredictionTask
+from mia_core.synthetic.metrics.usefulness import Usefulness, measure_usefulness
+from mia_core.synthetic.metrics.view import ByVariant
 
 
 @dataclass(frozen=True)
@@ -35,10 +39,17 @@ class Appraisal:
         return self.strongest.rate if self.strongest else self.mia.normalised if self.mia else None
 
 
-def appraise(view: View, usefulness: Usefulness, judgement: Judgement | None) -> Appraisal:
+def appraise(
+    assessment: Assessment, ncp: Ncp, policy: Policy, task: PredictionTask | None
+) -> Appraisal:
+    study, view = assessment.study, assessment.views.rates(ncp)
+    # Against the members as they are, so that a coarser release pays for it.
+    usefulness = measure_usefulness(study.real["members"], study.tables["synthetic"], task)
     figures = view.mia, view.hidden_rate, view.local_cloaking, usefulness
-    if judgement is None:
-        return Appraisal(*figures)
+    is_partial = any(entry.state == "untested" for entry in study.coverage)
+    if assessment.is_quick:
+        return Appraisal(*figures, is_partial=is_partial)
+    judgement = assessment.judge(policy)
     exposing = most_exposing(judgement.attacks)
     return Appraisal(
         *figures,
@@ -48,4 +59,21 @@ def appraise(view: View, usefulness: Usefulness, judgement: Judgement | None) ->
         strongest=strongest(judgement.attacks),
         exposed=exposing.tpr_at_1pct_fpr,
         exposed_interval=exposing.tpr_at_1pct_fpr_interval,
+        is_partial=is_partial,
     )
+
+
+def appraise_given(
+    assessment: Assessment, ncp: Ncp, policy: Policy, target: str | None
+) -> Appraisal:
+    """For a release that the user brought. Its study must have a holdout."""
+    study = assessment.study
+    if not study.is_compared:
+        raise InputError(
+            "No column of {file} could be matched with a real one. Audit it alone first, and match "
+            "its columns.",
+            file=study.inputs["synthetic"].name or "synthetic",
+        )
+    lost = study.real["members"].columns.keys() - study.tables["synthetic"].columns.keys()
+    task = PredictionTask(study, target, assessment.seed) if target and target not in lost else None
+    return appraise(assessment, ncp, policy, task)

@@ -1,20 +1,38 @@
-"""Attacks one release and gives its verdict, keeping the attacks for the next policy."""
+"""The one assessment of a release, behind an audit, a point of a sweep and a comparison."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, silent
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.verdict import Verdict, decide
-from mia_core.synthetic.attacks.game import Campaign
+from mia_core.synthetic.attacks.candidates import Candidates
+from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.attacks.realigned import level_values
-from mia_core.synthetic.copies import excess_copies, plain_copies
+from mia_core.synthetic.copies import Copies, count_copies, excess_copies, plain_copies
 from mia_core.synthetic.exposure import Exposure, LeakingColumn, leaking_columns
 from mia_core.synthetic.groups import Groups
+from mia_core.synthetic.metrics.measuring import Views
+from mia_core.synthetic.metrics.row_pairing import rows_are_paired
+from mia_core.synthetic.population import Population
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
-from mia_core.tables.table import Identities, Study, stack
+from mia_core.synthetic.validity import check_validity
+from mia_core.tables.table import Identities, Study, row_identities, stack
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What need not be inferred of a release that was generated here, from the members alone."""
+
+    # Those of the real tables.
+    findings: tuple[Finding, ...]
+    is_paired: bool
+    # Given if the release leaves the real tables as they are.
+    population: Population | None = None
 
 
 @dataclass(frozen=True)
@@ -26,72 +44,120 @@ class Judgement:
     p_value: float | None
 
 
-class Judge:
-    """``findings`` are those of the validity checks on these tables."""
+class Assessment:
+    """Computes only what is asked, and keeps it for the next question.
+
+    Throughout, ``known`` names the only columns that the attacker knows, if it is not all of them.
+    """
 
     def __init__(
-        self, study: Study, identities: Identities, findings: Sequence[Finding], seed: int
+        self,
+        study: Study,
+        *,
+        seed: int = 0,
+        quick: bool = False,
+        provenance: Provenance | None = None,
     ) -> None:
-        self._study, self._findings, self._seed = study, findings, seed
-        self._tables, self._identities = study.tables, identities
-        self._campaigns: dict[tuple[str, ...], Campaign] = {}
+        self.study, self.seed, self.is_quick, self._provenance = study, seed, quick, provenance
+        self.population = (provenance and provenance.population) or Population(study, seed)
+        self._games: dict[tuple[str, ...], MembershipGame] = {}
         self._groups: dict[tuple[str, ...], Groups] = {}
         self._columns: dict[tuple[str, ...], tuple[LeakingColumn, ...]] = {}
-        self._copies: dict[Policy, list[Finding]] = {}
+        self._copying: dict[Policy, list[Finding]] = {}
+
+    @cached_property
+    def views(self) -> Views:
+        return Views(self.study, self.population, is_paired=self.is_paired, quick=self.is_quick)
+
+    @cached_property
+    def is_paired(self) -> bool:
+        if self._provenance:
+            return self._provenance.is_paired
+        return rows_are_paired(
+            self.study.tables["members"], self.study.tables["synthetic"], self.seed
+        )
+
+    @cached_property
+    def copies(self) -> Copies:
+        return count_copies(self._identities)
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """What was noticed in the tables themselves, whatever the ``ncp`` and the policy."""
+        if self._provenance:
+            return self._provenance.findings
+        study, members = self.study, len(self.study.tables["members"])
+        findings = check_validity(study, self._identities, self.population, quick=self.is_quick)
+        findings += study.findings
+        for column, met in study.row_numbers.items():
+            # They are no coincidence when each sits on the row made from that member.
+            is_real = met == members and self.is_paired
+            code = "identifiers_released" if is_real else "identifiers_renumbered"
+            findings.append(Finding(code, {"column": column, "members": met}))
+        if not self.is_paired:
+            is_same_size = members == len(study.tables["synthetic"])
+            findings.append(Finding("unpaired", {"reason": "order" if is_same_size else "size"}))
+        return tuple(findings)
 
     def judge(
         self, policy: Policy = Policy(), known: tuple[str, ...] = (), progress: Progress = silent
     ) -> Judgement:
-        campaign = self.campaign(known, progress)
-        attacks, p_value = (campaign.attacks, campaign.p_value) if campaign else ((), None)
+        findings, game = self.findings, self.game(known, progress)
+        attacks, p_value = (game.attacks, game.p_value) if game else ((), None)
         groups = self._tested_groups(known)
-        findings = [
-            *self._findings,
-            *self._copying(policy),
-            *(groups.findings(policy) if groups else ()),
-        ]
-        rows = len(self._tables.get("holdout", ()))
-        cap = MOST_WITHOUT_SAMPLE if campaign and campaign.sample else None
+        findings += (*self._copy_findings(policy), *(groups.findings(policy) if groups else ()))
+        rows = len(self.study.tables.get("holdout", ()))
+        cap = MOST_WITHOUT_SAMPLE if game and self.population.candidates.sample else None
         return Judgement(decide(attacks, p_value, policy, findings, rows, cap), attacks, p_value)
 
     def exposure(self, policy: Policy, known: tuple[str, ...] = ()) -> Exposure | None:
-        campaign, groups = self.campaign(known), self._tested_groups(known)
-        if not (campaign and groups):
+        game, groups = self.game(known), self._tested_groups(known)
+        if not (game and groups):
             return None
         if known not in self._columns:
-            self._columns[known] = leaking_columns(campaign)
+            self._columns[known] = leaking_columns(game)
         return Exposure(*groups.listed(policy), self._columns[known])
 
-    def campaign(self, known: tuple[str, ...] = (), progress: Progress = silent) -> Campaign | None:
-        if "holdout" not in self._tables or not self._study.is_compared:
+    def game(
+        self, known: tuple[str, ...] = (), progress: Progress = silent
+    ) -> MembershipGame | None:
+        if "holdout" not in self.study.tables or not self.study.is_compared:
             return None
-        if known not in self._campaigns:
-            seen = {p: table.select(known) if known else table for p, table in self._tables.items()}
-            # Campaigns are large, so only the full one and the latest other are kept.
-            self._campaigns = {k: kept for k, kept in self._campaigns.items() if not k}
+        if known not in self._games:
+            # Games are large, so only the full one and the latest other are kept.
+            self._games = {k: kept for k, kept in self._games.items() if not k}
             self._groups = {k: kept for k, kept in self._groups.items() if not k}
-            self._campaigns[known] = Campaign(
-                seen["members"],
-                seen["holdout"],
-                seen["synthetic"],
-                self._seed,
-                level_values(self._study),
-            )
-        return self._campaigns[known].run(progress)
+            self._games[known] = self._new_game(known)
+        return self._games[known].run(progress)
+
+    def _new_game(self, known: tuple[str, ...]) -> MembershipGame:
+        levels = level_values(self.study)
+        if known:
+            seen = {part: table.select(known) for part, table in self.study.tables.items()}
+            candidates = Candidates(seen["members"], seen["holdout"], self.seed)
+            return MembershipGame(candidates, seen["synthetic"], levels)
+        candidates, rows = self.population.candidates, self._identities
+        real = np.append(rows["members"], rows["holdout"])[candidates.origins]
+        copied = np.isin(real, rows["synthetic"])
+        return MembershipGame(candidates, self.study.tables["synthetic"], levels, copied)
 
     def _tested_groups(self, known: tuple[str, ...]) -> Groups | None:
         """An invalid test would blame people and columns for a difference between the tables."""
-        campaign = self.campaign(known)
-        if campaign is None or not is_valid_test(self._findings):
+        game = self.game(known)
+        if game is None or not is_valid_test(self.findings):
             return None
         if known not in self._groups:
-            real = stack(self._study.real["members"], self._study.real["holdout"])
-            self._groups[known] = Groups(campaign, real, self._study.levels)
+            real = stack(self.study.real["members"], self.study.real["holdout"])
+            self._groups[known] = Groups(game, real, self.study.levels)
         return self._groups[known]
 
-    def _copying(self, policy: Policy) -> list[Finding]:
+    def _copy_findings(self, policy: Policy) -> list[Finding]:
         """Copies count on all columns, whatever the attacker is said to know."""
-        if policy not in self._copies:
-            plain = plain_copies(self._tables["members"], self._identities, policy)
-            self._copies[policy] = plain + excess_copies(self._identities, policy)
-        return self._copies[policy]
+        if policy not in self._copying:
+            plain = plain_copies(self.study.tables["members"], self._identities, policy)
+            self._copying[policy] = plain + excess_copies(self._identities, policy)
+        return self._copying[policy]
+
+    @cached_property
+    def _identities(self) -> Identities:
+        return row_identities(self.study.tables)

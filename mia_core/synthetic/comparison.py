@@ -1,14 +1,13 @@
 """Several releases against the same members and holdout."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import combinations
 from typing import Literal
 
 import numpy as np
 
-from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.base.i18n import _
 from mia_core.base.options import Ncp
@@ -18,10 +17,8 @@ from mia_core.base.progress import Progress, silent
 from mia_core.evidence.attack import Interval
 from mia_core.evidence.difference import Contender, compare_attacks, holm
 from mia_core.evidence.verdict import SIGNIFICANCE
-from mia_core.synthetic.appraisal import Appraisal, appraise
-from mia_core.synthetic.auditor import Auditor
-from mia_core.synthetic.metrics.prediction import PredictionTask
-from mia_core.synthetic.metrics.usefulness import measure_usefulness
+from mia_core.synthetic.appraisal import Appraisal, appraise_given
+from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.sampling import sampling_notice
 from mia_core.tables.table import Input, Part
 
@@ -62,42 +59,28 @@ class Comparison:
     differences: tuple[Difference, ...]
 
 
-def appraise_release(auditor: Auditor, ncp: Ncp, policy: Policy, target: str | None) -> Appraisal:
-    """For a release that the user brought. Its study must have a holdout."""
-    study = auditor.study
-    if not study.is_compared:
-        raise InputError(
-            "No column of {file} could be matched with a real one. Audit it alone first, and match "
-            "its columns.",
-            file=study.inputs["synthetic"].name or "synthetic",
-        )
-    # Against the members as they are, so that a coarser release pays for it.
-    members, release = study.real["members"], study.tables["synthetic"]
-    lost = [name for name in members.columns if name not in release.columns]
-    task = PredictionTask(study, target, auditor.seed) if target and target not in lost else None
-    usefulness = measure_usefulness(members, release, task)
-    judgement = None if auditor.is_quick else auditor.judge.judge(policy)
-    is_partial = any(entry.state == "untested" for entry in study.coverage)
-    return replace(appraise(auditor.rates(ncp), usefulness, judgement), is_partial=is_partial)
-
-
 def compare(
-    auditors: Mapping[str, Auditor],
+    assessments: Mapping[str, Assessment],
     *,
     ncp: Ncp,
     policy: Policy,
     target: str | None = None,
     progress: Progress = silent,
 ) -> Comparison:
-    """The auditors share their members, holdout and seed, so their scores line up by person."""
-    jobs = (Job(_examine, name, auditor, ncp, policy, target) for name, auditor in auditors.items())
-    results = run_jobs(jobs, len(auditors), progress, _("Auditing each release"), locally="threads")
+    """The assessments share their members, holdout and seed, so their scores line up by person."""
+    jobs = (
+        Job(_examine, name, assessment, ncp, policy, target)
+        for name, assessment in assessments.items()
+    )
+    results = run_jobs(
+        jobs, len(assessments), progress, _("Auditing each release"), locally="threads"
+    )
     examined = sorted(results, key=lambda found: _risk(found[0]))
     contenders = {entry.name: contender for entry, contender in examined}
     pairs = list(combinations(contenders, 2))
     gaps = [compare_attacks(contenders[better], contenders[worse]) for better, worse in pairs]
     corrected = holm(np.array([gap.p_value for gap in gaps])).tolist()
-    first = next(iter(auditors.values()))
+    first = next(iter(assessments.values()))
     return Comparison(
         version=version("mia-dashboard"),
         ncp=ncp,
@@ -124,13 +107,13 @@ def _risk(entry: Entry) -> tuple[int, float]:
 
 
 def _examine(
-    name: str, auditor: Auditor, ncp: Ncp, policy: Policy, target: str | None
+    name: str, assessment: Assessment, ncp: Ncp, policy: Policy, target: str | None
 ) -> tuple[Entry, Contender]:
-    appraisal = appraise_release(auditor, ncp, policy, target)
-    campaign, attack = auditor.judge.campaign(), appraisal.strongest
-    assert campaign
+    appraisal = appraise_given(assessment, ncp, policy, target)
+    game, attack = assessment.game(), appraisal.strongest
+    assert game
     assert attack
-    findings = auditor.findings + sampling_notice(auditor.study, auditor.seed)
-    scores, is_member = campaign.on_targets(attack.name), campaign.target_is_member
-    entry = Entry(name, auditor.study.inputs["synthetic"], findings, appraisal)
+    findings = assessment.findings + sampling_notice(assessment.study, assessment.seed)
+    scores, is_member = game.on_scored(attack.name), game.scored_is_member
+    entry = Entry(name, assessment.study.inputs["synthetic"], findings, appraisal)
     return entry, Contender(attack, scores[is_member], scores[~is_member])

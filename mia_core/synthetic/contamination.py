@@ -7,10 +7,12 @@ from mia_core.base.arrays import Floats
 from mia_core.base.findings import Finding
 from mia_core.evidence.significance import excess_p_value
 from mia_core.space.neighbours import Neighbours, nearest, nearest_others
-from mia_core.synthetic.attacks.knowledge import Scene
+from mia_core.synthetic.attacks.candidates import Candidates
+from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
+from mia_core.synthetic.population import Population
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
 from mia_core.tables.matching.counts import Counts
-from mia_core.tables.table import Study, Table, comparable, stack
+from mia_core.tables.table import Study, Table, comparable
 
 # A false alarm would hide a fail, so the evidence must be beyond doubt.
 _SIGNIFICANCE = 1e-4
@@ -27,13 +29,13 @@ _MOST_ROWS, _MOST_ROWS_OF_LARGE_TABLE = 4_000, 1_000
 _LEAST_SHARE_OF_VALUES = 0.6
 
 
-def check_holdout_unseen(study: Study, seed: int, *, search: bool) -> list[Finding]:
+def check_holdout_unseen(study: Study, population: Population, *, search: bool) -> list[Finding]:
     """The user's statement settles a suspicion, and never outweighs evidence."""
     members, holdout, release = (study.tables[p] for p in ("members", "holdout", "synthetic"))
     stated = [Finding("holdout_declared")] if study.reading.holdout_unseen else []
     if search and (columns := _holdout_values(members, holdout, release)):
         return [Finding("holdout_seen", {"through": "values", "columns": columns}), *stated]
-    twins = _holdout_twins(members, holdout, release, seed) if search else []
+    twins = _holdout_twins(population.candidates, release) if search else []
     if _exceed(twins, *_PROOF):
         return [Finding("holdout_seen", {"through": "twins"}), *stated]
     suspicions = {
@@ -77,36 +79,41 @@ def _holdout_values(members: Table, holdout: Table, release: Table) -> list[str]
     return found
 
 
-def _holdout_twins(
-    members: Table, holdout: Table, release: Table, seed: int
-) -> list[tuple[int, float]]:
+def _holdout_twins(candidates: Candidates, release: Table) -> list[tuple[int, float]]:
     """For each space and closeness: the holdout rows that have a released twin, and how many would
     if released rows singled out real ones as often as real rows do each other.
 
     Generators favour dense regions, where twins come more easily, so like is compared with like.
     """
-    rng, size = np.random.default_rng(seed), len(members) + len(holdout)
-    origins, is_large = rng.permutation(size), size > MOST_WITHOUT_SAMPLE
+    size, share = len(candidates.table), candidates.member_share
+    is_large, rng = size > MOST_WITHOUT_SAMPLE, np.random.default_rng([candidates.seed, 2])
     most = _MOST_ROWS_OF_LARGE_TABLE if is_large else _MOST_ROWS
-    drawn, targets = release.take(rng.permutation(len(release))[:most]), np.arange(min(size, most))
-    candidates, share = stack(members, holdout).take(origins), len(members) / size
-    scene = Scene(candidates, drawn, targets, share, seed, rank_knots=_RANK_KNOTS)
+    drawn, scored = release.take(rng.permutation(len(release))[:most]), np.arange(min(size, most))
+    knowledge = AttackerKnowledge(
+        candidates.table,
+        drawn,
+        scored,
+        share,
+        candidates.seed,
+        rank_knots=_RANK_KNOTS,
+        fitted=None if is_large else candidates.projection,
+    )
     counts = []
-    for space in (scene.ranked_points, scene.whitened_points)[: 1 if is_large else 2]:
+    for space in (knowledge.ranked_points, knowledge.whitened_points)[: 1 if is_large else 2]:
         real, released = space()
         found = nearest(released, real, _NEIGHBOURS)
-        usual_ratios, usual_radii = _ratios(nearest_others(real, _NEIGHBOURS, targets))
+        usual_ratios, usual_radii = _ratios(nearest_others(real, _NEIGHBOURS, scored))
         ratios, radii = _ratios(found)
         cuts = np.quantile(usual_radii, np.arange(1, _DENSITIES) / _DENSITIES)
         usual_strata, strata = cuts.searchsorted(usual_radii), cuts.searchsorted(radii)
-        for share in _TWIN_SHARES:
-            limit = min(np.quantile(usual_ratios, share), 0.9)
-            twinned = np.unique(origins[found.rows[ratios <= limit, 0]])
+        for quantile in _TWIN_SHARES:
+            limit = min(np.quantile(usual_ratios, quantile), 0.9)
+            twinned = np.unique(found.rows[ratios <= limit, 0])
             twins, rows = (
                 np.bincount(usual_strata, w, _DENSITIES) for w in (usual_ratios <= limit, None)
             )
-            expected = ((twins + 1) / (rows + 1))[strata].sum() * len(holdout) / size
-            counts.append((int((twinned >= len(members)).sum()), float(expected)))
+            expected = ((twins + 1) / (rows + 1))[strata].sum() * (1 - share)
+            counts.append((int((~candidates.is_member[twinned]).sum()), float(expected)))
     return counts
 
 

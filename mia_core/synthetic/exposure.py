@@ -10,7 +10,7 @@ import pandas as pd
 from mia_core.base.arrays import Floats
 from mia_core.evidence.attack import most_exposing
 from mia_core.evidence.auc import Rate, estimate_auc
-from mia_core.synthetic.attacks.game import Campaign
+from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.groups import Group, accused
 from mia_core.tables.frames import to_frame
 from mia_core.tables.table import Study
@@ -37,24 +37,24 @@ class Exposure:
     columns: tuple[LeakingColumn, ...]
 
 
-def exposed_members(campaign: Campaign, study: Study) -> pd.DataFrame:
+def exposed_members(game: MembershipGame, study: Study) -> pd.DataFrame:
     """Personal data: the members recognised at 1% false alarms, the most exposed first."""
-    scored, scores = campaign.scored(most_exposing(campaign.attacks).name)
-    is_member = campaign.is_member[scored]
+    scored, scores = game.scores_of(most_exposing(game.attacks).name)
+    is_member = game.is_member[scored]
     picked = np.flatnonzero(is_member & accused(scores, is_member))
-    rows = campaign.origins[scored[picked[np.argsort(scores[picked], kind="stable")]]]
+    rows = game.origins[scored[picked[np.argsort(scores[picked], kind="stable")]]]
     frame = to_frame(
         study.real["members"].select(study.tables["members"].columns).take(rows), study
     )
-    scope = "" if len(scored) == len(campaign.origins) else f" (of {is_member.sum()} sampled)"
+    scope = "" if len(scored) == len(game.origins) else f" (of {is_member.sum()} sampled)"
     frame.insert(0, f"PERSONAL DATA: row among the members{scope}", rows + 1)
     return frame
 
 
-def leaking_columns(campaign: Campaign) -> tuple[LeakingColumn, ...]:
-    scene, is_member = campaign.scene, campaign.target_is_member
-    signals = [(name, "values", -odds[scene.targets]) for name, odds in scene.reused.items()]
-    signals += [(name, "closeness", gaps) for name, gaps in _column_gaps(campaign)]
+def leaking_columns(game: MembershipGame) -> tuple[LeakingColumn, ...]:
+    is_member = game.scored_is_member
+    signals = [(name, "values", scores) for name, scores in game.scores_by_column]
+    signals += [(name, "closeness", gaps) for name, gaps in _column_gaps(game)]
     z = NormalDist().inv_cdf(1 - 0.025 / max(1, len(signals)))
     found: dict[str, LeakingColumn] = {}
     for name, through, scores in signals:
@@ -65,12 +65,12 @@ def leaking_columns(campaign: Campaign) -> tuple[LeakingColumn, ...]:
     return tuple(sorted(found.values(), key=lambda column: -column.rate.auc)[:_MOST_LISTED])
 
 
-def _column_gaps(campaign: Campaign) -> Iterator[tuple[str, Floats]]:
+def _column_gaps(game: MembershipGame) -> Iterator[tuple[str, Floats]]:
     """For each column, the gap to the nearest synthetic row less that to the nearest real one."""
-    scene, rows = campaign.scene, campaign.scene.targets
-    synthetic, real = scene.ranked.to_release.rows[:, 0], scene.ranked.nearest_candidate
-    for name, (ranks, released) in scene.ranks.items():
+    knowledge, rows = game.knowledge, game.knowledge.scored
+    synthetic, real = knowledge.ranked.to_release.rows[:, 0], knowledge.ranked.nearest_candidate
+    for name, (ranks, released) in knowledge.ranks.items():
         yield name, abs(ranks[rows] - released[synthetic]) - abs(ranks[rows] - ranks[real])
-    for name, codes in scene.candidates.categories.items():
-        differs = codes[rows] != scene.release.columns[name][synthetic]
+    for name, codes in knowledge.candidates.categories.items():
+        differs = codes[rows] != knowledge.release.columns[name][synthetic]
         yield name, differs.astype(float) - (codes[rows] != codes[real])

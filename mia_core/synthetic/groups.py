@@ -13,7 +13,7 @@ from mia_core.base.policy import Policy
 from mia_core.evidence.attack import most_exposing
 from mia_core.evidence.disclosure import Disclosure
 from mia_core.evidence.verdict import SIGNIFICANCE
-from mia_core.synthetic.attacks.game import Campaign
+from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.tables.matching.counts import Counts
 from mia_core.tables.table import Table
 
@@ -65,11 +65,11 @@ class _Tested:
 class Groups:
     """Groups come from the real columns as they were read, those that are not released included."""
 
-    def __init__(self, campaign: Campaign, real: Table, levels: Mapping[str, pa.Array]) -> None:
-        self._campaign, self._levels = campaign, levels
-        partitions = [_by_profile(campaign), *_by_column(real, campaign.origins)]
-        resolved = [attack for attack in campaign.attacks if attack.tpr_at_1pct_fpr is not None]
-        tested = (t for attack in resolved for t in _test(campaign, attack.name, partitions))
+    def __init__(self, game: MembershipGame, real: Table, levels: Mapping[str, pa.Array]) -> None:
+        self._game, self._levels = game, levels
+        partitions = [_by_profile(game), *_by_column(real, game.origins)]
+        resolved = [attack for attack in game.attacks if attack.tpr_at_1pct_fpr is not None]
+        tested = (t for attack in resolved for t in _test(game, attack.name, partitions))
         self._tested = sorted(tested, key=lambda t: t.p_against_outsiders)
         # The attack that saw labels has no valid p-value, so it decides nothing.
         blind = {attack.name for attack in resolved if not attack.uses_labels}
@@ -87,8 +87,8 @@ class Groups:
     def listed(self, policy: Policy) -> tuple[str, tuple[Group, ...], tuple[Group, ...]]:
         """The attack, its counts for outliers and the others, and the groups that stand out."""
         failing = self._failing(policy)[:1]
-        attack = failing[0].attack if failing else most_exposing(self._campaign.attacks).name
-        if not (failing or self._campaign.p_value < SIGNIFICANCE):
+        attack = failing[0].attack if failing else most_exposing(self._game.attacks).name
+        if not (failing or self._game.p_value < SIGNIFICANCE):
             return attack, (), ()
         level = SIGNIFICANCE / max(len(self._blind), 1)
         tested = [t for t in self._tested if t.attack == attack and t not in failing]
@@ -106,8 +106,8 @@ class Groups:
 
     def _over(self, policy: Policy) -> list[_Tested]:
         """When the members as a whole break the limit, naming a group adds no reason."""
-        overall = 100 * (most_exposing(self._campaign.attacks).tpr_at_1pct_fpr or 0)
-        if overall > policy.max_exposed and self._campaign.p_value < SIGNIFICANCE:
+        overall = 100 * (most_exposing(self._game.attacks).tpr_at_1pct_fpr or 0)
+        if overall > policy.max_exposed and self._game.p_value < SIGNIFICANCE:
             return []
         return [t for t in self._blind if 100 * t.exposed / t.members > policy.max_exposed]
 
@@ -129,8 +129,8 @@ class Groups:
 
     def _published(self, attack: str, wanted: list[_Tested]) -> list[Group]:
         """Earlier groups have the first claim on what can be disclosed."""
-        rows, scores = self._campaign.scored(attack)
-        is_member = self._campaign.is_member[rows]
+        rows, scores = self._game.scores_of(attack)
+        is_member = self._game.is_member[rows]
         disclosure, groups = Disclosure(accused(scores, is_member)[is_member]), []
         for tested in wanted:
             members = tested.partition.codes[rows[is_member]] == tested.code
@@ -147,9 +147,9 @@ class Groups:
         return Group("level" if code else "gap", tested.members, exposed, column, label)
 
 
-def _test(campaign: Campaign, attack: str, partitions: list[_Partition]) -> list[_Tested]:
-    rows, scores = campaign.scored(attack)
-    is_member = campaign.is_member[rows]
+def _test(game: MembershipGame, attack: str, partitions: list[_Partition]) -> list[_Tested]:
+    rows, scores = game.scores_of(attack)
+    is_member = game.is_member[rows]
     outcomes = 2 * is_member + accused(scores, is_member)
     all_hidden, all_exposed = np.bincount(outcomes, minlength=4)[2:]
     groups, tables = list[tuple[_Partition, int]](), []
@@ -179,11 +179,11 @@ def accused(scores: Floats, is_member: Mask) -> Mask:
     return scores < float(outsiders[int(FALSE_ALARMS * len(outsiders))])
 
 
-def _by_profile(campaign: Campaign) -> _Partition:
-    around = campaign.scene.whitened
+def _by_profile(game: MembershipGame) -> _Partition:
+    around = game.knowledge.whitened
     isolation = around.isolation / around.copies
-    codes = np.full(len(campaign.origins), -1, dtype=np.int8)
-    codes[campaign.scene.targets] = isolation <= np.quantile(isolation, 1 - OUTLIER_SHARE)
+    codes = np.full(len(game.origins), -1, dtype=np.int8)
+    codes[game.knowledge.scored] = isolation <= np.quantile(isolation, 1 - OUTLIER_SHARE)
     return _Partition(None, codes, ("outliers", "typical"))
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from mia_core.base.context import Context
 from mia_core.base.findings import Finding
 from mia_core.base.options import Ncp
 from mia_core.base.policy import Policy
-from mia_core.base.results import as_plain
+from mia_core.base.results import AuditResult
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.auc import Rate
@@ -33,8 +33,8 @@ class Parameters:
     prior: float
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReleaseAudit:
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ReleaseAudit(AuditResult):
     """Holds aggregates only: no row, no rare value and no score of one person."""
 
     format: Literal[1] = 1
@@ -101,7 +101,3 @@ class ReleaseAudit:
             if isinstance(extra, Sweep)
             else replace(self, comparison=extra)
         )
-
-    def to_dict(self) -> dict[str, Any]:
-        """The saved report: plain dicts, lists, strings, finite numbers and None."""
-        return as_plain(self)

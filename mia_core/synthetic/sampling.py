@@ -16,7 +16,7 @@ _PAIRS_A_GROUP = 1_000_000_000
 
 
 @dataclass(frozen=True)
-class Targets:
+class RowSample:
     """Rows of each table. Each is still compared with all the rows of the others."""
 
     members: Ints
@@ -27,7 +27,7 @@ class Targets:
         return {"members": len(self.members), "holdout": len(self.holdout)}
 
 
-def draw_targets(members: int, holdout: int, seed: int) -> Targets | None:
+def draw_sample(members: int, holdout: int, seed: int) -> RowSample | None:
     """They do not depend on the release, so that several releases face the same people."""
     if members + holdout <= MOST_WITHOUT_SAMPLE:
         return None
@@ -35,11 +35,11 @@ def draw_targets(members: int, holdout: int, seed: int) -> Targets | None:
         int(np.clip(_PAIRS_A_GROUP // (members + holdout), *_SIZES)),
         np.random.default_rng([seed, 1]),
     )
-    return Targets(
+    return RowSample(
         *(np.sort(rng.choice(n, min(n, size), replace=False)) for n in (members, holdout))
     )
 
 
 def sampling_notice(study: Study, seed: int) -> tuple[Finding, ...]:
-    targets = draw_targets(len(study.tables["members"]), len(study.tables.get("holdout", ())), seed)
-    return (Finding("targets_sampled", targets.sizes),) if targets else ()
+    sample = draw_sample(len(study.tables["members"]), len(study.tables.get("holdout", ())), seed)
+    return (Finding("targets_sampled", sample.sizes),) if sample else ()

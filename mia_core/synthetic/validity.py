@@ -8,16 +8,17 @@ from mia_core.base.findings import Finding, is_valid_test
 from mia_core.evidence.power import check_size
 from mia_core.synthetic.contamination import check_holdout_unseen
 from mia_core.synthetic.metrics.row_pairing import rows_are_paired
+from mia_core.synthetic.population import Population
 from mia_core.tables.checks.drift import find_drift
 from mia_core.tables.checks.identities import shared_beyond_chance
 from mia_core.tables.table import Identities, Part, Study
 
 
 def check_validity(
-    study: Study, identities: Identities, *, seed: int, quick: bool
+    study: Study, identities: Identities, population: Population, *, quick: bool
 ) -> list[Finding]:
     """``quick`` leaves out the costly checks: drift, and the holdout in the release."""
-    members = study.tables["members"]
+    members, seed = study.tables["members"], population.seed
     findings = [
         Finding("same_table", {"tables": [a, b]})
         for a, b in combinations(identities, 2)
@@ -40,7 +41,8 @@ def check_validity(
     if may_be_swapped and (pair := _swapped_pair(study, seed, differs=drift is not None)):
         findings.append(Finding("tables_swapped", {"tables": pair}))
     if study.is_compared:
-        findings += check_holdout_unseen(study, seed, search=not quick and is_valid_test(findings))
+        search = not quick and is_valid_test(findings)
+        findings += check_holdout_unseen(study, population, search=search)
     return findings + check_size(len(members), len(holdout))
 
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from mia_core.base.progress import Progress, silent
-from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.audit import audit_release
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.align import align
 from mia_core.tables.reading.read import Upload, read_tables
@@ -39,11 +40,11 @@ def verify(
     if wrong := tuple(part for part in PARTS if stated.get(part) != actual.get(part)):
         return Verification(wrong, ())
     asked = report.parameters
-    auditor = Auditor(
+    assessment = Assessment(
         align(read_tables(files, asked.reading), asked.reading), seed=asked.seed, quick=asked.quick
     )
-    again = auditor.audit(
-        asked.ncp, progress, known=asked.known, policy=asked.policy, prior=asked.prior
+    again = audit_release(
+        assessment, asked.ncp, progress, known=asked.known, policy=asked.policy, prior=asked.prior
     )
     stated_figures, figures = _figures(report), _figures(again)
     if report.coverage is None:

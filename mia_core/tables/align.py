@@ -79,8 +79,10 @@ def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
     ]
     findings += _left_out(aligned, raw) + check_identifiers(identifying)
     coverage: tuple[Coverage, ...] = ()
+    row_numbers: dict[str, int] = {}
     if pairing:
-        found = search_release(identifying, _to_search(raw["synthetic"], matches.values(), reading))
+        searched = _to_search(raw["synthetic"], matches.values(), reading)
+        found, row_numbers = search_release(identifying, searched)
         coverage = cover(
             raw,
             matches.values(),
@@ -107,6 +109,7 @@ def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
         levels={name: r.labels for name, r in reads.items() if r.labels is not None},
         findings=tuple(findings),
         coverage=coverage,
+        row_numbers=row_numbers,
     )
 
 

@@ -1,7 +1,7 @@
 """Typed tables, as every computation sees them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -148,6 +148,13 @@ class Study:
     levels: Mapping[str, pa.Array]
     findings: tuple[Finding, ...]
     coverage: tuple[Coverage, ...] = ()
+    # Released identifiers that number the rows, with how many members' identifiers each meets.
+    row_numbers: Mapping[str, int] = field(default_factory=dict)
+
+    def members_alone(self) -> "Study":
+        inputs: dict[Part, Input] = {"members": self.inputs["members"]}
+        tables: dict[Part, Table] = {"members": self.tables["members"]}
+        return replace(self, inputs=inputs, tables=tables, real=tables)
 
     @property
     def is_compared(self) -> bool:

@@ -50,7 +50,7 @@ def _side_bar() -> None:
             st.button(_("Back to my data"), icon=":material/undo:", on_click=state.close_guest)
     elif release := workspace.tables.get("synthetic"):
         blocks.note(_("Release: {file}", file=release.label))
-    if workspace.tables or workspace.saved or state.model_work().holds_data:
+    if workspace.tables or workspace.saved or state.model_workspace().holds_data:
         st.button(_("Forget my data"), icon=":material/delete:", on_click=state.forget)
     if hosting := site.hosting():
         _hosting_notes(hosting)

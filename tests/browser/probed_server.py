@@ -14,7 +14,7 @@ from pathlib import Path
 from streamlit import runtime
 from watched_server import main, watch
 
-from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.audit import Auditor
 from mia_core.ui.server import expiry
 from mia_core.ui.session import workspace
 

@@ -7,7 +7,7 @@ PAGES = {
     "Protection": ("Protection", "Les membres sont-ils bien protégés"),
     "Hidden Rate": ("Hidden Rate", "Pourquoi les deux mesures"),
     "Attacks": ("Attaques", "Que pourrait"),
-    "Explore k": ("Explorer k", "Quel k"),
+    "Explore k": ("Sweeper k", "Quel k"),
     "Compare": ("Comparer", "le plus sûr"),
     "Report": ("Rapport", "archiver"),
     "Learn": ("Comprendre", "en cinq minutes"),

@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
 
-from mia_core.evidence.shadows import Shadows, plan_shadows
+from mia_core.evidence.shadows import Shadows, assign_shadows
 from mia_core.models.calibration import calibrated_attacks
 
 
 def simulated(records=60, count=10, seed=0):
     rng = np.random.default_rng(seed)
-    saw = plan_shadows(count, np.arange(records) % 2 == 0, seed)
+    saw = assign_shadows(count, np.arange(records) % 2 == 0, seed)
     logits = rng.normal(0, 2, records) + rng.normal(size=(count + 1, records))
     losses = -np.log(special.expit(logits + np.vstack([np.zeros(records), saw])))
     return losses[0], Shadows(losses[1:], saw)
@@ -49,7 +49,7 @@ def test_scores_stay_finite_with_few_shadows_and_extreme_losses(seed, count, sca
 @given(st.integers(2, 20), st.integers(1, 99))
 def test_the_plan_is_balanced_and_blind_to_who_is_a_member(count, members):
     is_member = np.arange(100) < members
-    saw = plan_shadows(count, is_member, 3)
+    saw = assign_shadows(count, is_member, 3)
     assert len(set(saw.sum(axis=0))) == 1
     assert 0 < saw[:, 0].sum() < count
-    assert np.array_equal(saw, plan_shadows(count, is_member[::-1], 3))
+    assert np.array_equal(saw, assign_shadows(count, is_member[::-1], 3))

@@ -16,13 +16,13 @@ from mia_core.base.options import RECIPES
 from mia_core.base.parallel import Job, run_jobs
 from mia_core.base.progress import Progress, silent
 from mia_core.base.threads import single_threaded_blas, thread_count
-from mia_core.evidence.shadows import Shadows, plan_shadows
+from mia_core.evidence.shadows import Shadows, assign_shadows
 from mia_core.models import blind
 from mia_core.models.calibration import calibrated_attacks
 from mia_core.models.classifier import fitting
 from mia_core.models.classifier.records import Records, encode
 from mia_core.models.result import Fit, Subject
-from mia_core.models.scored_model import Trial
+from mia_core.models.scored_model import ScoredModel
 from mia_core.tables.checks.drift import find_drift
 from mia_core.tables.table import stack
 
@@ -52,8 +52,8 @@ class ClassifierAuditor:
         if drift := find_drift(study.tables["members"], study.tables["holdout"], seed):
             values = {"columns": drift.columns, "jointly": drift.is_joint}
             findings.insert(0, Finding("holdout_differs", values))
-        self._trials = {
-            0: Trial(
+        self._scored = {
+            0: ScoredModel(
                 subject=Subject("classifier", name, settings={"target": records.target}),
                 inputs=study.inputs,
                 columns=study.columns,
@@ -74,20 +74,20 @@ class ClassifierAuditor:
             return None
         return self._seconds_a_model * shadows / min(shadows, thread_count())
 
-    def trial(self, shadows: int, progress: Progress = silent) -> Trial:
+    def score(self, shadows: int, progress: Progress = silent) -> ScoredModel:
         """Without shadows, the loss attack alone."""
-        if shadows not in self._trials:
-            self._trials[shadows] = self._calibrated(self._trials[0], shadows, progress)
-        return self._trials[shadows]
+        if shadows not in self._scored:
+            self._scored[shadows] = self._calibrated(self._scored[0], shadows, progress)
+        return self._scored[shadows]
 
-    def _calibrated(self, plain: Trial, count: int, progress: Progress) -> Trial:
+    def _calibrated(self, plain: ScoredModel, count: int, progress: Progress) -> ScoredModel:
         records, losses = self.records, plain.scores["loss"]
         if seconds := self.estimate(count):
             progress(0, _("Next step: about {time}", time=duration(seconds)))
-        saw = plan_shadows(count, records.is_member, self.seed)
-        recipe = self._estimator, records.features, records.labels
+        saw = assign_shadows(count, records.is_member, self.seed)
+        training = self._estimator, records.features, records.labels
         jobs = (
-            Job(fitting.shadow_losses, *recipe, rows, self.seed + rank)
+            Job(fitting.shadow_losses, *training, rows, self.seed + rank)
             for rank, rows in enumerate(saw, start=1)
         )
         with _blaming(self.name):

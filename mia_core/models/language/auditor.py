@@ -10,7 +10,7 @@ from mia_core.base.findings import Finding
 from mia_core.base.i18n import _, duration
 from mia_core.base.parallel import Job, run_jobs
 from mia_core.base.progress import Progress, silent, stage
-from mia_core.evidence.shadows import Shadows, plan_shadows
+from mia_core.evidence.shadows import Shadows, assign_shadows
 from mia_core.models import blind
 from mia_core.models.calibration import calibrated_attacks
 from mia_core.models.language import costs, scoring
@@ -23,7 +23,7 @@ from mia_core.models.language.sampling import FIRST_TEMPERATURE, draw_samples
 from mia_core.models.language.text_sets import TextSets
 from mia_core.models.language.training import fine_tune
 from mia_core.models.result import Extraction, Fit, Sampling, Settings, Subject
-from mia_core.models.scored_model import Trial
+from mia_core.models.scored_model import ScoredModel
 
 
 class LanguageAuditor:
@@ -77,7 +77,7 @@ class LanguageAuditor:
         }
         return 0.0 if has_run[attack] else float(passes[attack] * self._seconds_a_pass)
 
-    def trial(self, plan: Plan, progress: Progress = silent) -> Trial:
+    def score(self, plan: Plan, progress: Progress = silent) -> ScoredModel:
         self._run_costly(plan, progress)
         is_member = self.sets.is_member
         scores = {
@@ -90,7 +90,7 @@ class LanguageAuditor:
         if "lira" in plan.attacks:
             shadows = self._shadows[plan.shadows, self.recipe(plan)]
             scores |= calibrated_attacks(self._losses, shadows, online=True)
-        return Trial(
+        return ScoredModel(
             subject=Subject(
                 "language_model", self.model.name, self.model.sha256, self._about(plan)
             ),
@@ -108,7 +108,7 @@ class LanguageAuditor:
         )
 
     def leaks(self, plan: Plan) -> list[Leak]:
-        """Personal data: what ``trial`` extracted with this plan, from both sets."""
+        """Personal data: what ``score`` extracted with this plan, from both sets."""
         completed = self._completion[1] if "extraction" in plan.attacks else []
         return completed + (self._sampling[plan.samples][1] if "sampling" in plan.attacks else [])
 
@@ -168,7 +168,10 @@ class LanguageAuditor:
 
     def _train_shadows(self, plan: Plan, progress: Progress) -> None:
         assert self.reference is not None
-        saw, recipe = plan_shadows(plan.shadows, self.sets.is_member, self.seed), self.recipe(plan)
+        saw, recipe = (
+            assign_shadows(plan.shadows, self.sets.is_member, self.seed),
+            self.recipe(plan),
+        )
         # Repeats are left out: that only members have them would tell the attack who they are.
         jobs = (
             Job(

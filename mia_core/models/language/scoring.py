@@ -101,10 +101,10 @@ def min_k(values: Sequence[Floats]) -> Floats:
     return np.array([-np.sort(v)[: math.ceil(_LEAST_LIKELY_SHARE * len(v))].mean() for v in values])
 
 
-def _columns(logits: Any, targets: Any, detail: bool) -> Floats:
+def _columns(logits: Any, next_tokens: Any, detail: bool) -> Floats:
     step = _ROWS_IN_CACHE if logits.device.type == "cpu" else len(logits)
     blocks = []
-    for block, wanted in zip(logits.split(step), targets.split(step), strict=True):
+    for block, wanted in zip(logits.split(step), next_tokens.split(step), strict=True):
         # Some models forbid a token with minus infinity, which no mean survives.
         logs = block.float().log_softmax(-1).clamp_min_(-1e4)
         columns = [logs.gather(1, wanted[:, None])[:, 0]]

@@ -11,7 +11,7 @@ from mia_core.evidence.shadows import Shadows
 from mia_core.models import blind
 from mia_core.models.calibration import calibrated_attacks
 from mia_core.models.result import Baseline, Fit, Subject
-from mia_core.models.scored_model import Trial
+from mia_core.models.scored_model import ScoredModel
 from mia_core.models.scores.table import read_scores
 from mia_core.models.validity import check_enough
 from mia_core.tables.reading.read import RawTable
@@ -20,7 +20,7 @@ from mia_core.tables.values.number_parsing import DecimalMark
 _SURELY = 0.005
 
 
-def scores_trial(table: RawTable, decimal: DecimalMark | None = None) -> Trial:
+def score_losses(table: RawTable, decimal: DecimalMark | None = None) -> ScoredModel:
     read = read_scores(table, decimal)
     is_member, losses = read.is_member, read.losses
     sizes = int(is_member.sum()), int((~is_member).sum())
@@ -42,7 +42,7 @@ def scores_trial(table: RawTable, decimal: DecimalMark | None = None) -> Trial:
     baselines = () if unseen is None else _baseline(unseen, is_member)
     findings += [] if baselines else [Finding("sets_unchecked")]
     settings = {"shadows": len(read.shadows.saw)} if read.shadows else {}
-    return Trial(
+    return ScoredModel(
         subject=Subject("scores", table.input.name or "scores", settings=settings),
         inputs={
             "members": replace(table.input, rows=sizes[0]),

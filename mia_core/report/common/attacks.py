@@ -2,17 +2,23 @@
 
 from mia_core.base.i18n import _
 from mia_core.evidence.attack import AttackEvidence
+from mia_core.models.attacks import MODEL_ATTACKS
 from mia_core.report.common import attacks as terms
 from mia_core.report.common.blocks import TextTable
 from mia_core.report.common.terms import figure_text, share_text
+from mia_core.synthetic.attacks.combined import COMBINED
+from mia_core.synthetic.attacks.registry import ATTACKS
+
+_KINDS = {kind.name: kind for kind in (*ATTACKS, COMBINED, *MODEL_ATTACKS)}
 
 
 def attack_name(name: str) -> str:
-    return _descriptions()[name][0]
+    """A later version's attack goes by its code."""
+    return _(_KINDS[name].title) if name in _KINDS else name
 
 
-def attack_story(name: str) -> str:
-    return _descriptions()[name][1]
+def attack_description(name: str) -> str:
+    return _(_KINDS[name].description) if name in _KINDS else _("Added by a later version.")
 
 
 def knowledge(code: str) -> str:
@@ -27,66 +33,7 @@ def knowledge(code: str) -> str:
         "rewordings": _("The text, and the model's probabilities for any text"),
         "shadows": _("The record, the model's probabilities, similar data and the training recipe"),
     }
-    return names[code]
-
-
-def _descriptions() -> dict[str, tuple[str, str]]:
-    return {
-        "copies": (_("Copies"), _("Looks for the person's exact row.")),
-        "nearest": (_("Nearest row"), _("Looks for a row very like the person's.")),
-        "calibrated": (
-            _("Calibrated distance"),
-            _("Checks whether that row is closer than similar real people are."),
-        ),
-        "calibrated_components": (
-            _("Calibrated, rare traits"),
-            _("The same, with more weight on rare traits."),
-        ),
-        "realigned": (
-            _("Calibrated, realigned"),
-            _("The same, once columns that have shifted are moved back onto the population."),
-        ),
-        "density_ratio": (
-            _("Density ratio"),
-            _("Checks whether the release is denser around the person than the population is."),
-        ),
-        "vote": (_("Vote"), _("Lets each synthetic row point to the candidates nearest to it.")),
-        "unmixing": (
-            _("Unmixing"),
-            _("Works out which candidates were blended into each synthetic row."),
-        ),
-        "value_reuse": (
-            _("Value reuse"),
-            _("Looks for the person's rare exact values, in rows that resemble them."),
-        ),
-        "rare_pairs": (_("Rare pairs"), _("Looks for pairs of values that few other people have.")),
-        "combined": (_("Combined"), _("Learns from known cases how to weigh all the others.")),
-        "loss": (_("Loss"), _("Checks whether the model is unusually sure about the record.")),
-        "reference": (
-            _("Reference"),
-            _("Checks whether it is surer than a model that never saw the record."),
-        ),
-        "reference_mean": (
-            _("Reference, plain mean"),
-            _("The same, where a few very well learnt words can decide."),
-        ),
-        "lira": (
-            "LiRA",
-            _("Compares it with imitations (shadow models) trained with and without the record."),
-        ),
-        "lira_offline": (_("LiRA offline"), _("The same, with only the imitations that lack it.")),
-        "rmia": (
-            "RMIA",
-            _("Checks whether the record gains more over the imitations than other records do."),
-        ),
-        "neighbour": (
-            _("Neighbour"),
-            _("Checks whether the model prefers the exact text to small rewordings of it."),
-        ),
-        "zlib": ("zlib", _("Weighs the loss against how repetitive the text is.")),
-        "min_k": ("Min-K%", _("Looks only at the words that surprise the model most.")),
-        "min_k_plus": ("Min-K%++", _("The same, against what else the model could have written.")),
-    }
+    return names.get(code, code)
 
 
 def attacks_table(attacks: tuple[AttackEvidence, ...]) -> TextTable:
@@ -110,7 +57,7 @@ def attackers_table(attacks: tuple[AttackEvidence, ...]) -> TextTable:
     return TextTable(
         (_("Attack"), _("What it does"), _("What the attacker must know")),
         tuple(
-            (terms.attack_name(a.name), terms.attack_story(a.name), terms.knowledge(a.knows))
+            (terms.attack_name(a.name), terms.attack_description(a.name), terms.knowledge(a.knows))
             for a in attacks
         ),
     )

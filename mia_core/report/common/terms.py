@@ -50,7 +50,7 @@ def reason_name(reason: str) -> str:
         "link": _("It links each avatar to its member"),
         "chosen": _("Your choice"),
     }
-    return names[reason]
+    return names.get(reason, reason)
 
 
 def variant_name(variant: Variant) -> str:

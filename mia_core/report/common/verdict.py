@@ -2,7 +2,7 @@
 
 from mia_core.base.findings import is_valid_test
 from mia_core.base.i18n import _, number, short_number
-from mia_core.base.policy import Policy
+from mia_core.base.policy import LIMITS, Policy
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.verdict import SIGNIFICANCE, Outcome
 from mia_core.models.result import ModelAudit
@@ -102,18 +102,8 @@ def attacks_note(p_value: str) -> str:
 
 def policy_limits(policy: Policy) -> list[str]:
     return [
-        _(
-            "Protection against the strongest attack: at least {limit}.",
-            limit=short_number(policy.min_protection),
-        ),
-        _(
-            "Members recognised at 1% false alarms: at most {limit}%.",
-            limit=short_number(policy.max_exposed),
-        ),
-        _(
-            "Members copied verbatim, beyond chance: at most {limit}%.",
-            limit=short_number(policy.max_copies),
-        ),
+        _(limit.sentence, limit=short_number(getattr(policy, name)))
+        for name, limit in LIMITS.items()
     ]
 
 

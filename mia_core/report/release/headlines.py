@@ -7,7 +7,7 @@ from mia_core.report.common.blocks import Statement
 from mia_core.report.common.verdict import is_valid, quick_notice, remedies, verdict_statement
 from mia_core.report.release.advice import stronger_generator
 from mia_core.report.release.coverage import partial_rate
-from mia_core.synthetic.metrics.hidden_rate import HIDDEN_RATE_TARGET
+from mia_core.synthetic.metrics.hidden_rate import ADVISED_HIDDEN_RATE
 from mia_core.synthetic.metrics.view import Variant
 from mia_core.synthetic.result import ReleaseAudit
 
@@ -36,7 +36,7 @@ def hidden_rate_headline(result: ReleaseAudit, variant: Variant) -> Statement | 
     if view.hidden_rate is None:
         return None
     hidden = number(view.hidden_rate, 1)
-    if view.hidden_rate <= HIDDEN_RATE_TARGET:
+    if view.hidden_rate <= ADVISED_HIDDEN_RATE:
         return Statement(
             "bad",
             _(

@@ -5,7 +5,15 @@ import scipy
 from scipy import special
 
 from mia_core.base.arrays import Floats, Mask
+from mia_core.base.i18n import later
+from mia_core.evidence.attack import AttackKind
 
+COMBINED = AttackKind(
+    "combined",
+    "labels",
+    later("Combined"),
+    later("Learns from known cases how to weigh all the others."),
+)
 _FOLDS = 5
 
 

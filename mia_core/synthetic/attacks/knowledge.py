@@ -1,55 +1,58 @@
 """What an attacker has: a list of candidates and the release, with no label."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.arrays import Array, Floats, Ints, Mask
 from mia_core.base.threads import in_threads, slices
 from mia_core.space.encoding import MOST_DENSE_LEVELS
 from mia_core.space.points import Levels, Points
 from mia_core.space.projection import Projection
-from mia_core.synthetic.attacks.search import Arena, Surroundings, Testimony
-from mia_core.tables.table import Table
+from mia_core.synthetic.attacks.search import Neighbourhoods, NeighbourSearch, ReverseNeighbours
+from mia_core.tables.table import Table, row_identities
 
 # Against quantities spread from 0 to 1. Generators redraw categories more freely than numbers.
 CATEGORY_WEIGHT = 0.15
-_VOTERS_CHOICES = 10
+_REVERSE_NEIGHBOURS = 10
 # Whitening must not blow up an axis that is only the rounding of a derived column.
 _SMALLEST_SPREAD = 0.1
 
 
-class Scene:
+@dataclass(frozen=True, eq=False)
+class AttackerKnowledge:
     """Every space is fitted on all the candidates, so that none favours the members.
 
-    The attacks that search for neighbours score the rows of ``targets`` only.
+    The attacks that search for neighbours score the rows of ``scored`` only.
     """
 
-    def __init__(
-        self,
-        candidates: Table,
-        release: Table,
-        targets: Ints,
-        member_share: float,
-        seed: int,
-        level_values: Mapping[str, Floats] | None = None,
-        rank_knots: int | None = None,
-    ) -> None:
-        self.candidates, self.release, self.targets = candidates, release, targets
-        self.member_share = member_share
-        self.seed = seed
-        # For a category whose levels are numbers or dates, the value of each code.
-        self.level_values = level_values or {}
-        # If given, ranks are interpolated between so many quantiles.
-        self.rank_knots = rank_knots
-        # Left by `value_reuse`: what each column alone says of every candidate.
-        self.reused: dict[str, Floats] = {}
+    candidates: Table
+    release: Table
+    scored: Ints
+    member_share: float
+    seed: int
+    # For a category whose levels are numbers or dates, the value of each code.
+    level_values: Mapping[str, Floats] = field(default_factory=dict)
+    # If given, ranks are interpolated between so many quantiles.
+    rank_knots: int | None = None
+    # `projection` and `is_copied`, where the caller already has them.
+    fitted: Projection | None = None
+    copied: Mask | None = None
 
     @cached_property
     def projection(self) -> Projection:
-        return Projection(self.candidates)
+        return self.fitted or Projection(self.candidates)
+
+    @cached_property
+    def is_copied(self) -> Mask:
+        """Whether each candidate's row is in the release."""
+        if self.copied is not None:
+            return self.copied
+        rows = row_identities({"members": self.candidates, "synthetic": self.release})
+        return np.isin(rows["members"], rows["synthetic"])
 
     @cached_property
     def ranks(self) -> dict[str, tuple[Floats, Floats]]:
@@ -67,8 +70,8 @@ class Scene:
         return ranks
 
     @cached_property
-    def ranked(self) -> Surroundings:
-        return Arena(*self.ranked_points(), self.targets).surroundings()
+    def ranked(self) -> Neighbourhoods:
+        return NeighbourSearch(*self.ranked_points(), self.scored).neighbourhoods()
 
     def ranked_points(self, more: tuple[Floats, Floats] | None = None) -> tuple[Points, Points]:
         """Ranks make skewed columns count as much as the others. ``more`` are further axes."""
@@ -92,12 +95,12 @@ class Scene:
         return sides[0], sides[1]
 
     @property
-    def whitened(self) -> Surroundings:
+    def whitened(self) -> Neighbourhoods:
         """All components with equal weight, which brings out rare levels and odd combinations."""
         return self._whitened[0]
 
     @property
-    def ballots(self) -> Testimony:
+    def reverse_neighbours(self) -> ReverseNeighbours:
         return self._whitened[1]
 
     def whitened_points(self) -> tuple[Points, Points]:
@@ -110,9 +113,11 @@ class Scene:
         return real, released
 
     @cached_property
-    def _whitened(self) -> tuple[Surroundings, Testimony]:
-        arena = Arena(*self.whitened_points(), self.targets)
-        return arena.surroundings(), arena.testimony(_VOTERS_CHOICES, self.member_share)
+    def _whitened(self) -> tuple[Neighbourhoods, ReverseNeighbours]:
+        search = NeighbourSearch(*self.whitened_points(), self.scored)
+        return search.neighbourhoods(), search.reverse_neighbours(
+            _REVERSE_NEIGHBOURS, self.member_share
+        )
 
 
 def _rank(cells: Floats, distinct: Floats, middles: Floats) -> Floats:

@@ -5,20 +5,25 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from mia_core.base.arrays import Floats
-from mia_core.synthetic.attacks.knowledge import Scene
+from mia_core.base.i18n import later
+from mia_core.synthetic.attacks.attack import Scores, attack
+from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.tables.table import comparable
 
 _MOST_HOLDERS = 10
 _MOST_COLUMNS = 25
 
 
-def rare_pairs(scene: Scene) -> Floats:
-    """The attacker looks for pairs of the target's values that few other candidates have."""
-    size = len(scene.candidates)
+@attack(
+    "candidates",
+    later("Rare pairs"),
+    later("Looks for pairs of values that few other people have."),
+)
+def rare_pairs(knowledge: AttackerKnowledge) -> Scores:
+    size = len(knowledge.candidates)
     columns = []
-    for name, cells in scene.candidates.columns.items():
-        both = np.concatenate([cells, scene.release.columns[name]])
+    for name, cells in knowledge.candidates.columns.items():
+        both = np.concatenate([cells, knowledge.release.columns[name]])
         codes, values = pd.factorize(comparable(both), use_na_sentinel=False)
         # Where single values are already rare, pairs add nothing to `value_reuse`.
         if 1 < len(values) <= len(both) / _MOST_HOLDERS:
@@ -38,4 +43,4 @@ def rare_pairs(scene: Scene) -> Floats:
         # A pair counts by how much its presence surprises, for that number of holders.
         usual = np.bincount(holders, is_released) / np.maximum(np.bincount(holders), 1)
         evidence[rare] += (is_released - usual[holders]) / holders
-    return -evidence
+    return Scores(-evidence)

@@ -3,45 +3,64 @@
 import numpy as np
 
 from mia_core.base.arrays import Floats
-from mia_core.synthetic.attacks.knowledge import Scene
-from mia_core.synthetic.attacks.search import Surroundings
-from mia_core.tables.table import row_identities
+from mia_core.base.i18n import later
+from mia_core.synthetic.attacks.attack import Scores, attack
+from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
+from mia_core.synthetic.attacks.search import Neighbourhoods
 
 _SHARPNESS = 6
 
 
-def copies(scene: Scene) -> Floats:
-    """The attacker looks for the target's exact row."""
-    rows = row_identities({"members": scene.candidates, "synthetic": scene.release})
-    return np.isin(rows["members"], rows["synthetic"], invert=True).astype(float)
+@attack("target", later("Copies"), later("Looks for the person's exact row."))
+def copies(knowledge: AttackerKnowledge) -> Scores:
+    return Scores((~knowledge.is_copied).astype(float))
 
 
-def nearest_row(scene: Scene) -> Floats:
-    """The attacker looks for a row very like the target's."""
-    return scene.ranked.to_release.distances[:, 0]
+@attack("target", later("Nearest row"), later("Looks for a row very like the person's."))
+def nearest(knowledge: AttackerKnowledge) -> Scores:
+    return Scores(knowledge.ranked.to_release.distances[:, 0])
 
 
-def calibrated(scene: Scene) -> Floats:
-    """The attacker also asks how close a row would be anyway, from people like the target."""
-    return _calibrated(scene.ranked)
+@attack(
+    "population",
+    later("Calibrated distance"),
+    later("Checks whether that row is closer than similar real people are."),
+)
+def calibrated(knowledge: AttackerKnowledge) -> Scores:
+    return Scores(calibrated_distance(knowledge.ranked))
 
 
-def calibrated_components(scene: Scene) -> Floats:
-    """The same, in the space where rare traits weigh most."""
-    return _calibrated(scene.whitened)
+@attack(
+    "population",
+    later("Calibrated, rare traits"),
+    later("The same, with more weight on rare traits."),
+)
+def calibrated_components(knowledge: AttackerKnowledge) -> Scores:
+    return Scores(calibrated_distance(knowledge.whitened))
 
 
-def density_ratio(scene: Scene) -> Floats:
+@attack(
+    "population",
+    later("Density ratio"),
+    later("Checks whether the release is denser around the person than the population is."),
+)
+def density_ratio(knowledge: AttackerKnowledge) -> Scores:
     """DOMIAS with nearest-neighbour densities: is the release denser here than the population?"""
-    return np.asarray(scene.ranked.to_release.distances.mean(axis=1) / scene.ranked.isolation)
+    return Scores(
+        np.asarray(knowledge.ranked.to_release.distances.mean(axis=1) / knowledge.ranked.isolation)
+    )
 
 
-def vote(scene: Scene) -> Floats:
-    """Each synthetic row shares one vote among the candidates that it could have come from."""
-    ballots = scene.ballots
-    weights = (ballots.found.distances + 1e-6) ** -_SHARPNESS
-    return ballots.tally(weights / (weights * ballots.copies).sum(axis=1, keepdims=True))
+@attack(
+    "candidates",
+    later("Vote"),
+    later("Lets each synthetic row point to the candidates nearest to it."),
+)
+def vote(knowledge: AttackerKnowledge) -> Scores:
+    near = knowledge.reverse_neighbours
+    weights = (near.found.distances + 1e-6) ** -_SHARPNESS
+    return Scores(near.tally(weights / (weights * near.copies).sum(axis=1, keepdims=True)))
 
 
-def _calibrated(around: Surroundings) -> Floats:
+def calibrated_distance(around: Neighbourhoods) -> Floats:
     return around.to_release.distances[:, 0] / around.isolation

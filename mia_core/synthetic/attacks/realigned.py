@@ -1,10 +1,14 @@
 """An attack on releases whose columns have drifted from the real ones, by design or not."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mia_core.base.arrays import Array, Floats
-from mia_core.synthetic.attacks.knowledge import Scene
-from mia_core.synthetic.attacks.proximity import calibrated
+from mia_core.base.i18n import later
+from mia_core.synthetic.attacks.attack import Scores, attack
+from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
+from mia_core.synthetic.attacks.proximity import calibrated_distance
 from mia_core.tables.cells import Cells
 from mia_core.tables.matching.counts import Counts
 from mia_core.tables.matching.forms.scales import by_rank
@@ -15,28 +19,32 @@ from mia_core.tables.values.roles import MOST_CODED_VALUES
 _SMALLEST_SHIFT = 0.03
 
 
-def realigned(scene: Scene) -> Floats | None:
+@attack(
+    "population",
+    later("Calibrated, realigned"),
+    later("The same, once columns that have shifted are moved back onto the population."),
+)
+def realigned(knowledge: AttackerKnowledge) -> Scores | None:
     """The attacker moves each shifted column back onto the population, and treats categories of
     numbers as numbers. Matching leaves a small shift alone, as it may be the generator's bias."""
     real, released = dict[str, Array](), dict[str, Array]()
-    for name, (_, ranks) in scene.ranks.items():
-        ours, theirs = scene.candidates.columns[name], scene.release.columns[name]
+    for name, (_, ranks) in knowledge.ranks.items():
+        ours, theirs = knowledge.candidates.columns[name], knowledge.release.columns[name]
         ranks = ranks[~np.isnan(theirs)]
         noise = np.sqrt((1 / max(len(ranks), 1) + 1 / len(ours)) / 12)
         if len(ranks) > 1 and abs(ranks.mean() - 0.5) > max(_SMALLEST_SHIFT, 4 * noise):
             counts = Counts.of(theirs)
             released[name] = counts.rewrite(theirs, by_rank(Counts.of(ours), counts))
-    for name, values in scene.level_values.items():
-        if name in scene.candidates.columns:
-            real[name] = values[scene.candidates.columns[name]]
-            released[name] = values[scene.release.columns[name]]
+    for name, values in knowledge.level_values.items():
+        if name in knowledge.candidates.columns:
+            real[name] = values[knowledge.candidates.columns[name]]
+            released[name] = values[knowledge.release.columns[name]]
     if not released:
         return None
-    tables = (
-        Table({**scene.candidates.columns, **real}),
-        Table({**scene.release.columns, **released}),
-    )
-    return calibrated(Scene(*tables, scene.targets, scene.member_share, scene.seed))
+    candidates = Table({**knowledge.candidates.columns, **real})
+    release = Table({**knowledge.release.columns, **released})
+    moved = replace(knowledge, candidates=candidates, release=release, fitted=None, copied=None)
+    return Scores(calibrated_distance(moved.ranked))
 
 
 def level_values(study: Study) -> dict[str, Floats]:

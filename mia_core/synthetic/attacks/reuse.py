@@ -7,8 +7,10 @@ import scipy
 from scipy import sparse, special
 
 from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.i18n import later
 from mia_core.base.threads import in_threads
-from mia_core.synthetic.attacks.knowledge import Scene
+from mia_core.synthetic.attacks.attack import Scores, attack
+from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.tables.table import comparable
 
 # A value that more candidates hold says next to nothing about any one of them.
@@ -35,24 +37,29 @@ class _Links:
     background: Floats
 
 
-def value_reuse(scene: Scene) -> Floats:
-    """The attacker looks for the target's rare exact values, in rows that resemble the target."""
-    scene.reused.update(_reuse_by_column(scene))
-    return -sum(scene.reused.values(), np.zeros(len(scene.candidates)))
+@attack(
+    "candidates",
+    later("Value reuse"),
+    later("Looks for the person's rare exact values, in rows that resemble them."),
+)
+def value_reuse(knowledge: AttackerKnowledge) -> Scores:
+    odds = _reuse_by_column(knowledge)
+    by_column = {name: -values for name, values in odds.items()}
+    return Scores(-sum(odds.values(), np.zeros(len(knowledge.candidates))), by_column)
 
 
-def _reuse_by_column(scene: Scene) -> dict[str, Floats]:
+def _reuse_by_column(knowledge: AttackerKnowledge) -> dict[str, Floats]:
     """For each column that reuses values, every candidate's log odds of being a member.
 
     Candidates who share a value compete to explain it, over a few rounds of belief propagation.
     """
-    rng = np.random.default_rng(scene.seed)
-    found = in_threads(lambda name: _link(scene, name), scene.candidates.columns)
+    rng = np.random.default_rng(knowledge.seed)
+    found = in_threads(lambda name: _link(knowledge, name), knowledge.candidates.columns)
     columns = [links for links in found if links]
     for links in sorted(columns, key=lambda c: -c.expected.sum())[:_MOST_CONTEXT_COLUMNS]:
-        links.strength *= _resemblance(scene, links, rng)
+        links.strength *= _resemblance(knowledge, links, rng)
 
-    total = np.full(len(scene.candidates), special.logit(scene.member_share))
+    total = np.full(len(knowledge.candidates), special.logit(knowledge.member_share))
     odds = {links.name: np.zeros(len(total)) for links in columns}
     for _ in range(_ROUNDS):
         for links in columns:
@@ -65,8 +72,10 @@ def _reuse_by_column(scene: Scene) -> dict[str, Floats]:
     return odds
 
 
-def _link(scene: Scene, name: str) -> _Links | None:
-    real, released = (comparable(t.columns[name]) for t in (scene.candidates, scene.release))
+def _link(knowledge: AttackerKnowledge, name: str) -> _Links | None:
+    real, released = (
+        comparable(t.columns[name]) for t in (knowledge.candidates, knowledge.release)
+    )
     values = np.unique(real[real == real])
     if len(values) < _FEWEST_RARE_VALUES:
         return None
@@ -79,7 +88,7 @@ def _link(scene: Scene, name: str) -> _Links | None:
         return None
     least = _share_too_familiar(holders, int(uses.sum()), int((released == released).sum()))
     crowding = _crowding(holders)[rare]
-    rate, background = _fit_reuse(holders[rare], uses[rare], crowding, least, scene)
+    rate, background = _fit_reuse(holders[rare], uses[rare], crowding, least, knowledge)
     if rate == 0:
         return None
     pairs = sparse.coo_array(holds[rare].T @ repeats[rare])
@@ -124,7 +133,7 @@ def _share_too_familiar(holders: Ints, familiar: int, released: int) -> float:
 
 
 def _fit_reuse(
-    holders: Ints, uses: Ints, crowding: Floats, least: float, scene: Scene
+    holders: Ints, uses: Ints, crowding: Floats, least: float, knowledge: AttackerKnowledge
 ) -> tuple[float, Floats]:
     """Splits the release's uses of rare values between reuse and chance, by maximum likelihood.
 
@@ -132,10 +141,10 @@ def _fit_reuse(
     """
     members = np.arange(_MOST_HOLDERS + 1)
     sample = slice(None, None, 1 + len(holders) // 5_000)
-    prior = scipy.stats.binom.logpmf(members, holders[sample, None], scene.member_share)
+    prior = scipy.stats.binom.logpmf(members, holders[sample, None], knowledge.member_share)
     fits = []
     for share in (least, *(rate for rate in _REUSE_RATES if rate > least)):
-        rate = share * uses.sum() / (scene.member_share * holders.sum())
+        rate = share * uses.sum() / (knowledge.member_share * holders.sum())
         background = (1 - share) * uses.sum() * crowding / crowding.sum()
         means = rate * members + background[sample, None]
         joint = prior + uses[sample, None] * np.log(means) - means
@@ -143,7 +152,7 @@ def _fit_reuse(
     return max(fits, key=lambda fit: fit[0])[1:]
 
 
-def _resemblance(scene: Scene, links: _Links, rng: np.random.Generator) -> Floats:
+def _resemblance(knowledge: AttackerKnowledge, links: _Links, rng: np.random.Generator) -> Floats:
     """How much likelier each link is than a random one, from the other columns.
 
     A value goes to rows like its owner's. Which columns count is learnt by telling linked pairs
@@ -151,20 +160,29 @@ def _resemblance(scene: Scene, links: _Links, rng: np.random.Generator) -> Float
     """
     from sklearn.linear_model import LogisticRegression
 
-    others = [name for name in (*scene.ranks, *scene.candidates.categories) if name != links.name]
+    others = [
+        name for name in (*knowledge.ranks, *knowledge.candidates.categories) if name != links.name
+    ]
     if not others:
         return np.ones(len(links.candidate))
     context = [others[i] for i in rng.permutation(len(others))[:_MOST_CONTEXT_COLUMNS]]
 
     def gaps(name: str, candidate: Ints, released: Ints) -> Floats:
-        if name in scene.ranks:
-            return np.asarray(abs(scene.ranks[name][0][candidate] - scene.ranks[name][1][released]))
-        differs = scene.candidates.columns[name][candidate] != scene.release.columns[name][released]
+        if name in knowledge.ranks:
+            return np.asarray(
+                abs(knowledge.ranks[name][0][candidate] - knowledge.ranks[name][1][released])
+            )
+        differs = (
+            knowledge.candidates.columns[name][candidate]
+            != knowledge.release.columns[name][released]
+        )
         return np.asarray(0.3 * differs)
 
     fitted = rng.permutation(len(links.candidate))[:_MOST_LINKS_FITTED]
     candidate = np.tile(links.candidate[fitted], 2)
-    released = np.append(links.released[fitted], rng.integers(len(scene.release), size=len(fitted)))
+    released = np.append(
+        links.released[fitted], rng.integers(len(knowledge.release), size=len(fitted))
+    )
     # A link that has many rivals is less likely to be the true one.
     trust = np.tile(1 / np.bincount(links.released)[links.released[fitted]], 2)
     features = np.column_stack([gaps(name, candidate, released) for name in context])
@@ -177,6 +195,9 @@ def _resemblance(scene: Scene, links: _Links, rng: np.random.Generator) -> Float
         return np.exp(sum(terms, np.zeros(len(candidate))))
 
     linked, places = np.unique(links.candidate, return_inverse=True)
-    draws = (rng.integers(len(scene.release), size=len(scene.candidates)) for _ in range(_CONTROLS))
+    draws = (
+        rng.integers(len(knowledge.release), size=len(knowledge.candidates))
+        for _ in range(_CONTROLS)
+    )
     usual = sum((closeness(linked, draw[linked]) for draw in draws), np.full(len(linked), 1e-12))
     return np.asarray(closeness(links.candidate, links.released) * _CONTROLS / usual[places])

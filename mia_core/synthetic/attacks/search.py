@@ -1,4 +1,4 @@
-"""Candidates and release in one space, and what lies around each target there."""
+"""Candidates and release in one space, and what lies around each scored candidate there."""
 
 import math
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from mia_core.space.neighbours import Neighbours, nearest, nearest_others
 from mia_core.space.points import Points
 
 _NEIGHBOURS = 5
-# With a sample of targets, each hears only from this many nearest synthetic rows for each member.
-_WITNESSES = 3
-_MOST_WITNESSES = 40
+# With a sample, a candidate is only credited by its nearest released rows: this many a member.
+_RELEASED_A_MEMBER = 3
+_MOST_RELEASED = 40
 
 
 @dataclass(frozen=True)
-class Surroundings:
-    """One row for each target. ``isolation`` is its mean distance to the nearest others."""
+class Neighbourhoods:
+    """One row for each scored candidate. ``isolation`` is its mean distance to the next ones."""
 
     to_release: Neighbours
     isolation: Floats
@@ -26,70 +26,72 @@ class Surroundings:
 
 
 @dataclass(frozen=True)
-class Testimony:
-    """Synthetic rows, each with the distinct candidates nearest to it."""
+class ReverseNeighbours:
+    """Released rows, each with the distinct candidates nearest to it."""
 
-    witnesses: Ints
+    released: Ints
     found: Neighbours
-    # For each of those candidates: a row of the scene that it stands for, and how many do.
+    # For each of those candidates: a row of the pooled table that it stands for, and how many do.
     firsts: Ints
     copies: Ints
-    # Each target's candidate and, with a sample, the places of its witnesses among the above.
-    targets: Ints
-    heard: Ints | None
+    # Each scored row's distinct candidate and, with a sample, its nearest rows among `released`.
+    scored: Ints
+    near_scored: Ints | None
 
     def tally(self, shares: Floats) -> Floats:
         """One near-certain share says more than many small ones, so shares add up by their odds."""
         evidence = np.log1p(shares / (1.01 - np.minimum(shares, 1))) ** 3
-        if self.heard is None:
-            totals = np.bincount(self.found.rows.ravel(), evidence.ravel(), self.targets.max() + 1)
-            return -totals.astype(float)[self.targets]
-        is_named = self.found.rows[self.heard] == self.targets[:, None, None]
-        return np.asarray(-(evidence[self.heard] * is_named).sum(axis=(1, 2)))
+        if self.near_scored is None:
+            totals = np.bincount(self.found.rows.ravel(), evidence.ravel(), self.scored.max() + 1)
+            return -totals.astype(float)[self.scored]
+        is_named = self.found.rows[self.near_scored] == self.scored[:, None, None]
+        return np.asarray(-(evidence[self.near_scored] * is_named).sum(axis=(1, 2)))
 
 
-class Arena:
+class NeighbourSearch:
     """Candidates that coincide are searched for once. It is large, so it is not kept."""
 
-    def __init__(self, candidates: Points, release: Points, targets: Ints) -> None:
+    def __init__(self, candidates: Points, release: Points, scored: Ints) -> None:
         groups = candidates.groups()
         self._copies, self._firsts = np.bincount(groups), first_rows(groups)
         is_distinct = len(self._firsts) == len(groups)
         self._candidates = candidates if is_distinct else candidates.take(self._firsts)
-        self._release, self._is_sample, self._targets = (
+        self._release, self._is_sample, self._scored = (
             release,
-            len(targets) < len(groups),
-            groups[targets],
+            len(scored) < len(groups),
+            groups[scored],
         )
-        self._searched, self._places = np.unique(self._targets, return_inverse=True)
+        self._searched, self._places = np.unique(self._scored, return_inverse=True)
         self._near: dict[int, Neighbours] = {}
 
-    def surroundings(self) -> Surroundings:
-        found, places = self._near_targets(_NEIGHBOURS), self._places
+    def neighbourhoods(self) -> Neighbourhoods:
+        found, places = self._near_scored(_NEIGHBOURS), self._places
         isolation, closest = np.ones(len(self._searched)), self._searched
         if len(self._candidates) > 1:
             others = nearest_others(self._candidates, _NEIGHBOURS, self._searched)
             isolation, closest = others.distances.mean(axis=1) + 1e-10, others.rows[:, 0]
-        return Surroundings(
+        return Neighbourhoods(
             Neighbours(found.distances[places], found.rows[places]),
             isolation[places],
             self._firsts[closest[places]],
-            self._copies[self._targets],
+            self._copies[self._scored],
         )
 
-    def testimony(self, choices: int, member_share: float) -> Testimony:
-        witnesses, heard = np.arange(len(self._release)), None
+    def reverse_neighbours(self, choices: int, member_share: float) -> ReverseNeighbours:
+        released, near_scored = np.arange(len(self._release)), None
         if self._is_sample:
             each = len(self._release) / (member_share * self._copies.sum())
-            count = min(max(math.ceil(_WITNESSES * each - 0.1), _WITNESSES), _MOST_WITNESSES)
-            near = self._near_targets(max(count, _NEIGHBOURS)).rows[:, :count]
-            witnesses, places = np.unique(near, return_inverse=True)
-            heard = places.reshape(near.shape)[self._places]
-        found = nearest(self._release.take(witnesses), self._candidates, choices)
+            count = min(
+                max(math.ceil(_RELEASED_A_MEMBER * each - 0.1), _RELEASED_A_MEMBER), _MOST_RELEASED
+            )
+            near = self._near_scored(max(count, _NEIGHBOURS)).rows[:, :count]
+            released, places = np.unique(near, return_inverse=True)
+            near_scored = places.reshape(near.shape)[self._places]
+        found = nearest(self._release.take(released), self._candidates, choices)
         firsts, copies = self._firsts[found.rows], self._copies[found.rows]
-        return Testimony(witnesses, found, firsts, copies, self._targets, heard)
+        return ReverseNeighbours(released, found, firsts, copies, self._scored, near_scored)
 
-    def _near_targets(self, count: int) -> Neighbours:
+    def _near_scored(self, count: int) -> Neighbours:
         if count not in self._near:
             self._near[count] = nearest(self._candidates.take(self._searched), self._release, count)
         return self._near[count]

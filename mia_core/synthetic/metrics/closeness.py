@@ -8,8 +8,8 @@ from mia_core.space.neighbours import nearest
 from mia_core.space.points import Points
 
 # The vendor's advice, not a legal limit.
-DISTANCE_TARGET = 0.2
-RATIO_TARGET = 0.3
+ADVISED_DISTANCE = 0.2
+ADVISED_RATIO = 0.3
 
 
 @dataclass(frozen=True)

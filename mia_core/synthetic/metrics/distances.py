@@ -1,4 +1,4 @@
-"""The scores behind the raw and the normalised protection rate."""
+"""The distances behind the raw and the normalised protection rate."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from mia_core.base.arrays import Floats
 from mia_core.space.neighbours import nearest, nearest_distance, suits_a_tree
 from mia_core.space.points import Points
-from mia_core.synthetic.sampling import Targets
+from mia_core.synthetic.sampling import RowSample
 
 _EPSILON = 1e-10
 # One draw's noise falls as the root of the smaller group's size. Drawing until this many scores
@@ -19,42 +19,44 @@ _LONGEST_SHORTLIST = 64
 
 
 @dataclass(frozen=True)
-class Scores:
+class Distances:
     """One row a person; normalised scores also have one column for each draw."""
 
     members: Floats
     holdout: Floats
 
 
-def raw_scores(members: Points, holdout: Points, synthetic: Points) -> Scores:
+def raw_distances(members: Points, holdout: Points, synthetic: Points) -> Distances:
     """Each real row's distance to the nearest synthetic row."""
     if suits_a_tree(synthetic):
-        return Scores(nearest_distance(members, synthetic), nearest_distance(holdout, synthetic))
+        return Distances(nearest_distance(members, synthetic), nearest_distance(holdout, synthetic))
     # Any other search prepares the release anew, so it is done once for both.
     both = nearest_distance(members.joined(holdout), synthetic)
-    return Scores(both[: len(members)], both[len(members) :])
+    return Distances(both[: len(members)], both[len(members) :])
 
 
 def opposite_distances(
-    members: Points, holdout: Points, seed: int, targets: Targets | None = None
-) -> Scores:
+    members: Points, holdout: Points, seed: int, sample: RowSample | None = None
+) -> Distances:
     """Each real row's distance to the other group, the larger group being cut to equal size.
 
     Without the cut, the smaller group would find nearer neighbours, and that alone looks like
     a leak.
     """
     rng = np.random.default_rng(seed)
-    if targets is None:
-        return Scores(_to_subsamples(members, holdout, rng), _to_subsamples(holdout, members, rng))
+    if sample is None:
+        return Distances(
+            _to_subsamples(members, holdout, rng), _to_subsamples(holdout, members, rng)
+        )
     size = min(len(members), len(holdout))
-    return Scores(
-        _to_one_subsample(members.take(targets.members), holdout, size, rng),
-        _to_one_subsample(holdout.take(targets.holdout), members, size, rng),
+    return Distances(
+        _to_one_subsample(members.take(sample.members), holdout, size, rng),
+        _to_one_subsample(holdout.take(sample.holdout), members, size, rng),
     )
 
 
-def normalised_scores(raw: Scores, opposite: Scores) -> Scores:
-    return Scores(
+def normalised_distances(raw: Distances, opposite: Distances) -> Distances:
+    return Distances(
         raw.members[:, None] / (opposite.members + _EPSILON),
         raw.holdout[:, None] / (opposite.holdout + _EPSILON),
     )

@@ -10,8 +10,8 @@ from mia_core.space.neighbours import count_within, nearest_distance, suits_a_tr
 from mia_core.space.points import Points, distances
 
 # The vendor's advice, not a legal limit.
-HIDDEN_RATE_TARGET = 90
-CLOAKING_TARGET = 5
+ADVISED_HIDDEN_RATE = 90
+ADVISED_CLOAKING = 5
 
 # How many standard errors wide the pilot's bracket around the median is.
 _BRACKET = 5

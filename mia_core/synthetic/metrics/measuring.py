@@ -1,4 +1,4 @@
-"""The measurements made at one value of ``ncp``."""
+"""Measures a release at each value of ``ncp``, once."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,115 +10,146 @@ from mia_core.base.options import Ncp
 from mia_core.base.threads import in_threads
 from mia_core.evidence.auc import Rate, estimate_auc
 from mia_core.evidence.histogram import histograms
-from mia_core.evidence.roc import roc_curve
+from mia_core.evidence.roc import full_roc
 from mia_core.space.neighbours import suits_a_tree
 from mia_core.space.points import Points
 from mia_core.space.projection import Projection
 from mia_core.synthetic.metrics.closeness import measure_closeness
 from mia_core.synthetic.metrics.distances import (
-    Scores,
-    normalised_scores,
+    Distances,
+    normalised_distances,
     opposite_distances,
-    raw_scores,
+    raw_distances,
 )
 from mia_core.synthetic.metrics.hidden_rate import measure_concealment
 from mia_core.synthetic.metrics.view import VARIANTS, ByVariant, Curves, View
-from mia_core.synthetic.sampling import Targets
-from mia_core.tables.table import Part, Table
+from mia_core.synthetic.population import Population
+from mia_core.synthetic.sampling import RowSample, draw_sample
+from mia_core.tables.table import Part, Study
 
 # In points of protection. A smaller gap changes no reader's conclusion.
 _NOTABLE_GAP = 5
 
 
-def quick_view(
-    tables: Mapping[Part, Table],
-    space: Projection | None,
-    *,
-    ncp: Ncp,
-    seed: int,
-    paired: bool,
-    opposite: Scores | None = None,
-    targets: Targets | None = None,
-) -> View:
-    """On every row, or on ``targets``. ``space`` and ``opposite`` are computed unless given."""
-    space = space or Projection(tables["members"])
-    points = _project(tables, space, ncp)
-    if targets is None:
-        in_threads(Points.tree, filter(suits_a_tree, points.values()))
-    scores = _scores(points, seed, targets, opposite) if "holdout" in points else None
-    concealment = None
-    if paired:
-        rows = targets.members if targets else None
-        members = points["members"] if rows is None else points["members"].take(rows)
-        to_nearest = scores.raw.members if scores else None
-        concealment = measure_concealment(members, points["synthetic"], to_nearest, rows)
-    return View(
-        ncp=ncp,
-        components=space.components(ncp),
-        variance_kept=space.variance_kept(ncp),
-        mia=_rates(scores) if scores else None,
-        curves=ByVariant(*in_threads(_curves, (scores.raw, scores.normalised))) if scores else None,
-        hidden_rate=concealment.hidden_rate if concealment else None,
-        local_cloaking=concealment.local_cloaking if concealment else None,
-        findings=(Finding("view_sampled", targets.sizes),) if targets else (),
-    )
+class Views:
+    """On a large table, ``whole`` is whether the rates are those of every row or of a sample."""
 
+    def __init__(
+        self, study: Study, population: Population, *, is_paired: bool, quick: bool
+    ) -> None:
+        self._population, self._is_paired, self._is_quick = population, is_paired, quick
+        # With no column matched there is no rate to measure, as when there is no holdout.
+        self._tables = {
+            p: t for p, t in study.tables.items() if study.is_compared or p != "holdout"
+        }
+        sizes = len(self._tables["members"]), len(self._tables.get("holdout", ()))
+        self._sample = draw_sample(*sizes, population.seed)
+        self._rates: dict[tuple[Ncp, bool], View] = {}
+        self._complete: dict[tuple[Ncp, bool], View] = {}
 
-def complete_view(
-    view: View,
-    tables: Mapping[Part, Table],
-    spaces: tuple[Projection, Projection | None],
-    seed: int,
-    targets: Targets | None,
-) -> View:
-    """Adds the companions. ``spaces`` are the members' own and the pooled one."""
-    space, pooled_space = spaces
-    pooled = None
-    if pooled_space:
-        pooled = _rates(_scores(_project(tables, pooled_space, view.ncp), seed, targets))
-    if targets:
-        count = len(tables["synthetic"])
-        drawn = np.random.default_rng(seed).permutation(count)[: len(targets.members)]
-        rows = {"holdout": targets.holdout, "synthetic": drawn}
-        tables = {p: t.take(rows[p]) if p in rows else t for p, t in tables.items()}
-    points = _project(tables, space, view.ncp)
-    members, holdout = points["members"], points.get("holdout")
-    disagreements = _disagreements(view.mia, pooled, bool(targets)) if view.mia and pooled else ()
-    return replace(
-        view,
-        pooled_mia=pooled,
-        synthetic_closeness=measure_closeness(points["synthetic"], members),
-        holdout_closeness=measure_closeness(holdout, members) if holdout else None,
-        findings=view.findings + disagreements,
-    )
+    def capped(self, ncp: Ncp) -> Ncp:
+        space = self._population.space
+        return "all" if space.components(ncp) == space.rank else ncp
 
+    def has_rates(self, ncp: Ncp) -> bool:
+        return self._key(ncp, True) in self._rates
 
-def _project(tables: Mapping[Part, Table], space: Projection, ncp: Ncp) -> dict[Part, Points]:
-    return {part: space.project(table, ncp) for part, table in tables.items()}
+    def is_complete(self, ncp: Ncp, *, whole: bool) -> bool:
+        return self._key(ncp, whole) in self._complete
+
+    def rates(self, ncp: Ncp) -> View:
+        """The protection rates, Hidden Rate and cloaking, without their companions."""
+        if (key := self._key(ncp, True)) not in self._rates:
+            self._rates[key] = self._measure(key, self._points(self._population.space, key[0]))
+        return self._rates[key]
+
+    def complete(self, ncp: Ncp, *, whole: bool = True) -> View:
+        """With the closest distances and the pooled rate, unless the assessment is quick."""
+        if self._is_quick:
+            return self.rates(ncp)
+        if (key := self._key(ncp, whole)) not in self._complete:
+            self._complete[key] = self._with_pooled_rate(self._with_closeness(key))
+        return self._complete[key]
+
+    def _key(self, ncp: Ncp, whole: bool) -> tuple[Ncp, bool]:
+        return self.capped(ncp), whole or self._sample is None
+
+    def _points(self, space: Projection, ncp: Ncp) -> dict[Part, Points]:
+        return {part: space.project(table, ncp) for part, table in self._tables.items()}
+
+    def _measure(self, key: tuple[Ncp, bool], points: Mapping[Part, Points]) -> View:
+        ncp, space = key[0], self._population.space
+        sample, scores, concealment = None if key[1] else self._sample, None, None
+        if sample is None:
+            in_threads(Points.tree, filter(suits_a_tree, points.values()))
+        if "holdout" in points:
+            opposite = self._population.opposite(ncp, points["members"], points["holdout"], sample)
+            scores = _scores(points, sample, opposite)
+        if self._is_paired:
+            rows = sample.members if sample else None
+            members = points["members"] if rows is None else points["members"].take(rows)
+            to_nearest = scores.raw.members if scores else None
+            concealment = measure_concealment(members, points["synthetic"], to_nearest, rows)
+        return View(
+            ncp=ncp,
+            components=space.components(ncp),
+            variance_kept=space.variance_kept(ncp),
+            mia=_rates(scores) if scores else None,
+            curves=_both_curves(scores) if scores else None,
+            hidden_rate=concealment.hidden_rate if concealment else None,
+            local_cloaking=concealment.local_cloaking if concealment else None,
+            findings=(Finding("view_sampled", sample.sizes),) if sample else (),
+        )
+
+    def _with_closeness(self, key: tuple[Ncp, bool]) -> View:
+        # Points are too large to keep, so all that needs them is measured in one go.
+        points = self._points(self._population.space, key[0])
+        if key not in self._rates:
+            self._rates[key] = self._measure(key, points)
+        members, holdout, release = points["members"], points.get("holdout"), points["synthetic"]
+        if self._sample:
+            drawn = np.random.default_rng(self._population.seed).permutation(len(release))
+            release = release.take(drawn[: len(self._sample.members)])
+            holdout = holdout and holdout.take(self._sample.holdout)
+        return replace(
+            self._rates[key],
+            synthetic_closeness=measure_closeness(release, members),
+            holdout_closeness=measure_closeness(holdout, members) if holdout else None,
+        )
+
+    def _with_pooled_rate(self, view: View) -> View:
+        if view.mia is None:
+            return view
+        points = self._points(self._population.candidates.projection, view.ncp)
+        real = points["members"], points["holdout"]
+        opposite = opposite_distances(*real, self._population.seed, self._sample)
+        pooled = _rates(_scores(points, self._sample, opposite))
+        disagreements = _disagreements(view.mia, pooled, bool(self._sample))
+        return replace(view, pooled_mia=pooled, findings=view.findings + disagreements)
 
 
 def _scores(
-    points: Mapping[Part, Points],
-    seed: int,
-    targets: Targets | None,
-    opposite: Scores | None = None,
-) -> ByVariant[Scores]:
+    points: Mapping[Part, Points], sample: RowSample | None, opposite: Distances
+) -> ByVariant[Distances]:
     members, holdout = points["members"], points["holdout"]
-    opposite = opposite or opposite_distances(members, holdout, seed, targets)
-    if targets:
-        members, holdout = members.take(targets.members), holdout.take(targets.holdout)
-    raw = raw_scores(members, holdout, points["synthetic"])
-    return ByVariant(raw, normalised_scores(raw, opposite))
+    if sample:
+        members, holdout = members.take(sample.members), holdout.take(sample.holdout)
+    raw = raw_distances(members, holdout, points["synthetic"])
+    return ByVariant(raw, normalised_distances(raw, opposite))
 
 
-def _rates(scores: ByVariant[Scores]) -> ByVariant[Rate]:
+def _rates(scores: ByVariant[Distances]) -> ByVariant[Rate]:
     pairs = scores.raw, scores.normalised
     return ByVariant(*in_threads(lambda s: estimate_auc(s.members, s.holdout).rate, pairs))
 
 
-def _curves(scores: Scores) -> Curves:
+def _both_curves(scores: ByVariant[Distances]) -> ByVariant[Curves]:
+    return ByVariant(*in_threads(_curves, (scores.raw, scores.normalised)))
+
+
+def _curves(scores: Distances) -> Curves:
     pair = scores.members, scores.holdout
-    return Curves(roc_curve(*pair), histograms(*pair))
+    return Curves(full_roc(*pair).thinned(), histograms(*pair))
 
 
 def _disagreements(

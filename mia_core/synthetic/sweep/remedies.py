@@ -23,7 +23,7 @@ class Change:
     grids: Mapping[str, Scale] = field(default_factory=dict)
 
     def as_compared(self, real: Table) -> Table:
-        """An attacker rounds a target as the release was rounded."""
+        """An attacker rounds a person's row as the release was rounded."""
         return _on_grids(real.select(self.release.columns), self.grids)
 
 

@@ -72,23 +72,32 @@ _Finder = Callable[[_Values], Mask]
 
 def search_release(
     fields: Iterable[tuple[Field, str]], released: Iterable[Searched]
-) -> list[Finding]:
-    """``fields`` are the real identifying columns, each with the reason why it is one."""
+) -> tuple[list[Finding], dict[str, int]]:
+    """What was found, and ``Study.row_numbers``.
+
+    ``fields`` are the real identifying columns, each with the reason why it is one.
+    """
     real = [
         (field.name, reason, {part: _Values(cells) for part, cells in field.real().cells.items()})
         for field, reason in fields
         if "members" in field.cells and field.cells["members"].filled()
     ]
-    findings = []
+    findings, row_numbers = [], {}
     for column in released if real else ():
         theirs = _Values(column.cells) if column.cells.filled() else None
+        if theirs and counts_from_start(column.cells):
+            # A generator that numbers its rows will meet any identifiers that are small numbers.
+            own = (values["members"] for name, _reason, values in real if name == column.real)
+            if members := sum(int(_whole(theirs)(values).sum()) for values in own):
+                row_numbers[column.name] = members
+            continue
         found = [
             finding
             for name, reason, values in real
             if theirs and (finding := _search(column, theirs, name, reason, values))
         ]
         findings += sorted(found, key=lambda f: f.code != "identifiers_released")[:1]
-    return findings
+    return findings, row_numbers
 
 
 def _search(
@@ -98,9 +107,6 @@ def _search(
     is_same_column = column.real == name
     hits = _whole(theirs)(members)
     values = {"column": column.name, "members": int(hits.sum())}
-    if counts_from_start(column.cells):
-        # A generator that numbers its rows will meet any identifiers that are small numbers.
-        return Finding("identifiers_renumbered", values) if is_same_column and hits.any() else None
     if hits.any() and _is_beyond_chance(column, theirs, members, holdout, reason, is_same_column):
         return Finding("identifiers_released", values)
     if (digests := _hashed(theirs)) and (count := int(digests(members).sum())):

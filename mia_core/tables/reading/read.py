@@ -41,9 +41,6 @@ class Upload:
     content: bytes
 
 
-Source: TypeAlias = pd.DataFrame | Upload | str | os.PathLike[str]
-
-
 @dataclass(frozen=True)
 class RawTable:
     """Cells as the source gave them. ``label`` names the table in messages."""
@@ -85,6 +82,9 @@ class RawTable:
         )
 
 
+Source: TypeAlias = pd.DataFrame | Upload | RawTable | str | os.PathLike[str]
+
+
 def read_tables(sources: Mapping[Part, Source | None], reading: Reading) -> dict[Part, RawTable]:
     """Only the members cannot be left out."""
     parts = [part for part, source in sources.items() if source is not None or part == "members"]
@@ -93,6 +93,8 @@ def read_tables(sources: Mapping[Part, Source | None], reading: Reading) -> dict
 
 
 def read_table(source: Source | None, part: Part, sheet: str | None = None) -> RawTable:
+    if isinstance(source, RawTable):
+        return source
     if isinstance(source, pd.DataFrame):
         name, grid = None, typed.read_frame(source, part)
         digest = _digest_of_cells(grid)

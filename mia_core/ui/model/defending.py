@@ -28,11 +28,11 @@ def lead(result: ModelAudit | None) -> None:
 
 
 def chooser() -> None:
-    work = state.model_work()
+    work = state.model_workspace()
     if work.saved or not (work.classifier or work.language):
         blocks.note(_("Defences can only be tried on a model that is loaded here."))
         return
-    model = work.classifier.name if work.classifier else LANGUAGE_MODEL
+    model = work.classifier.auditor.name if work.classifier else LANGUAGE_MODEL
     offered, chosen = settings_for(model), {}
     shown = [
         layer for layer in defences.layers() if any(s.layer == layer for s in offered.values())

@@ -26,7 +26,7 @@ from mia_core.ui.widgets.uploads import file_card
 
 
 def demos() -> None:
-    work = state.model_work()
+    work = state.model_workspace()
     offers = {
         _("Demo: a classifier"): (
             _("A random forest that predicts readmission at a fictional hospital. No download."),
@@ -57,7 +57,7 @@ def own_model() -> None:
 
 
 def _scores() -> None:
-    work = state.model_work()
+    work = state.model_workspace()
     explanation = _(
         "One row a record, with the columns “member” (1 or 0) and “loss”. Optional: "
         "“reference_loss”, and pairs such as “shadow_1_loss” and “shadow_1_in”. The model stays "
@@ -71,7 +71,7 @@ def _scores() -> None:
 
 
 def _classifier() -> None:
-    work = state.model_work()
+    work = state.model_workspace()
     blocks.note(
         _(
             "A model of the kind that you choose is trained on the members, then attacked. To "
@@ -102,7 +102,7 @@ def _language_model() -> None:
         blocks.callout(Statement("info", text))
         return
     require_extra()
-    work = state.model_work()
+    work = state.model_workspace()
     blocks.note(_("Give one text a line (.txt), JSON Lines or a CSV column."))
     files = _two_sets("texts")
     left, middle, right = st.columns([3, 3, 2])
@@ -133,7 +133,7 @@ def _two_sets(kind: str) -> dict[Part, Upload] | None:
     for column, (part, explanation) in zip(st.columns(2), explanations.items(), strict=True):
         with column:
             name = f"{kind}-{part}"
-            if file := file_card(state.model_work().files, name, part_name(part), explanation):
+            if file := file_card(state.model_workspace().files, name, part_name(part), explanation):
                 found[part] = file
     return found if len(found) == len(explanations) else None
 

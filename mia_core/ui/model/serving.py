@@ -25,14 +25,14 @@ from mia_core.ui.widgets.uploads import file_card
 Made = TypeVar("Made")
 
 
-def filter_trial() -> None:
+def filter_check() -> None:
     _introduce("filter")
     left, right = st.columns(2)
     with left:
         explanation = _(
             "Your training texts, or an index. Without a file, the demo's notes are used."
         )
-        file = file_card(state.model_work().files, "corpus", _("What to protect"), explanation)
+        file = file_card(state.model_workspace().files, "corpus", _("What to protect"), explanation)
     with (
         right,
         st.container(border=True, height="stretch", key="filter"),
@@ -58,7 +58,7 @@ def log_review() -> None:
         "CSV or JSON Lines, with “client”, “time”, “prompt” and “temperature”. Without a file, a "
         "fictional day is shown."
     )
-    file = file_card(state.model_work().files, "log", _("Request log"), explanation)
+    file = file_card(state.model_workspace().files, "log", _("Request log"), explanation)
     reading = forms.doubts() if file else None
     with st.container(key="monitor"), blocks.reporting_errors():
         review = _kept(
@@ -90,7 +90,7 @@ def _guard(file: Upload | None) -> Guard:
 
 def _kept(name: str, source: object, make: Callable[[], Made]) -> Made:
     """Made again only when its source changes."""
-    made: dict[str, tuple[object, Any]] = state.model_work().made
+    made: dict[str, tuple[object, Any]] = state.model_workspace().made
     if name not in made or made[name][0] != source:
         made.pop(name, None)
         made[name] = source, make()

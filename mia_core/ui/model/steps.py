@@ -79,12 +79,16 @@ def calibrated_attacks(result: ModelAudit) -> None:
             blocks.note(interval_text(rate), centred=True)
     blocks.note(rate_scale())
     attacks.show_attacks(result, result.p_value, result.records("holdout"))
-    work = state.model_work()
-    if work.language and work.plan and not work.saved:
-        if site.offers_model(work.plan.masked_model):
-            _offer(work.plan, "neighbour", _("Add the neighbour attack (downloads 700 MB once)"))
-        if work.language.reference:
-            _offer(work.plan, "lira", _("Add LiRA and RMIA (fine-tunes shadow models)"))
+    work = state.model_workspace()
+    if work.language and not work.saved:
+        if site.offers_model(work.language.plan.masked_model):
+            _offer(
+                work.language.plan,
+                "neighbour",
+                _("Add the neighbour attack (downloads 700 MB once)"),
+            )
+        if work.language.auditor.reference:
+            _offer(work.language.plan, "lira", _("Add LiRA and RMIA (fine-tunes shadow models)"))
 
 
 def extraction(result: ModelAudit) -> None:
@@ -94,13 +98,15 @@ def extraction(result: ModelAudit) -> None:
         return
     blocks.table(model_text.extraction_table(result.extraction))
     blocks.bullets(model_text.extraction_notes(result.extraction))
-    work = state.model_work()
-    if work.saved or not (work.language and work.plan):
+    work = state.model_workspace()
+    if work.saved or not work.language:
         return
     samples = st.slider(_("Samples of free writing"), Plan.samples, MOST_SAMPLES, step=1000)
-    _offer(replace(work.plan, samples=samples), "sampling", _("Let the model write freely"))
+    _offer(
+        replace(work.language.plan, samples=samples), "sampling", _("Let the model write freely")
+    )
     if st.checkbox(_("Show the extracted texts (personal data)")):
-        found = work.language.extracted(work.plan)
+        found = work.language.auditor.extracted(work.language.plan)
         shown = {
             _("Set"): [part_name("members" if s == "members" else "holdout") for s in found["set"]],
             _("Given to the model"): found["prompt"],
@@ -113,22 +119,24 @@ def extraction(result: ModelAudit) -> None:
 def report(result: ModelAudit) -> None:
     st.header(_("5. The report"))
     downloads.show_downloads(result)
-    if state.model_work().saved:
+    if state.model_workspace().saved:
         blocks.table(facts.context_table(result))
         blocks.bullets(wording.policy_limits(result.parameters.policy))
     else:
-        downloads.show_context_form(state.model_work())
+        downloads.show_context_form(state.model_workspace())
         policy.policy_editor()
 
 
 def _offer(plan: Plan, attack: str, label: str) -> None:
-    work = state.model_work()
+    work = state.model_workspace()
     assert work.language is not None
-    if attack in plan.attacks and plan == work.plan:
+    if attack in plan.attacks and plan == work.language.plan:
         return
     wanted = replace(plan, attacks=(*plan.attacks, attack))
     with st.container(horizontal=True, vertical_alignment="center"):
         is_asked = st.button(label, key=f"add-{attack}")
-        blocks.note(_("About {time}", time=duration(work.language.estimate(attack, wanted))))
+        blocks.note(
+            _("About {time}", time=duration(work.language.auditor.estimate(attack, wanted)))
+        )
     if is_asked:
         run_and_show(lambda progress: work.extend(wanted, progress))

@@ -49,11 +49,11 @@ def current_comparison() -> Comparison | None:
         return kept
     workspace.comparison = None
     if {"members", "holdout"} <= workspace.tables.keys() and len(
-        auditors := workspace.contenders()
+        assessments := workspace.contenders()
     ) > 1:
         with progress_bar() as progress:
             workspace.comparison = compare(
-                auditors, ncp=choices.ncp, policy=choices.policy, progress=progress
+                assessments, ncp=choices.ncp, policy=choices.policy, progress=progress
             )
     return workspace.comparison
 

@@ -6,8 +6,8 @@ import streamlit as st
 
 from mia_core.base.arrays import Floats, Ints
 from mia_core.base.i18n import _
-from mia_core.generators.avatars import Blender
 from mia_core.report.common import style
+from mia_core.synthetic.sweep.sweeper import Sweeper
 from mia_core.tables.table import Table
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks, controls
@@ -15,13 +15,13 @@ from mia_core.ui.widgets import blocks, controls
 _MOST_POINTS = 1_500
 
 
-def neighbourhood_map(blender: Blender, k: int, seed: int) -> None:
-    members = blender.members
+def neighbourhood_map(sweeper: Sweeper, k: int, seed: int) -> None:
+    members = sweeper.study.tables["members"]
     choices = state.choices()
     choices.member = min(choices.member, len(members))
     picked = np.array([choices.member - 1])
     shown = np.sort(np.random.default_rng(0).permutation(len(members))[:_MOST_POINTS])
-    avatars, neighbours = blender.avatars(k, seed), blender.neighbours(k).rows[picked[0]]
+    avatars, neighbours = sweeper.generate(k, seed), sweeper.neighbours.nearest(k).rows[picked[0]]
 
     figure = style.new_figure(x_title=_("First axis"), y_title=_("Second axis"), height=460)
     layers: list[tuple[str, Table, Ints, str, str, int, float]] = [
@@ -32,7 +32,7 @@ def neighbourhood_map(blender: Blender, k: int, seed: int) -> None:
         (_("Its avatar"), avatars, picked, style.AVATARS, "diamond", 17, 1),
     ]
     for name, table, rows, colour, symbol, size, opacity in layers:
-        x, y = _on_the_map(blender, table.take(rows))
+        x, y = _on_the_map(sweeper, table.take(rows))
         marker = {"color": colour, "symbol": symbol, "size": size, "opacity": opacity}
         marker["line"] = {"color": style.INK, "width": int(opacity)}
         trace = go.Scatter(name=name, x=x, y=y, mode="markers", marker=marker, hoverinfo="name")
@@ -63,8 +63,8 @@ def neighbourhood_map(blender: Blender, k: int, seed: int) -> None:
     )
 
 
-def _on_the_map(blender: Blender, table: Table) -> tuple[Floats, Floats]:
-    coordinates = blender.space.project(table, 2).coordinates
+def _on_the_map(sweeper: Sweeper, table: Table) -> tuple[Floats, Floats]:
+    coordinates = sweeper.population.space.project(table, 2).coordinates
     return coordinates[:, 0], coordinates[:, 1] if coordinates.shape[1] > 1 else np.zeros(
         len(table)
     )

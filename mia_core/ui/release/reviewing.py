@@ -59,6 +59,6 @@ def _receive(name: str, key: str) -> None:
     if name == "second":
         workspace.second_saved = report
     elif report.kind == "model":
-        state.model_work().saved, st.session_state["opened-a-model"] = report, True
+        state.model_workspace().saved, st.session_state["opened-a-model"] = report, True
     else:
         state.open_saved(report)

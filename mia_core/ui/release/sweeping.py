@@ -1,22 +1,22 @@
 """Setting up a sweep, and running it with a way out."""
 
-from dataclasses import replace
-
 import streamlit as st
 
+from mia_core.api import run_sweep
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_REPEATS, parse_ks
-from mia_core.synthetic.comparison import appraise_release
 from mia_core.synthetic.sweep.result import Sweep
-from mia_core.synthetic.sweep.sweeper import Plan, default_ks
+from mia_core.synthetic.sweep.sweeper import SweepSettings, default_ks
 from mia_core.ui.session import state
 from mia_core.ui.session.progress import progress_bar
 
 
 def sweep_form() -> None:
     workspace, choices = state.workspace(), state.choices()
-    study = workspace.explorer(choices.ncp).study
-    last = workspace.plan or Plan(default_ks(study.inputs["members"].rows), DEFAULT_REPEATS)
+    study = workspace.sweeper(choices.ncp).study
+    last = workspace.sweep_settings or SweepSettings(
+        default_ks(study.inputs["members"].rows), DEFAULT_REPEATS
+    )
     names = list(study.tables["members"].columns)
     with st.form("sweep"):
         ks_at, repeats_at, target_at = st.columns([3, 1, 2])
@@ -30,7 +30,7 @@ def sweep_form() -> None:
             is_submitted = st.form_submit_button(_("Run the sweep"), type="primary")
             quick = st.checkbox(_("Quick: no attack, and so no recommendation"), last.quick)
     if is_submitted:
-        _run(Plan(parse_ks(ks), repeats, choices.policy, target, quick))
+        _run(SweepSettings(parse_ks(ks), repeats, choices.policy, target, quick))
 
 
 def current_sweep() -> Sweep | None:
@@ -41,17 +41,15 @@ def current_sweep() -> Sweep | None:
     return sweep if sweep and (sweep.ncp, sweep.policy) == (choices.ncp, choices.policy) else None
 
 
-def _run(plan: Plan) -> None:
+def _run(settings: SweepSettings) -> None:
     workspace, ncp = state.workspace(), state.choices().ncp
-    workspace.plan = plan
+    workspace.sweep_settings = settings
     # Any click restarts the page, which stops the sweep at its next step.
     st.button(_("Cancel"), icon=":material/close:")
     with progress_bar() as progress:
-        sweep = workspace.explorer(ncp).sweep(plan, progress)
-        if workspace.is_ready and "holdout" in workspace.tables and not plan.quick:
-            progress(1, _("Auditing your own release"))
-            own = appraise_release(workspace.auditor(), ncp, plan.policy, plan.target)
-            sweep = replace(sweep, own_release=own)
+        has_own = workspace.is_ready and "holdout" in workspace.tables and not settings.quick
+        own = workspace.assessment() if has_own else None
+        sweep = run_sweep(workspace.sweeper(ncp), settings, own, progress)
     workspace.sweep = sweep
     state.choices().k = sweep.recommendation.k or sweep.points[len(sweep.points) // 2].k
     st.rerun()

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from mia_core.base.i18n import _
-from mia_core.defences.trials import with_defences
 from mia_core.models.result import ModelAudit
+from mia_core.synthetic.audit import audit_release, rates_alone
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import state
 from mia_core.ui.session.progress import progress_bar
@@ -24,8 +24,13 @@ def current_audit() -> ReleaseAudit | None:
         if not workspace.has_begun_audit:
             progress(0, _("Preparing the tables"))
             workspace.has_begun_audit = True
-        return workspace.auditor().audit(
-            choices.ncp, progress, known=workspace.known, policy=choices.policy, prior=choices.prior
+        return audit_release(
+            workspace.assessment(),
+            choices.ncp,
+            progress,
+            known=workspace.known,
+            policy=choices.policy,
+            prior=choices.prior,
         )
 
 
@@ -37,12 +42,11 @@ def first_look() -> ReleaseAudit | None:
     with progress_bar() as progress:
         if not workspace.is_aligned:
             progress(0, _("Preparing the tables"))
-        return workspace.auditor().first_look(choices.ncp, choices.policy, progress)
+        return rates_alone(workspace.assessment(), choices.ncp, choices.policy, progress)
 
 
 def current_model_audit() -> ModelAudit | None:
-    work, choices = state.model_work(), state.choices()
-    if work.saved or work.trial is None:
+    work, choices = state.model_workspace(), state.choices()
+    if work.saved or work.assessment is None:
         return work.saved
-    result = with_defences(work.trial.judge(choices.policy, choices.prior), work.attempts)
-    return replace(result, context=work.context)
+    return replace(work.assessment.judge(choices.policy, choices.prior), context=work.context)

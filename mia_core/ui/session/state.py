@@ -1,6 +1,6 @@
 """What one browser has loaded and chosen. It lives in that browser's session and nowhere else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -13,7 +13,7 @@ from mia_core.demo.scenarios import SCENARIOS
 from mia_core.synthetic.metrics.view import Variant
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.reading.read import Upload
-from mia_core.ui.session.model_workspace import ModelWork, Way
+from mia_core.ui.session.model_workspace import ModelWorkspace, Way
 from mia_core.ui.session.workspace import Workspace
 
 
@@ -24,17 +24,11 @@ class Choices:
     variant: Variant = "normalised"
     logarithmic: bool = False
     swapped_percent: int = 100
-    min_protection: float = Policy.min_protection
-    max_exposed: float = Policy.max_exposed
-    max_copies: float = Policy.max_copies
+    policy: Policy = field(default_factory=Policy)
     prior: float = DEFAULT_PRIOR
     k: int = DEFAULT_K
     member: int = 1
     way: Way = "classifier"
-
-    @property
-    def policy(self) -> Policy:
-        return Policy(self.min_protection, self.max_exposed, self.max_copies)
 
 
 def choices() -> Choices:
@@ -53,8 +47,8 @@ def own_workspace() -> Workspace:
     return found
 
 
-def model_work() -> ModelWork:
-    found: ModelWork = st.session_state.setdefault("model", ModelWork())
+def model_workspace() -> ModelWorkspace:
+    found: ModelWorkspace = st.session_state.setdefault("model", ModelWorkspace())
     return found
 
 
@@ -93,6 +87,6 @@ def take_upload(file: UploadedFile) -> Upload:
 
 def forget() -> None:
     close_guest()
-    st.session_state["workspace"], st.session_state["model"] = Workspace(), ModelWork()
+    st.session_state["workspace"], st.session_state["model"] = Workspace(), ModelWorkspace()
     if context := get_script_run_ctx():
         context.uploaded_file_mgr.remove_session_files(context.session_id)

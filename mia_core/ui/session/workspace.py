@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, field, replace
 
+from mia_core.api import assess_release, open_sweep
 from mia_core.base.context import Context
 from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.options import Ncp
 from mia_core.report.common.terms import Audit
-from mia_core.synthetic.auditor import Auditor
+from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.comparison import Comparison, distinct_name
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.sweep.result import Sweep
-from mia_core.synthetic.sweep.sweeper import Explorer, Plan
-from mia_core.tables.align import align
+from mia_core.synthetic.sweep.sweeper import Sweeper, SweepSettings
 from mia_core.tables.choices import released_names
 from mia_core.tables.reading.read import RawTable, Source, Upload, read_table
-from mia_core.tables.split import Split, real_study
+from mia_core.tables.split import Split
 from mia_core.tables.table import PARTS, Part, Reading
 
 
@@ -31,7 +31,7 @@ class Workspace:
     # Further releases to compare with, and the last results that took a request to compute.
     rivals: dict[str, RawTable] = field(default_factory=dict)
     refused_rivals: list[InputError] = field(default_factory=list)
-    plan: Plan | None = None
+    sweep_settings: SweepSettings | None = None
     sweep: Sweep | None = None
     comparison: Comparison | None = None
     context: Context = field(default_factory=Context)
@@ -45,9 +45,9 @@ class Workspace:
     # those that were there before a cut.
     _cohorts: dict[str, set[int]] = field(default_factory=dict)
     _before_cut: set[str] = field(default_factory=set)
-    _auditor: Auditor | None = None
-    _explorer: Explorer | None = None
-    _rival_auditors: dict[str, Auditor] = field(default_factory=dict)
+    _assessment: Assessment | None = None
+    _sweeper: Sweeper | None = None
+    _rival_assessments: dict[str, Assessment] = field(default_factory=dict)
 
     @property
     def is_ready(self) -> bool:
@@ -55,7 +55,7 @@ class Workspace:
 
     @property
     def is_aligned(self) -> bool:
-        return self._auditor is not None
+        return self._assessment is not None
 
     @property
     def given(self) -> dict[Part, RawTable]:
@@ -88,19 +88,19 @@ class Workspace:
         self._before_cut |= self._cohorts.keys()
 
     def read_as(self, reading: Reading) -> None:
-        self.reading, self.known, self._rival_auditors = reading, (), {}
+        self.reading, self.known, self._rival_assessments = reading, (), {}
         self.has_begun_audit = False
-        self._auditor = self._explorer = self.plan = self.sweep = self.comparison = None
+        self._assessment = self._sweeper = self.sweep_settings = self.sweep = self.comparison = None
 
-    def auditor(self) -> Auditor:
-        if self._auditor is None:
-            self._auditor = Auditor(align(self.given, self.reading))
-        return self._auditor
+    def assessment(self) -> Assessment:
+        if self._assessment is None:
+            self._assessment = assess_release(self.given, self.reading)
+        return self._assessment
 
-    def explorer(self, ncp: Ncp) -> Explorer:
-        if self._explorer is None or self._explorer.ncp != ncp:
-            self._explorer = Explorer(real_study(self.given, self.reading, 0), ncp=ncp, seed=0)
-        return self._explorer
+    def sweeper(self, ncp: Ncp) -> Sweeper:
+        if self._sweeper is None or self._sweeper.ncp != ncp:
+            self._sweeper = open_sweep(self.given, self.reading, ncp, 0)
+        return self._sweeper
 
     def add_rival(self, source: Source, name: str) -> None:
         table = read_table(source, "synthetic")
@@ -110,21 +110,21 @@ class Workspace:
 
     def remove_rival(self, name: str) -> None:
         self.rivals.pop(name, None)
-        self._rival_auditors.pop(name, None)
+        self._rival_assessments.pop(name, None)
         self.comparison = None
 
-    def contenders(self) -> dict[str, Auditor]:
-        """An auditor for the main release, if there is one, and for each rival."""
-        found: dict[str, Auditor] = {}
+    def contenders(self) -> dict[str, Assessment]:
+        """An assessment for the main release, if there is one, and for each rival."""
+        found: dict[str, Assessment] = {}
         if release := self.tables.get("synthetic"):
-            found[release.input.name or f"{self.demo}.csv"] = self.auditor()
+            found[release.input.name or f"{self.demo}.csv"] = self.assessment()
         for name, table in self.rivals.items():
-            if name not in self._rival_auditors:
+            if name not in self._rival_assessments:
                 tables: dict[Part, RawTable] = {**self.given, "synthetic": table}
                 # A link or a declaration is about one release, and says nothing of another.
                 reading = replace(self._still_applying(tables), link=None, made_up=())
-                self._rival_auditors[name] = Auditor(align(tables, reading))
-            found[distinct_name(name, found)] = self._rival_auditors[name]
+                self._rival_assessments[name] = assess_release(tables, reading)
+            found[distinct_name(name, found)] = self._rival_assessments[name]
         return found
 
     def _tables_changed(self, part: Part) -> None:

@@ -1,6 +1,7 @@
 """Widgets bound to the browser's choices, which outlive a change of page or language."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -17,6 +18,17 @@ def bound(choice: str, scope: object = "") -> dict[str, Any]:
     key = f"{choice}-{current_language()}{scope}"
     st.session_state[key] = getattr(state.choices(), choice)
     return {"key": key, "on_change": _saver(choice, key)}
+
+
+def bound_limit(name: str) -> dict[str, Any]:
+    """Likewise, for a limit of the policy."""
+    key = f"{name}-{current_language()}"
+    st.session_state[key] = getattr(state.choices().policy, name)
+
+    def save() -> None:
+        state.choices().policy = replace(state.choices().policy, **{name: st.session_state[key]})
+
+    return {"key": key, "on_change": save}
 
 
 def segments(label: str, choice: str, names: Mapping[Any, str], **options: Any) -> None:

@@ -12,7 +12,7 @@ from mia_core.report.common.terms import Audit
 from mia_core.report.render.html import render_html
 from mia_core.report.render.pdf import render_pdf
 from mia_core.report.saved import to_json
-from mia_core.ui.session.model_workspace import ModelWork
+from mia_core.ui.session.model_workspace import ModelWorkspace
 from mia_core.ui.session.workspace import Workspace
 from mia_core.ui.widgets import blocks
 
@@ -57,7 +57,7 @@ def show_downloads(result: Audit) -> None:
     )
 
 
-def show_context_form(work: Workspace | ModelWork) -> None:
+def show_context_form(work: Workspace | ModelWorkspace) -> None:
     labels, current = facts.context_labels(), asdict(work.context)
     with st.form("context"):
         blocks.heading(

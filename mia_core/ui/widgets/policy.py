@@ -3,28 +3,25 @@
 import streamlit as st
 
 from mia_core.base.i18n import _
+from mia_core.base.policy import LIMITS
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks, controls
 
 
 def policy_editor() -> None:
-    labels = {
-        "min_protection": _("Lowest protection against the strongest attack"),
-        "max_exposed": _("Most members recognised at 1% false alarms (%)"),
-        "max_copies": _("Most members copied verbatim, beyond chance (%)"),
-    }
     with st.container(border=True, key="policy"):
         blocks.heading(
             _("Your limits"), _("The defaults are this tool's convention. No law sets them.")
         )
-        columns = st.columns(len(labels), vertical_alignment="bottom")
-        for column, (limit, label) in zip(columns, labels.items(), strict=True):
-            column.number_input(label, 0.0, 100.0, step=1.0, format="%g", **controls.bound(limit))
+        columns = st.columns(len(LIMITS), vertical_alignment="bottom")
+        for column, (name, limit) in zip(columns, LIMITS.items(), strict=True):
+            bound = controls.bound_limit(name)
+            column.number_input(_(limit.label), 0.0, 100.0, step=1.0, format="%g", **bound)
 
 
 def known_columns_picker() -> None:
     workspace = state.workspace()
-    study = workspace.auditor().study
+    study = workspace.assessment().study
     names = [column.name for column in study.columns if column.role != "ignored"]
     key = "known-columns"
     st.session_state[key] = list(workspace.known)

@@ -32,7 +32,9 @@ def settings(result: ReleaseAudit) -> None:
     offered = [view.ncp for view in result.views]
     if not state.workspace().saved:
         offered = [
-            *range(1, min(state.workspace().auditor().space.rank, _MOST_COMPONENTS + 1)),
+            *range(
+                1, min(state.workspace().assessment().population.space.rank, _MOST_COMPONENTS + 1)
+            ),
             "all",
         ]
     controls.settings(offered, result.view.ncp)

@@ -1,6 +1,6 @@
 """A released quantity that is rounded, floored, binned or capped.
 
-The real rows are coarsened in the same way, as an attacker would coarsen a target.
+The real rows are coarsened in the same way, as an attacker would coarsen a person's row.
 """
 
 from collections.abc import Iterable

@@ -133,11 +133,11 @@ def _in_order(costs: _Costs, labels: list[str], best: Ints) -> Ints | None:
     return None
 
 
-def _completed(size: int, sources: list[int], targets: Ints | list[int]) -> Ints:
-    """A permutation of all the levels that sends these sources to these targets."""
+def _completed(size: int, sources: list[int], images: Ints | list[int]) -> Ints:
+    """A permutation of all the levels that sends these sources to these images."""
     to, every = np.empty(size, dtype=np.int64), np.arange(size)
-    to[sources] = targets
-    to[np.setdiff1d(every, sources)] = np.setdiff1d(every, targets)
+    to[sources] = images
+    to[np.setdiff1d(every, sources)] = np.setdiff1d(every, images)
     return to
 
 

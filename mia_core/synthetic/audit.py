@@ -1,0 +1,146 @@
+"""From an assessment to the frozen result of an audit."""
+
+import datetime
+import operator
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+
+import pandas as pd
+
+from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding
+from mia_core.base.i18n import _
+from mia_core.base.options import Ncp
+from mia_core.base.policy import DEFAULT_PRIOR, Policy
+from mia_core.base.progress import Progress, silent, stage
+from mia_core.base.threads import in_threads
+from mia_core.evidence.accusation import accusations
+from mia_core.evidence.power import FEWEST_HOLDOUT_ROWS
+from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.exposure import exposed_members
+from mia_core.synthetic.metrics.row_pairing import is_blended
+from mia_core.synthetic.metrics.view import View
+from mia_core.synthetic.result import Parameters, ReleaseAudit
+from mia_core.synthetic.sampling import sampling_notice
+from mia_core.tables.column_names import find_name
+from mia_core.tables.table import PARTS, Study
+
+# The choice of ncp can decide the answer, so a full audit always looks at these too.
+_NCP_LADDER: tuple[Ncp, ...] = (2, 3, 5, 10, 20, "all")
+
+
+def audit_release(
+    assessment: Assessment,
+    ncp: Ncp,
+    progress: Progress = silent,
+    *,
+    known: Sequence[str] = (),
+    policy: Policy = Policy(),
+    prior: float = DEFAULT_PRIOR,
+) -> ReleaseAudit:
+    study, is_quick = assessment.study, assessment.is_quick
+    known = _known_columns(study, known)
+    if is_quick:
+        progress(0, _measuring(assessment, ncp))
+        # Each has steps that use one core, which the other can fill.
+        in_threads(
+            operator.call, [lambda: assessment.views.rates(ncp), lambda: assessment.findings]
+        )
+    views = _views_around(assessment, ncp, stage(progress, 0, 1 if is_quick else 0.6))
+    parameters = Parameters(ncp, assessment.seed, is_quick, study.reading, known, policy, prior)
+    view = assessment.views.complete(ncp)
+    result = _unjudged(assessment, parameters, view, views, assessment.findings)
+    return result if is_quick else _judged(assessment, result, stage(progress, 0.6, 1))
+
+
+def rates_alone(
+    assessment: Assessment, ncp: Ncp, policy: Policy, progress: Progress = silent
+) -> ReleaseAudit:
+    """To show while the rest is computed. The test's validity is unchecked."""
+    if not assessment.views.has_rates(ncp):
+        progress(0, _measuring(assessment, ncp))
+    view, reading = assessment.views.rates(ncp), assessment.study.reading
+    parameters = Parameters(ncp, assessment.seed, True, reading, (), policy, DEFAULT_PRIOR)
+    return _unjudged(assessment, parameters, view, (view,), ())
+
+
+def list_exposed(assessment: Assessment, known: Sequence[str] = ()) -> pd.DataFrame:
+    """Personal data, which no result holds."""
+    game = None if assessment.is_quick else assessment.game(_known_columns(assessment.study, known))
+    if game is None or game.attacks[0].tpr_at_1pct_fpr is None:
+        raise InputError(
+            "Listing the exposed members needs a full audit and a holdout of at least {rows} rows.",
+            rows=FEWEST_HOLDOUT_ROWS,
+        )
+    return exposed_members(game, assessment.study)
+
+
+def _views_around(assessment: Assessment, ncp: Ncp, progress: Progress) -> tuple[View, ...]:
+    views, ladder = assessment.views, () if assessment.is_quick else _NCP_LADDER
+    wanted = sorted(
+        set(map(views.capped, (ncp, *ladder))), key=assessment.population.space.components
+    )
+    found: list[View] = []
+    for n in wanted:
+        whole = n == views.capped(ncp)
+        if not (assessment.is_quick or views.is_complete(n, whole=whole)):
+            progress(len(found) / len(wanted), _measuring(assessment, n))
+        found.append(views.complete(n, whole=whole))
+    return tuple(found)
+
+
+def _unjudged(
+    assessment: Assessment,
+    parameters: Parameters,
+    view: View,
+    views: tuple[View, ...],
+    findings: tuple[Finding, ...],
+) -> ReleaseAudit:
+    study = assessment.study
+    return ReleaseAudit(
+        version=version("mia-dashboard"),
+        date=datetime.date.today().isoformat(),
+        parameters=parameters,
+        inputs={part: study.inputs.get(part) for part in PARTS},
+        columns=study.columns,
+        coverage=study.coverage,
+        mia=view.mia,
+        hidden_rate=view.hidden_rate,
+        local_cloaking=view.local_cloaking,
+        copies=assessment.copies,
+        findings=findings + view.findings,
+        views=views,
+    )
+
+
+def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) -> ReleaseAudit:
+    study, known, policy = assessment.study, result.parameters.known, result.parameters.policy
+    judgement = assessment.judge(policy, known, progress)
+    scope = (
+        (Finding("partial_attacker", {"columns": known}),) if judgement.attacks and known else ()
+    )
+    tables = study.tables["members"], study.tables["synthetic"]
+    return replace(
+        result,
+        verdict=judgement.verdict.outcome,
+        verdict_reasons=judgement.verdict.reasons,
+        p_value=judgement.p_value,
+        findings=result.findings + scope + sampling_notice(study, assessment.seed),
+        attacks=judgement.attacks,
+        accusations=accusations(judgement.attacks, result.parameters.prior),
+        exposure=assessment.exposure(policy, known),
+        resembles_avatars=assessment.is_paired and is_blended(*tables),
+    )
+
+
+def _known_columns(study: Study, wanted: Sequence[str]) -> tuple[str, ...]:
+    names = [column.name for column in study.columns if column.role != "ignored"]
+    file = study.inputs["members"].name or "members"
+    found = {find_name(name, names, file) for name in wanted}
+    return tuple(name for name in names if name in found) if len(found) < len(names) else ()
+
+
+def _measuring(assessment: Assessment, ncp: Ncp) -> str:
+    count = assessment.population.space.components(ncp)
+    return _("Measuring distances (components: {count})", count=count)
