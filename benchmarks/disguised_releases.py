@@ -16,7 +16,7 @@ from checks import at_least, at_most, finish
 from joblib import Parallel, delayed
 
 from mia_core.api import load_study
-from mia_core.synthetic.audit import Auditor
+from mia_core.synthetic.assessment import Assessment
 
 TESTS = str(Path(__file__).parents[1] / "tests")
 POPULATIONS = ("flchain", "adult", "nmes")
@@ -35,7 +35,7 @@ def draw(population, seed):
         load_study({"members": members, "holdout": holdout, "synthetic": disguised(source, rng)})
         for source in (members, strangers)
     )
-    return [Auditor(study, seed=seed).judge.judge().verdict.outcome for study in studies]
+    return [Assessment(study, seed=seed).judge().verdict.outcome for study in studies]
 
 
 if __name__ == "__main__":

@@ -17,8 +17,9 @@ from scipy import stats
 
 import mia_core
 from mia_core.api import load_study
-from mia_core.synthetic.audit import Auditor
+from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.contamination import check_holdout_unseen
+from mia_core.synthetic.population import Population
 from mia_core.tables.table import PARTS
 
 SPLITS = range(5)
@@ -117,7 +118,7 @@ def null_draw(population, sizes, seed):
     frame = population(rng) if callable(population) else population
     parts = np.split(rng.permutation(len(frame)), np.cumsum(sizes))[:3]
     tables = dict(zip(PARTS, (frame.iloc[rows] for rows in parts), strict=True))
-    judgement = Auditor(load_study(tables), seed=seed).judge.judge()
+    judgement = Assessment(load_study(tables), seed=seed).judge()
     return judgement.p_value, judgement.verdict
 
 
@@ -180,7 +181,7 @@ def holdout_draw(population, generator, seed):
     for source in (members, everyone):
         release = GENERATORS[generator](source, rng).sample(len(members), random_state=rng)
         study = load_study({"members": members, "holdout": holdout, "synthetic": release})
-        findings = check_holdout_unseen(study, seed, search=True)
+        findings = check_holdout_unseen(study, Population(study, seed), search=True)
         codes = [finding.code for finding in findings]
         seen.append([code in codes for code in ("holdout_seen", "holdout_unconfirmed")])
     return seen

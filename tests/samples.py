@@ -8,7 +8,7 @@ import mia_core
 from mia_core.api import load_study
 from mia_core.base.policy import check_policy
 from mia_core.cli.main import main
-from mia_core.synthetic.audit import Auditor
+from mia_core.synthetic.assessment import Assessment
 from mia_core.tables.table import Reading
 
 
@@ -82,7 +82,5 @@ def mia(*arguments):
 def judged(members, holdout, synthetic, policy=None, **reading):
     """The verdict and the codes of its reasons, without the rates."""
     tables = {"members": members, "holdout": holdout, "synthetic": synthetic}
-    verdict = (
-        Auditor(load_study(tables, Reading(**reading))).judge.judge(check_policy(policy)).verdict
-    )
+    verdict = Assessment(load_study(tables, Reading(**reading))).judge(check_policy(policy)).verdict
     return verdict.outcome, [reason.code for reason in verdict.reasons]

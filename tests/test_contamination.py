@@ -56,7 +56,7 @@ def test_a_release_loaded_before_the_cut_needs_it_too(where):
         (early, "inconclusive"),
     ):
         workspace.load("synthetic", release)
-        assert workspace.auditor().judge.judge().verdict.outcome == verdict
+        assert workspace.assessment().judge().verdict.outcome == verdict
 
 
 @pytest.mark.parametrize("levels", [1, 2, 40])

@@ -12,8 +12,8 @@ import mia_core
 from mia_core.api import load_study
 from mia_core.base.arrays import group_equal_rows
 from mia_core.synthetic import sampling
+from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.attacks.game import MembershipGame
-from mia_core.synthetic.audit import Auditor
 
 MEMBERS, HOLDOUT = people(1_200, 0), people(800, 1)
 TABLES = {"members": MEMBERS, "holdout": HOLDOUT, "synthetic": mia_core.make_avatars(MEMBERS, k=5)}
@@ -79,7 +79,7 @@ def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
 
 
 def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again(monkeypatch):
-    auditor, steps = Auditor(load_study(TABLES)), []
+    auditor, steps = Assessment(load_study(TABLES)), []
 
     def interrupt(done, step):
         if step.startswith("Running attack 7"):

@@ -213,3 +213,16 @@ def test_under_random_disguises_members_never_pass_and_strangers_hardly_fail():
     # Or a product that settles nothing would do.
     assert copies.count("fail") >= 16
     assert strangers.count("pass") >= 5
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_hundreds_of_rare_levels_are_not_taken_for_permuted_codes(seed):
+    rng, shares = np.random.default_rng(seed), 1 / np.arange(1, 391)
+    codes = rng.choice(390, 2100, p=shares / shares.sum())
+    frame = people(2100, seed).assign(postcode=10_000 + codes)
+    real = {"members": frame[:700], "holdout": frame[700:1400]}
+    permuted = frame.assign(postcode=10_000 + rng.permutation(390)[codes])
+    states = [
+        load_study(real | {"synthetic": f[1400:]}).coverage[-1].state for f in (frame, permuted)
+    ]
+    assert states == ["attacked", "untested"]

@@ -7,14 +7,14 @@ from scipy.stats import norm
 from mia_core.api import load_study
 from mia_core.evidence.auc import estimate_auc
 from mia_core.evidence.power import detectable_protection, holdout_needed
-from mia_core.synthetic.audit import Auditor
+from mia_core.synthetic.assessment import Assessment
 from mia_core.tables.checks.drift import find_drift
 from mia_core.tables.checks.identities import shared_beyond_chance
 
 
 def checks(**changes):
     tables = {"members": people(400, 0), "holdout": people(200, 1), "synthetic": people(400, 2)}
-    findings = Auditor(load_study(tables | changes)).findings
+    findings = Assessment(load_study(tables | changes)).findings
     return {f.code: f.values for f in findings if f.code not in ("unpaired", "columns_ignored")}
 
 

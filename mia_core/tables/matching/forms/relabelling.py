@@ -18,6 +18,8 @@ _CLEARLY = 10
 _MOST_IN_DOUBT = 0.05
 _MOST_MOVED = 0.15
 _SHUFFLES = 200
+# With fewer rows on both sides, a level fits some other level better by luck alone.
+_FEWEST_ROWS = 10
 
 
 class _Costs:
@@ -33,6 +35,8 @@ class _Costs:
             np.bincount(codes, minlength=self.size) / len(codes)
             for codes in (form.real, form.released)
         )
+        rows = np.maximum(self.ours, self.theirs) * min(len(form.real), len(form.released))
+        self._is_telling = rows >= _FEWEST_ROWS
         scale = 4 / (1 / len(form.real) + 1 / len(form.released))
         squares = scipy.spatial.distance.cdist(released.means, real.means, "sqeuclidean")
         both = np.outer(released.rows, real.rows)
@@ -68,10 +72,9 @@ class _Costs:
 
     def is_gain(self, kept: Ints, best: Ints) -> bool:
         """Beyond what picking the best of many assignments gains from noise alone."""
-        is_common = self.theirs >= 0.5 / np.count_nonzero(self.theirs)
-        moved = np.flatnonzero((kept != best) & (is_common | (self.theirs > _MOST_IN_DOUBT)))
+        moved = np.flatnonzero((kept != best) & self._is_telling)
         luck = 2 * np.sqrt(2 * self._freedom[moved, best[moved]]).sum()
-        gain = self.misfit(kept).excess - self.misfit(best).excess
+        gain = (self.matrix[moved, kept[moved]] - self.matrix[moved, best[moved]]).sum()
         return bool(gain > 3 * _CLEARLY + luck and self.theirs[moved].sum() > _MOST_IN_DOUBT)
 
     def is_corroborated(self, kept: Ints, best: Ints) -> bool:
