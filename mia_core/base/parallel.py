@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from typing import Any, Generic, Literal, TypeVar
 
 from mia_core.base.errors import InputError
+from mia_core.base.joblib_internals import dask_backend
 from mia_core.base.progress import Progress
 from mia_core.base.threads import single_threaded_blas, thread_count
 
@@ -54,7 +55,7 @@ def run_jobs(
     here = 1 if locally == "in_turn" else min(count, thread_count())
     # Only this call goes to the cluster. Without `max_nbytes=None`, joblib would hand large
     # arrays to local processes through temporary files.
-    with _dask_backend() if is_remote else nullcontext():
+    with dask_backend() if is_remote else nullcontext():
         parallel = Parallel(
             -1 if is_remote else here,
             prefer="threads" if locally == "threads" else None,
@@ -104,17 +105,6 @@ def on_cluster(address: str | None) -> Iterator[None]:
             yield
         finally:
             _is_on_cluster.reset(token)
-
-
-@contextmanager
-def _dask_backend() -> Iterator[None]:
-    from joblib import parallel_config
-
-    with parallel_config(backend="dask") as config:
-        # Left with one thread in the cluster, joblib would quietly run the jobs here.
-        count = config["backend"].effective_n_jobs
-        config["backend"].effective_n_jobs = lambda n_jobs: max(2, count(n_jobs))
-        yield
 
 
 def _no_cluster(address: str) -> InputError:

@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from mia_core.base.errors import InputError
-from mia_core.ui.server import settings, site
+from mia_core.ui.server import settings, site, streamlit_internals
 
 # Where a server that listens on every address can be reached.
 _OWN_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -23,8 +23,6 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 def serve(
     address: str, port: int | None, file: Path | None, *, no_login: bool, open_browser: bool
 ) -> None:
-    from streamlit.web import cli
-
     address, hosting = _numeric(address), None
     if file or no_login:
         hosting = settings.parse(settings.read_file(file) if file else {}, with_login=not no_login)
@@ -44,7 +42,7 @@ def serve(
     flags = [f"--server.address={address}", "--browser.gatherUsageStats=false"]
     if file:
         flags.append(f"--secrets.files={file.absolute()}")
-    cli.main(["run", str(_app_script()), f"--server.port={port}", *flags], prog_name="mia")
+    streamlit_internals.run([str(_app_script()), f"--server.port={port}", *flags])
 
 
 def _numeric(address: str) -> str:

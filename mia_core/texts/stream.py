@@ -1,6 +1,5 @@
 """The records of a text file, one at a time: lines, JSON Lines or CSV, gzipped or not."""
 
-import codecs
 import csv
 import gzip
 import io
@@ -10,24 +9,26 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import IO, Literal
 
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
-from mia_core.tables.column_names import find_name
+from mia_core.tables.column_names import find_name, name_key
 from mia_core.tables.reading import limits
-from mia_core.tables.reading.decoding import wide_encoding
+from mia_core.tables.reading.csv_layout import HEAD_LINES, find_layout, read_rows
 from mia_core.tables.reading.detection import DAMAGED
+from mia_core.tables.reading.encoding import assumed_encoding, decode, not_text
 from mia_core.tables.reading.read import Upload, reporting_unreadable
 from mia_core.tables.table import Part
 
 _USUAL_NAMES = ("text", "texte")
 _LONE_NAME = re.compile(r"(?!(\w*_)?id$)[^\W\d]{1,20}", re.IGNORECASE)
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _BINARY = re.compile(r"[\0\x01-\x06\x10-\x19]")
 _MOST_CHARACTERS = 10_000_000
+# The encoding of a stream is that of its start.
+_HEAD_BYTES = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,11 @@ class TextFile:
         self._source, self._column, self._sniff = source, column, sniff
         self.name = source.name
         self._extension = PurePath(self.name.lower().removesuffix(".gz")).suffix
-        # These three are known once the file has been read.
+        # These four are known once the file has been read.
         self.layout: Literal["lines", "json_lines", "csv"] = "lines"
         self.header = ""
-        self._is_encoding_assumed = False
+        self._titles = 0
+        self._assumed_encoding: str | None = None
 
     def __iter__(self) -> Iterator[Record]:
         lines = self._lines()
@@ -60,18 +62,22 @@ class TextFile:
         lines = chain([first] if first else [], lines)
         if self._extension in (".csv", ".tsv", ".tab"):
             self.layout = "csv"
-            return self._rows(lines, first) if first else iter(())
+            return self._rows(lines) if first else iter(())
         is_array = self._extension == ".json" and first.lstrip().startswith("[")
         if is_array or first.startswith(("%PDF-", "{\\rtf")):
-            raise self._not_text()
+            raise self._not_texts()
         if self._extension in (".jsonl", ".ndjson", ".json") or (self._sniff and _is_object(first)):
             self.layout = "json_lines"
             return self._objects(lines)
         return (Record(n, line.rstrip("\r\n"), line) for n, line in enumerate(lines, start=1))
 
     def findings(self, part: Part) -> tuple[Finding, ...]:
-        guess = Finding("encoding_assumed", {"table": part, "encoding": "Windows-1252"})
-        return (guess,) if self._is_encoding_assumed else ()
+        findings = []
+        if self._titles:
+            findings.append(Finding("not_data", {"table": part, "title_rows": self._titles}))
+        if encoding := self._assumed_encoding:
+            findings.append(Finding("encoding_assumed", {"table": part, "encoding": encoding}))
+        return tuple(findings)
 
     def _lines(self) -> Iterator[str]:
         with reporting_unreadable(self._source), ExitStack() as stack:
@@ -84,23 +90,33 @@ class TextFile:
                         limits.check_bytes(self.name, size)
                         limits.check_shape(self.name, count, 1)
                     if len(line) == _MOST_CHARACTERS or "\0" in line or _is_binary(line):
-                        raise self._not_text()
-                    if _UNDECODED.search(line):
-                        self._is_encoding_assumed = True
-                        line = line.encode(errors="surrogateescape").decode("cp1252", "replace")
+                        raise self._not_texts()
                     yield line.removeprefix("\ufeff").removesuffix("\x1a")
-            except (gzip.BadGzipFile, EOFError, zlib.error, UnicodeError):
+            except (gzip.BadGzipFile, EOFError, zlib.error):
                 raise InputError(DAMAGED, file=self.name) from None
+            except UnicodeError:
+                raise not_text(self.name) from None
 
     def _open(self, stack: ExitStack) -> IO[str]:
-        source = self._source
-        raw = io.BytesIO(source.content) if isinstance(source, Upload) else io.FileIO(source)
-        file = stack.enter_context(io.BufferedReader(raw))
-        if file.peek(2).startswith(b"\x1f\x8b"):
-            file = io.BufferedReader(gzip.GzipFile(fileobj=file))  # type: ignore[arg-type]
-        wide = wide_encoding(file.peek(len(codecs.BOM_UTF32)))
-        errors = "strict" if wide else "surrogateescape"
-        return io.TextIOWrapper(file, wide or "utf-8", errors, newline="")
+        source, size = self._source, _HEAD_BYTES
+        file: IO[bytes] | gzip.GzipFile
+        if isinstance(source, Upload):
+            file, size = io.BytesIO(source.content), max(size, len(source.content) + 1)
+        elif not (file := stack.enter_context(source.open("rb"))).seekable():
+            file = io.BytesIO(file.read())
+        is_gzip = file.read(2) == b"\x1f\x8b"
+        file.seek(0)
+        file = gzip.GzipFile(fileobj=file) if is_gzip else file
+        head = file.read(size)
+        file.seek(0)
+        if len(head) == size:
+            # In every encoding, a character ends there.
+            head = head[
+                : next((n for n in range(size - 4, 0, -4) if head[n : n + 2].isascii()), size)
+            ]
+        match = decode(head, self.name)
+        self._assumed_encoding = assumed_encoding(match)
+        return io.TextIOWrapper(file, match.encoding, newline="")
 
     def _objects(self, lines: Iterator[str]) -> Iterator[Record]:
         key = None
@@ -123,25 +139,26 @@ class TextFile:
             # JSON can spell half of a surrogate pair, which no tokenizer accepts.
             yield Record(number, found.encode(errors="replace").decode(), line)
 
-    def _rows(self, lines: Iterator[str], first: str) -> Iterator[Record]:
+    def _rows(self, lines: Iterator[str]) -> Iterator[Record]:
         csv.field_size_limit(_MOST_CHARACTERS)
-        consumed: list[str] = []
+        head, needed = (
+            list(islice(lines, HEAD_LINES)),
+            [self._column] if self._column else _USUAL_NAMES,
+        )
+        layout = find_layout(head, self.name, lambda name: name_key(name) in map(name_key, needed))
+        self.header, self._titles = "".join(head[: layout.lines]), layout.titles
+        names, consumed = [name.strip() for name in layout.names], list[str]()
+        place = names.index(self._choose(names))
 
         def noted() -> Iterator[str]:
-            for line in lines:
+            for line in chain(head[layout.lines :], lines):
                 consumed.append(line)
                 yield line
 
-        separator = max(",;\t|", key=re.sub('"[^"]*"', "", first).count)
-        reader = csv.reader(noted(), delimiter=separator, strict=True)
-        start = 1
+        reader = read_rows(noted(), layout.separator, exactly=True)
         try:
-            if first.lower().startswith("sep="):
-                next(reader)
-            names = [name.strip() for name in next(reader, [])]
-            place, self.header = names.index(self._choose(names)), "".join(consumed)
             while True:
-                start = reader.line_num + 1
+                start = layout.lines + reader.line_num + 1
                 consumed.clear()
                 if (row := next(reader, None)) is None:
                     return
@@ -172,7 +189,7 @@ class TextFile:
             )
         return usual[0]
 
-    def _not_text(self) -> InputError:
+    def _not_texts(self) -> InputError:
         return InputError(
             "{file} is not a file of texts. Give one text a line (.txt), JSON Lines or CSV.",
             file=self.name,

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from mia_core.base.errors import InputError
+from mia_core.models.language import opacus_internals
 from mia_core.models.language.batching import by_length, mixed_precision
 from mia_core.models.language.recipe import Recipe
 
@@ -77,7 +78,7 @@ class PrivateSteps(PlainSteps):
             max_grad_norm=_CLIPPING_NORM,
             expected_batch_size=len(rows) * self.sample_rate,
         )
-        self._optimiser.add_noise = self._add_noise
+        opacus_internals.draw_noise_from(self._optimiser, rng)
         self._accountant = PRVAccountant()
 
     def batches(self) -> Iterator[list[list[int]]]:
@@ -98,18 +99,9 @@ class PrivateSteps(PlainSteps):
                 self._optimiser.signal_skip_step()
                 self._optimiser.step()
                 self._optimiser.zero_grad(set_to_none=True)
-        # The noise comes with a last, empty part. So a batch that drew no text gets it too.
-        for weight in self._weights:
-            weight.grad_sample = weight.new_zeros((1, *weight.shape))
-        self._optimiser.step()
+        opacus_internals.step_on_no_text(self._optimiser)
         self._optimiser.zero_grad(set_to_none=True)
         self._accountant.step(noise_multiplier=self.noise_multiplier, sample_rate=self.sample_rate)
-
-    def _add_noise(self) -> None:
-        """As Opacus does it, but torch's generator would keep only 32 bits of a secret seed."""
-        for weight in self._weights:
-            noise = weight.new_tensor(self._rng.standard_normal(tuple(weight.shape), np.float32))
-            weight.grad = weight.summed_grad + self.noise_multiplier * _CLIPPING_NORM * noise
 
     def finish(self) -> float:
         """Takes Opacus off the network, and returns the epsilon that was spent."""

@@ -1,10 +1,8 @@
-"""CSV, TSV and their dialects."""
+"""The cells of a CSV or TSV file."""
 
 import csv
 import io
-import re
 from collections import Counter
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -16,51 +14,31 @@ from mia_core.base.threads import slices
 from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
 from mia_core.tables.reading import limits
-from mia_core.tables.reading.decoding import to_utf8
-from mia_core.tables.reading.detection import empty
+from mia_core.tables.reading.csv_layout import (
+    HEAD_LINES,
+    Layout,
+    find_layout,
+    read_rows,
+)
+from mia_core.tables.reading.encoding import to_utf8
 from mia_core.tables.reading.grid import Grid, clean_rows
-from mia_core.tables.reading.header_row import HEAD_ROWS, find_header
 
-# In order of preference: a comma is the likeliest to occur inside cells.
-_SEPARATORS = "\t;|,"
-_SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[\t;,]*(?:\r\n|\n|\r)', re.IGNORECASE)
 _HEAD_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 23
-
-
-@dataclass(frozen=True)
-class _Head:
-    """The first rows, cut at one separator. Row i ends at ``ends[i]`` lines."""
-
-    separator: str
-    rows: list[list[str]]
-    ends: list[int]
-
-    @property
-    def usual_width(self) -> tuple[int, int]:
-        """The commonest number of cells, and how many rows have it."""
-        widths = Counter(len(row) for row in self.rows if row)
-        return max(widths.items(), key=lambda item: (item[1], item[0]), default=(0, 0))
 
 
 def read_delimited(content: bytes, file: str) -> Grid:
     content, encoding = to_utf8(content, file)
     breaks = _count(content, b"\n" if b"\n" in content else b"\r")
     limits.check_shape(file, breaks, 1)
-    declared = _SEPARATOR_LINE.match(content)
-    start = declared.end() if declared else 0
-    lines = _first_lines(content, start, file)
-    head = _cut(lines, declared[1].decode(), file) if declared else _sniff(lines, file)
-    if not any(cell.strip() for row in head.rows for cell in row):
-        raise empty(file)
-
-    header = find_header(head.rows, file)
-    names, width = _names_and_width(head, header)
-    start += len("".join(lines[: head.ends[header]]).encode())
+    lines = _first_lines(content, file)
+    layout = find_layout(lines, file)
+    names, width = _names_and_width(layout)
+    start = len("".join(lines[: layout.lines]).encode())
     limits.check_shape(file, breaks - content.count(b"\n", 0, start), width)
-    grid = _read_body(content, start, names, width, head, file)
-    grid.separator, grid.encoding = head.separator, encoding
-    grid.skipped["title_rows"] += sum(any(map(str.strip, row)) for row in head.rows[:header])
+    grid = _read_body(content, start, names, width, layout.separator, file)
+    grid.separator, grid.encoding = layout.separator, encoding
+    grid.skipped["title_rows"] += layout.titles
     clean_rows(grid)
     return grid
 
@@ -73,58 +51,19 @@ def _count(content: bytes, mark: bytes) -> int:
     )
 
 
-def _first_lines(content: bytes, start: int, file: str) -> list[str]:
+def _first_lines(content: bytes, file: str) -> list[str]:
     for size in (_HEAD_BYTES, _BLOCK_BYTES):
-        text = content[start : start + size].decode(errors="ignore")
-        lines = list(islice(io.StringIO(text, newline=""), 10 * HEAD_ROWS))
-        if start + size >= len(content):
+        text = content[:size].decode(errors="ignore")
+        lines = list(islice(io.StringIO(text, newline=""), HEAD_LINES))
+        if size >= len(content):
             return lines
         if len(lines) > 3:
             return lines[:-1]
     raise limits.line_too_long(file)
 
 
-def _cut(lines: list[str], separator: str, file: str) -> _Head:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
-    head = _Head(separator, [], [])
-    try:
-        for row in islice(reader, HEAD_ROWS):
-            head.rows.append(row)
-            head.ends.append(reader.line_num)
-    except csv.Error:
-        raise limits.line_too_long(file) from None
-    return head
-
-
-def _sniff(lines: list[str], file: str) -> _Head:
-    """The separator that cuts the most rows into the same number of cells, if that is several."""
-    present = [mark for mark in _SEPARATORS if any(mark in line for line in lines[:HEAD_ROWS])]
-    heads = []
-    for separator in present:
-        try:
-            heads.append(_cut(lines, separator, file))
-        except InputError:
-            # Under the wrong separator, a wide row is one very long cell.
-            continue
-    tables = [head for head in heads if head.usual_width[0] > 1 and not _is_one_column(head)]
-    if not tables:
-        return _cut(lines, next((mark for mark in _SEPARATORS if mark not in present), "\t"), file)
-    # Decimal commas can cut the rows of a semicolon file evenly, but not its header.
-    return max(tables, key=lambda head: head.usual_width[1])
-
-
-def _is_one_column(head: _Head) -> bool:
-    """One name above numbers with a decimal comma."""
-    first, *rest = (row for row in head.rows if row)
-    return (
-        head.separator == ","
-        and len(first) == 1
-        and all(re.fullmatch(r"-?[\d\s.]*(,\d+)?", ",".join(row)) for row in rest)
-    )
-
-
-def _names_and_width(head: _Head, header: int) -> tuple[list[str], int]:
-    names, body = head.rows[header], [row for row in head.rows[header + 1 :] if row]
+def _names_and_width(layout: Layout) -> tuple[list[str], int]:
+    names, body = layout.names, [row for row in layout.rows if row]
     width = Counter(map(len, body)).most_common(1)[0][0] if body else len(names)
     if width < len(names) and not any(names[width:]):
         return names[:width], width
@@ -139,22 +78,22 @@ def _names_and_width(head: _Head, header: int) -> tuple[list[str], int]:
 
 
 def _read_body(
-    content: bytes, start: int, names: list[str], width: int, head: _Head, file: str
+    content: bytes, start: int, names: list[str], width: int, separator: str, file: str
 ) -> Grid:
     if start >= len(content) or not content[start : start + _HEAD_BYTES].strip():
         return Grid(names, [Cells.from_objects([]) for _ in names])
     try:
-        table = _parse_even_rows(content, start, width, head.separator)
+        table = _parse_even_rows(content, start, width, separator)
     except pa.ArrowInvalid:
-        return _read_uneven_rows(content, start, names, head.separator, file)
-    if _has_padded_quotes(content, start, head.separator):
-        return _read_uneven_rows(content, start, names, head.separator, file)
+        return _read_uneven_rows(content, start, names, separator, file)
+    if _has_padded_quotes(content, start, separator):
+        return _read_uneven_rows(content, start, names, separator, file)
     columns = table.columns
     del table
     # Taken one at a time, so that each column's text is freed as soon as it is encoded.
     grid = Grid(names, [Cells.from_texts(columns.pop(0)) for _ in names])
     if content.find(b'"', start) >= 0:
-        _check_quotes(grid, content, head.separator, file)
+        _check_quotes(grid, content, separator, file)
     return grid
 
 
@@ -191,7 +130,7 @@ def _read_uneven_rows(
 ) -> Grid:
     """The slow way, for files with notes under the table and for saying where a file is broken."""
     text = io.StringIO(content[start:].decode(), newline="")
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=separator != "\t")
+    reader = read_rows(text, separator)
     lines_before = len(content[:start].splitlines())
     width, rows, is_apart = len(names), [], False
     first_note: InputError | None = None

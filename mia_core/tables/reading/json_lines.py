@@ -7,7 +7,7 @@ from typing import Any
 from mia_core.base.errors import InputError
 from mia_core.tables.cells import Cells, spell
 from mia_core.tables.reading import limits
-from mia_core.tables.reading.decoding import to_utf8
+from mia_core.tables.reading.encoding import to_utf8
 from mia_core.tables.reading.grid import Grid
 from mia_core.tables.reading.typed import nested_values
 

@@ -1,20 +1,18 @@
 """Keeps the data on this machine, where Streamlit's settings alone would not."""
 
 import asyncio
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from mia_core.ui.server import expiry, failures, site
+from mia_core.ui.server import expiry, site, streamlit_internals
 from mia_core.ui.server.login import LoginRequired
 
 # The browser itself then refuses any other host, whatever text ends up on a page.
@@ -26,9 +24,8 @@ _CONTENT_POLICY = (
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    # Starlette would spool every upload over 1 MB to a temporary file.
-    MultiPartParser.spool_max_size = sys.maxsize
-    failures.silence_streamlit()
+    streamlit_internals.keep_uploads_in_memory()
+    streamlit_internals.silence_error_log()
     closing = asyncio.create_task(expiry.close_departed_sessions())
     # Should it ever fail, the log must say so: nothing else awaits it.
     closing.add_done_callback(lambda task: task.cancelled() or task.result())

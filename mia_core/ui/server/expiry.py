@@ -9,9 +9,8 @@ import gc
 import time
 from dataclasses import dataclass
 
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.state import SessionState
+from mia_core.ui.server import streamlit_internals
+from mia_core.ui.server.streamlit_internals import SessionState
 
 # Long enough to outlast a lost connection.
 GRACE_SECONDS = 120.0
@@ -27,9 +26,9 @@ _visits: dict[str, _Visit] = {}
 
 
 def watch_session() -> None:
-    context = get_script_run_ctx()
-    if context and (session := runtime.get_instance().get_app_session(context.session_id)):
-        _visits[session.id] = _Visit(session.session_state, time.monotonic())
+    if current := streamlit_internals.current_session():
+        session, state = current
+        _visits[session] = _Visit(state, time.monotonic())
 
 
 async def close_departed_sessions() -> None:
@@ -37,9 +36,7 @@ async def close_departed_sessions() -> None:
         await asyncio.sleep(1)
         if departed := _departed():
             for session in departed:
-                _close(session)
-            # Closing only marks the session's downloads; this second pass deletes them.
-            runtime.get_instance().media_file_mgr.remove_orphaned_files()
+                streamlit_internals.close_session(session, _visits.pop(session).state)
             # A session is full of cycles, and an idle server may never collect by itself.
             gc.collect()
 
@@ -47,12 +44,6 @@ async def close_departed_sessions() -> None:
 def _departed() -> list[str]:
     now, visits = time.monotonic(), _visits.copy()
     for session, visit in visits.items():
-        if runtime.get_instance().is_active_session(session):
+        if streamlit_internals.is_connected(session):
             visit.last_seen = now
     return [session for session, visit in visits.items() if now - visit.last_seen > GRACE_SECONDS]
-
-
-def _close(session: str) -> None:
-    runtime.get_instance().close_session(session)
-    # Its own `clear` would leave the widgets' callbacks, which hold tables.
-    SessionState.__init__(_visits.pop(session).state)

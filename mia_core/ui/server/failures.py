@@ -38,8 +38,3 @@ def report_from_callback(error: Exception) -> bool:
         report(error)
         st.button(_("Back to the page"))
     return True
-
-
-def silence_streamlit() -> None:
-    """Streamlit would log the same error first, with its message."""
-    logging.getLogger("streamlit.error_util").addFilter(lambda record: not record.exc_info)

@@ -4,7 +4,6 @@ A check inside the page would come too late: Streamlit gives anyone a session, a
 and runs its callbacks before the page starts.
 """
 
-import json
 import re
 import time
 from collections.abc import Mapping
@@ -16,16 +15,14 @@ from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
-from streamlit.user_info import AUTH_LOGIN_ENDPOINT, AUTH_LOGOUT_ENDPOINT
 
 from mia_core.base.i18n import language_of, use_language
-from mia_core.ui.server import login_pages
+from mia_core.ui.server import login_pages, streamlit_internals
 from mia_core.ui.server.settings import CALLBACK_PATH, Login
 
 # Streamlit's own cookie lasts 30 days, even for someone whose account has been closed since.
 LOGIN_SECONDS = 12 * 3600
 _HEALTH_PATH = "/_stcore/health"
-_STEPS_OF_LOGIN = {AUTH_LOGIN_ENDPOINT, AUTH_LOGOUT_ENDPOINT, CALLBACK_PATH}
 _PAGE_PATH = re.compile(r"/\w*", re.ASCII)
 _PAGE_COOKIE = "mia_page"
 
@@ -33,6 +30,7 @@ _PAGE_COOKIE = "mia_page"
 class LoginRequired:
     def __init__(self, app: ASGIApp, login: Login) -> None:
         self._app, self._login = app, login
+        self._steps = {*streamlit_internals.login_paths(), CALLBACK_PATH}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -57,11 +55,11 @@ class LoginRequired:
         with use_language(language_of(request.headers.get("accept-language"))):
             if request.headers.get("host") != urlsplit(origin).netloc:
                 return _page(login_pages.wrong_address(origin), 421)
-            if path in _STEPS_OF_LOGIN:
+            if path in self._steps:
                 return None
             if path == login_pages.SIGN_IN_PATH:
                 return _to_provider(request.query_params.get("page", ""))
-            claims = _signed_claims(request)
+            claims = streamlit_internals.signed_claims(request.cookies)
             if not is_current(claims, origin):
                 refusal = _page(login_pages.invitation(path), 401)
             elif not (email := verified_email(claims)):
@@ -99,19 +97,8 @@ def verified_email(claims: Mapping[str, Any]) -> str | None:
     return email if is_verified and isinstance(email, str) else None
 
 
-def _signed_claims(request: HTTPConnection) -> dict[str, Any]:
-    # Private, so imported here: should a later Streamlit move it, only hosting stops, and closed.
-    from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
-    from streamlit.web.server.starlette.starlette_websocket import _get_signed_cookie_with_chunks
-
-    cookie = _get_signed_cookie_with_chunks(request.cookies, USER_COOKIE_NAME)
-    return dict(json.loads(cookie)) if cookie else {}
-
-
 def _to_provider(page: str) -> Response:
-    from streamlit.user_info import generate_login_redirect_url
-
-    response = RedirectResponse(generate_login_redirect_url("default"), 302)
+    response = RedirectResponse(streamlit_internals.login_url(), 302)
     if _PAGE_PATH.fullmatch(page):
         response.set_cookie(_PAGE_COOKIE, page, max_age=600, path=CALLBACK_PATH, httponly=True)
     return response

@@ -4,11 +4,10 @@ from html import escape
 from pathlib import Path
 from urllib.parse import urlencode
 
-from streamlit.user_info import AUTH_LOGOUT_ENDPOINT
-
 from mia_core.base.i18n import _, current_language
 from mia_core.report.common.blocks import Statement
 from mia_core.report.render import markup
+from mia_core.ui.server import streamlit_internals
 
 SIGN_IN_PATH = "/auth/start"
 _HERE = Path(__file__).parent
@@ -39,7 +38,9 @@ def wrong_address(origin: str) -> str:
 
 
 def _refusal(text: str, remedy: str) -> str:
-    return _document(Statement("bad", text, remedy), _("Sign out"), AUTH_LOGOUT_ENDPOINT)
+    return _document(
+        Statement("bad", text, remedy), _("Sign out"), streamlit_internals.login_paths()[1]
+    )
 
 
 def _document(statement: Statement, action: str, link: str) -> str:

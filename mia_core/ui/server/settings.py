@@ -3,28 +3,45 @@
 import ipaddress
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
+
+import msgspec
 
 from mia_core.base.errors import InputError
 from mia_core.tables.reading.read import reporting_unreadable
 
 CALLBACK_PATH = "/oauth2callback"
-_AUTH_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
+Section = TypeVar("Section")
 _SHORTEST_SECRET = 32
-# The demos go through the same reader as uploads, and must fit.
-_LOWEST_LIMITS = {"max_rows": 5_000, "max_cells": 50_000}
+_Count = Annotated[int, msgspec.Meta(ge=1)]
+_Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 
 
-@dataclass(frozen=True)
-class Limits:
-    max_file_mb: int = 100
-    max_rows: int = 100_000
-    max_cells: int = 5_000_000
-    max_jobs: int = 2
+class Limits(msgspec.Struct, frozen=True):
+    max_file_mb: _Count = 100
+    # The demos go through the same reader as uploads, and must fit.
+    max_rows: Annotated[int, msgspec.Meta(ge=5_000)] = 100_000
+    max_cells: Annotated[int, msgspec.Meta(ge=50_000)] = 5_000_000
+    max_jobs: _Count = 2
+
+
+class _HostingSection(Limits, frozen=True, forbid_unknown_fields=True):
+    allowed_users: tuple[_Text, ...] | None = None
+    models: tuple[_Text, ...] = ()
+
+
+class _AuthSection(msgspec.Struct):
+    """Streamlit's own section, which may have further keys."""
+
+    redirect_uri: _Text
+    cookie_secret: _Text
+    client_id: _Text
+    client_secret: _Text
+    server_metadata_url: _Text
 
 
 @dataclass(frozen=True)
@@ -62,21 +79,14 @@ def read_file(path: Path) -> dict[str, Any]:
 
 
 def parse(settings: Mapping[str, Any], *, with_login: bool = True) -> Hosting:
-    section, limit_names = _section(settings, "hosting"), [limit.name for limit in fields(Limits)]
-    known = ["allowed_users", "models", *limit_names]
-    if unknown := sorted(section.keys() - known):
-        raise InputError(
-            "Under [hosting], {keys} is not a setting. The settings are {known}.",
-            keys=unknown,
-            known=known,
-        )
-    if not with_login and ("auth" in settings or "allowed_users" in section):
+    section = _section(settings, "hosting", _HostingSection)
+    if not with_login and ("auth" in settings or section.allowed_users is not None):
         raise InputError(
             "The settings describe a login, which --no-login would ignore. Remove one or the other."
         )
-    limits = {name: _limit(name, section[name]) for name in limit_names if name in section}
-    login = _login(_section(settings, "auth"), section) if with_login else None
-    return Hosting(login, _texts(section, "models"), Limits(**limits))
+    login = _login(_section(settings, "auth", _AuthSection), section) if with_login else None
+    limits = msgspec.convert(msgspec.structs.asdict(section), Limits)
+    return Hosting(login, tuple(dict.fromkeys(map(str.strip, section.models))), limits)
 
 
 def is_loopback(host: str) -> bool:
@@ -86,28 +96,24 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _login(auth: Mapping[str, Any], section: Mapping[str, Any]) -> Login:
-    if missing := [key for key in _AUTH_KEYS if not _is_text(auth.get(key))]:
-        raise InputError(
-            "Login needs {keys} under [auth] in the settings. Add them, each as text.", keys=missing
-        )
-    if len(auth["cookie_secret"]) < _SHORTEST_SECRET:
+def _login(auth: _AuthSection, section: _HostingSection) -> Login:
+    if len(auth.cookie_secret) < _SHORTEST_SECRET:
         raise InputError(
             "“cookie_secret” could be guessed. Give at least {count} random characters.",
             count=_SHORTEST_SECRET,
         )
-    _check_encrypted(auth, "server_metadata_url")
-    _check_encrypted(auth, "redirect_uri")
-    public = urlsplit(auth["redirect_uri"])
+    _check_encrypted("server_metadata_url", auth.server_metadata_url)
+    _check_encrypted("redirect_uri", auth.redirect_uri)
+    public = urlsplit(auth.redirect_uri)
     origin = f"{public.scheme}://{public.netloc}"
     # Streamlit compares it letter for letter with the origin that the browser sends.
     is_usual_port = public.port == {"http": 80, "https": 443}[public.scheme]
-    if auth["redirect_uri"] != origin.lower() + CALLBACK_PATH or is_usual_port:
+    if auth.redirect_uri != origin.lower() + CALLBACK_PATH or is_usual_port:
         raise InputError(
             "“redirect_uri” must be the dashboard's address followed by /oauth2callback, in lower "
             "case and without a default port, as in https://mia.example.org/oauth2callback."
         )
-    users = _texts(section, "allowed_users")
+    users = [user.strip() for user in section.allowed_users or ()]
     if not users or not all(map(_is_address, users)):
         raise InputError(
             "Login needs “allowed_users” under [hosting] in the settings. List the whole e-mail "
@@ -120,9 +126,9 @@ def _login(auth: Mapping[str, Any], section: Mapping[str, Any]) -> Login:
     return Login(origin, frozenset(map(_folded, users)))
 
 
-def _check_encrypted(auth: Mapping[str, Any], key: str) -> None:
+def _check_encrypted(key: str, address: str) -> None:
     try:
-        url = urlsplit(auth[key])
+        url = urlsplit(address)
         schemes = ("https", "http") if is_loopback(url.hostname or "") else ("https",)
         is_safe = bool(url.hostname) and url.port != 0 and url.scheme in schemes
     except ValueError:
@@ -131,29 +137,17 @@ def _check_encrypted(auth: Mapping[str, Any], key: str) -> None:
         raise InputError("{key} must be an address that starts with https://.", key=[key])
 
 
-def _section(settings: Mapping[str, Any], name: str) -> Mapping[str, Any]:
-    found = settings.get(name, {})
-    if not isinstance(found, Mapping):
-        raise InputError("In the settings, write [{name}] as a section.", name=name)
-    return found
-
-
-def _texts(section: Mapping[str, Any], key: str) -> tuple[str, ...]:
-    found = section.get(key, [])
-    if not isinstance(found, list) or not all(map(_is_text, found)):
-        raise InputError('{key} must be a list of texts, as in ["one", "two"].', key=[key])
-    return tuple(dict.fromkeys(text.strip() for text in found))
-
-
-def _limit(key: str, value: object) -> int:
-    least = _LOWEST_LIMITS.get(key, 1)
-    if type(value) is not int or value < least:
-        raise InputError("{key} must be a whole number, {least} or more.", key=[key], least=least)
-    return value
-
-
-def _is_text(value: object) -> bool:
-    return isinstance(value, str) and bool(value.strip())
+def _section(settings: Mapping[str, Any], name: str, kind: type[Section]) -> Section:
+    try:
+        return msgspec.convert(settings.get(name, {}), kind)
+    except msgspec.ValidationError as error:
+        # It names the key and what was expected, and quotes no value.
+        raise InputError(
+            "The settings under [{section}] are not valid: {problem}. Correct them as the hosting "
+            "guide shows.",
+            section=name,
+            problem=str(error).replace("$.", ""),
+        ) from None
 
 
 def _is_address(text: str) -> bool:

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from streamlit import config
+import streamlit as st
 
 from mia_core.base.errors import InputError
 from mia_core.tables.reading import limits
-from mia_core.ui.server import settings
+from mia_core.ui.server import settings, streamlit_internals
 from mia_core.ui.server.settings import Hosting
 
 _hosting: Hosting | None = None
@@ -35,15 +35,13 @@ def prepare() -> None:
     """Apply what `mia` decided or, under `streamlit run`, what Streamlit's secrets say."""
     if not _is_decided:
         try:
-            decide(config.get_option("server.address") or "0.0.0.0", _from_secrets())
+            decide(st.get_option("server.address") or "0.0.0.0", _from_secrets())
         except InputError as error:
             raise SystemExit(f"Error: {error}") from None
     if _hosting:
         allowed = _hosting.limits
         limits.tighten(allowed.max_file_mb * 1024**2, allowed.max_rows, allowed.max_cells)
-    _pin_options()
-    # Streamlit reads its options again whenever one of its files changes.
-    config.on_config_parsed(_pin_options, force_connect=True)
+    streamlit_internals.pin_options(_pinned_options)
 
 
 def offers_model(name: str) -> bool:
@@ -60,13 +58,13 @@ def check_models(*names: str | None) -> None:
 
 def _from_secrets() -> Hosting | None:
     found: dict[str, Any] = {}
-    for path in map(Path, config.get_option("secrets.files")):
+    for path in map(Path, st.get_option("secrets.files")):
         if path.exists():
             found |= settings.read_file(path)
     return settings.parse(found) if found.keys() & {"auth", "hosting"} else None
 
 
-def _pin_options() -> None:
+def _pinned_options() -> dict[str, object]:
     """No variable or configuration file of Streamlit's can loosen these."""
     options: dict[str, object] = {
         "server.allowedHosts": _host_names(),
@@ -83,12 +81,11 @@ def _pin_options() -> None:
             "server.trustedUserHeaders": {},
             "client.showErrorDetails": "none",
         }
-    for name, value in options.items():
-        config.set_option(name, value)
+    return options
 
 
 def _host_names() -> list[str]:
     """Stops a hostile site from reaching the server under a name of its own (DNS rebinding)."""
     if _hosting is None:
-        return ["127.0.0.1", "localhost", config.get_option("server.address")]
+        return ["127.0.0.1", "localhost", st.get_option("server.address")]
     return [str(urlsplit(_hosting.login.origin).hostname)] if _hosting.login else ["*"]

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mia_core.base.i18n import language_of
 from mia_core.base.options import DEFAULT_K, DEFAULT_NCP, Ncp
@@ -13,6 +11,8 @@ from mia_core.demo.scenarios import SCENARIOS
 from mia_core.synthetic.metrics.view import Variant
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.reading.read import Upload
+from mia_core.ui.server import streamlit_internals
+from mia_core.ui.server.streamlit_internals import UploadedFile
 from mia_core.ui.session.model_workspace import ModelWorkspace, Way
 from mia_core.ui.session.workspace import Workspace
 
@@ -80,13 +80,11 @@ def reset_uploader(name: str) -> None:
 def take_upload(file: UploadedFile) -> Upload:
     """Move an upload out of Streamlit, which would keep its bytes until the session ends."""
     upload = Upload(file.name, file.getvalue())
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    streamlit_internals.drop_upload(file)
     return upload
 
 
 def forget() -> None:
     close_guest()
     st.session_state["workspace"], st.session_state["model"] = Workspace(), ModelWorkspace()
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_session_files(context.session_id)
+    streamlit_internals.drop_all_uploads()

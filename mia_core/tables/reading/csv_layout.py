@@ -1,0 +1,113 @@
+"""How a CSV file is written: its separator, and where its header is. Tables and texts share it."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from mia_core.base.errors import InputError
+from mia_core.tables.reading import limits
+from mia_core.tables.reading.detection import empty
+from mia_core.tables.reading.header_row import HEAD_ROWS, find_header
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+HEAD_LINES = 10 * HEAD_ROWS
+# In order of preference: a comma is the likeliest to occur inside cells.
+_SEPARATORS = "\t;|,"
+_SEPARATOR_LINE = re.compile(r'"?sep=([\t -~])"?[\t;,]*[\r\n]*', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Head:
+    """The first rows, cut at one separator. Row i ends at ``ends[i]`` lines."""
+
+    separator: str
+    rows: list[list[str]]
+    ends: list[int]
+
+    @property
+    def usual_width(self) -> tuple[int, int]:
+        """The commonest number of cells, and how many rows have it."""
+        widths = Counter(len(row) for row in self.rows if row)
+        return max(widths.items(), key=lambda item: (item[1], item[0]), default=(0, 0))
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    names: list[str]
+    # The first rows under the header.
+    rows: list[list[str]]
+    # The header's lines and all those above, of which so many rows are titles.
+    lines: int
+    titles: int
+
+
+def find_layout(
+    lines: list[str], file: str, is_needed: Callable[[str], bool] | None = None
+) -> Layout:
+    """From the first ``HEAD_LINES`` lines. A first row that has a needed name is the header."""
+    declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
+    lines = lines[bool(declared) :]
+    separators = declared[1] if declared else _SEPARATORS[::-1]
+    firsts = [_cut(lines, mark, file, 1) for mark in separators] if is_needed and lines else []
+    if named := [head for head in firsts if is_needed and any(map(is_needed, head.rows[0]))]:
+        head, header = max(named, key=lambda head: len(head.rows[0])), 0
+    else:
+        head = _cut(lines, declared[1], file) if declared else _sniff(lines, file)
+        if not any(cell.strip() for row in head.rows for cell in row):
+            raise empty(file)
+        header = find_header(head.rows, file)
+    titles = sum(any(map(str.strip, row)) for row in head.rows[:header])
+    above = bool(declared) + head.ends[header]
+    return Layout(head.separator, head.rows[header], head.rows[header + 1 :], above, titles)
+
+
+def read_rows(lines: Iterable[str], separator: str, *, exactly: bool = False) -> "Reader":
+    """``exactly`` keeps the spaces after a separator, and refuses a stray quotation mark."""
+    is_padded = separator != "\t" and not exactly
+    return csv.reader(lines, delimiter=separator, skipinitialspace=is_padded, strict=exactly)
+
+
+def _cut(lines: list[str], separator: str, file: str, rows: int = HEAD_ROWS) -> _Head:
+    reader = read_rows(lines, separator)
+    head = _Head(separator, [], [])
+    try:
+        for row in islice(reader, rows):
+            head.rows.append(row)
+            head.ends.append(reader.line_num)
+    except csv.Error:
+        raise limits.line_too_long(file) from None
+    return head
+
+
+def _sniff(lines: list[str], file: str) -> _Head:
+    """The separator that cuts the most rows into the same number of cells, if that is several."""
+    present = [mark for mark in _SEPARATORS if any(mark in line for line in lines[:HEAD_ROWS])]
+    heads = []
+    for separator in present:
+        try:
+            heads.append(_cut(lines, separator, file))
+        except InputError:
+            # Under the wrong separator, a wide row is one very long cell.
+            continue
+    tables = [head for head in heads if head.usual_width[0] > 1 and not _is_one_column(head)]
+    if not tables:
+        return _cut(lines, next((mark for mark in _SEPARATORS if mark not in present), "\t"), file)
+    # Decimal commas can cut the rows of a semicolon file evenly, but not its header.
+    return max(tables, key=lambda head: head.usual_width[1])
+
+
+def _is_one_column(head: _Head) -> bool:
+    """One name above numbers with a decimal comma."""
+    first, *rest = (row for row in head.rows if row)
+    return (
+        head.separator == ","
+        and len(first) == 1
+        and all(re.fullmatch(r"-?[\d\s.]*(,\d+)?", ",".join(row)) for row in rest)
+    )

@@ -1,0 +1,101 @@
+"""All that the dashboard takes from Streamlit beyond its public API. Each part has a test.
+
+What only the login needs is imported when it is used: should a later Streamlit move it, the local
+dashboard still starts, and a hosted one lets nobody in.
+"""
+
+import json
+import logging
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from starlette.formparsers import MultiPartParser
+from streamlit import config, runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+__all__ = ["SessionState", "UploadedFile"]
+
+
+def run(arguments: list[str]) -> None:
+    from streamlit.web import cli
+
+    cli.main(["run", *arguments], prog_name="mia")
+
+
+def pin_options(options: Callable[[], Mapping[str, object]]) -> None:
+    """Sets them now, and whenever Streamlit reads its files again."""
+
+    def pin() -> None:
+        for name, value in options().items():
+            config.set_option(name, value)
+            # Setting an unknown name is only logged, whereas reading it raises.
+            if config.get_option(name) != value:
+                raise RuntimeError(f"Streamlit did not take the option {name}")
+
+    pin()
+    config.on_config_parsed(pin, force_connect=True)
+
+
+def keep_uploads_in_memory() -> None:
+    """Its web framework would spool every upload over 1 MB to a temporary file."""
+    MultiPartParser.spool_max_size = sys.maxsize
+
+
+def silence_error_log() -> None:
+    """Streamlit would log a page's error first, with its message."""
+    logging.getLogger("streamlit.error_util").addFilter(lambda record: not record.exc_info)
+
+
+def drop_upload(file: UploadedFile) -> None:
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+
+
+def drop_all_uploads() -> None:
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+
+def current_session() -> tuple[str, SessionState] | None:
+    context = get_script_run_ctx()
+    session = (
+        context and runtime.exists() and runtime.get_instance().get_app_session(context.session_id)
+    )
+    return (session.id, session.session_state) if session else None
+
+
+def is_connected(session: str) -> bool:
+    return runtime.get_instance().is_active_session(session)
+
+
+def close_session(session: str, state: SessionState) -> None:
+    runtime.get_instance().close_session(session)
+    # Its own `clear` would leave the widgets' callbacks, which hold tables.
+    SessionState.__init__(state)
+    # Closing only marks the session's downloads; this second pass deletes them.
+    runtime.get_instance().media_file_mgr.remove_orphaned_files()
+
+
+def login_paths() -> tuple[str, str]:
+    """Where Streamlit signs a browser in, and out."""
+    from streamlit.user_info import AUTH_LOGIN_ENDPOINT, AUTH_LOGOUT_ENDPOINT
+
+    return AUTH_LOGIN_ENDPOINT, AUTH_LOGOUT_ENDPOINT
+
+
+def login_url() -> str:
+    from streamlit.user_info import generate_login_redirect_url
+
+    return generate_login_redirect_url("default")
+
+
+def signed_claims(cookies: dict[str, str]) -> dict[str, Any]:
+    """What the identity provider said of this browser's user; nothing if the signature is wrong."""
+    from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
+    from streamlit.web.server.starlette.starlette_websocket import _get_signed_cookie_with_chunks
+
+    cookie = _get_signed_cookie_with_chunks(cookies, USER_COOKIE_NAME)
+    return dict(json.loads(cookie)) if cookie else {}
