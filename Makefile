@@ -17,7 +17,7 @@ lint: .venv/.development
 	$(BIN)/mypy
 
 messages: .venv/.development
-	$(BIN)/python tests/catalogue.py
+	$(BIN)/python tests/support/catalogue.py
 
 schema: .venv/.development
 	$(BIN)/python -c 'import sys; from mia_core.report import saved; sys.stdout.buffer.write(saved.to_json(saved.schema()))' > docs/report.schema.json

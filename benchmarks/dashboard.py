@@ -14,8 +14,8 @@ from checks import at_most, check, finish
 from playwright.sync_api import expect, sync_playwright
 from speed import files
 
-sys.path.append(str(Path(__file__).parents[1] / "tests" / "browser"))
-from driving import QUIET, Dashboard
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.driving import QUIET, Dashboard
 
 PORT = 8597
 

@@ -87,9 +87,9 @@ def forest(data):
     defences, rows = [{"min_leaf": 30}, {"noise": 0.3}, {"decimals": 0}], []
     for seed in SEEDS:
         plain = open_classifier(*halves(data, seed).values(), TARGET, "forest", Reading(), seed)
-        trials = {str(s): try_on_classifier(plain, 64, s).after for s in defences}
-        for name, trial in {"none": plain.score(64), **trials}.items():
-            result = trial.judge()
+        tried = {str(s): try_on_classifier(plain, 64, s).after for s in defences}
+        for name, scored in {"none": plain.score(64), **tried}.items():
+            result = scored.judge()
             aucs = {attack.name: attack.auc for attack in result.attacks}
             rows.append((name, aucs["lira"], max(aucs.values()), result.fit.holdout))
     means = (

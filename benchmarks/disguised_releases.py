@@ -26,7 +26,7 @@ ROWS = 800
 def draw(population, seed):
     """The verdicts on the members and on strangers, each under a disguise of its own."""
     sys.path.insert(0, TESTS)
-    from disguises import disguised
+    from support.disguises import disguised
 
     rng = np.random.default_rng(seed)
     rows = np.split(rng.permutation(len(population))[: 3 * ROWS], 3)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.paths import ROOT
 
 settings.register_profile(
     "seeded",
@@ -17,12 +18,17 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def real_data():
-    """The releases of Guillaudeux et al.; docs/architecture.md says where they come from."""
-    default = Path(__file__).parents[2] / "shared" / "data"
+    """The releases of Guillaudeux et al.; docs/contributing.md says where they come from."""
+    default = ROOT.parent / "shared" / "data"
     folder = Path(os.environ.get("MIA_TEST_DATA", default))
     if not (folder / "expected.csv").exists():
         pytest.skip("the real releases are absent: set MIA_TEST_DATA to their folder")
     return folder
+
+
+def pytest_itemcollected(item):
+    if item.path.parent.name == "browser":
+        item.add_marker("browser")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -16,8 +16,8 @@ LAYERS = [
     "synthetic",
     "models",
     "defences",
-    "api",
     "report",
+    "api",
     "demo",
     "ui",
     "cli",
@@ -50,5 +50,17 @@ def test_no_layer_imports_a_later_one():
 
 
 def test_only_the_interface_imports_streamlit():
-    users = {file for file, name in imports() if name[0] == "streamlit"}
-    assert {file.as_posix() for file in users if file.parts[0] != "ui"} == {"cli/launcher"}
+    assert {file.parts[0] for file, name in imports() if name[0] == "streamlit"} == {"ui"}
+
+
+def test_streamlits_internals_are_used_in_one_file():
+    names = [(file.name, name) for file, name in imports() if name[0] == "streamlit"]
+    # `DeltaGenerator` is the documented type of a container.
+    users = {file for file, name in names if name[1:2] not in ([], ["delta_generator"])}
+    assert users == {"streamlit_internals"}
+
+
+def test_every_folder_says_what_belongs_there_and_stays_small():
+    for marker in PACKAGE.rglob("__init__.py"):
+        assert ast.get_docstring(ast.parse(marker.read_text(encoding="utf-8"))), marker
+        assert len(list(marker.parent.glob("[!_]*.py"))) <= 15, marker.parent

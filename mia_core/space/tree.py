@@ -1,7 +1,8 @@
 """A k-d tree for large tables in few dimensions.
 
 SciPy's cannot stop a count early, which keeps local cloaking from going quadratic, and slows down
-on piles of equal points. Loading Numba takes a moment, so small tables never come here.
+on piles of equal points (`benchmarks/neighbours.py`).
+Loading Numba takes a moment, so small tables never come here.
 """
 
 import numpy as np

@@ -4,12 +4,16 @@ import json
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import pytest
-from driving import free_port
-from samples import flags, mia, noisy_copy, people, write_csvs
+from joblib import Parallel, delayed
+from support.driving import free_port
+from support.samples import flags, mia, noisy_copy, people, write_csvs
+
+from mia_core.base.joblib_internals import dask_backend
 
 distributed = pytest.importorskip("distributed", reason="the extra `cluster` is absent")
 
@@ -61,6 +65,7 @@ def is_frozen_with_a_job(client, process):
     return False
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_identical_results_even_when_a_worker_dies(cluster, tmp_path):
     address, client, processes = cluster
     members = people(300, 0)
@@ -93,3 +98,10 @@ def test_an_absent_scheduler_or_extra_gets_one_message(monkeypatch):
     assert (run.exit_code, "No usable Dask cluster" in run.stderr) == (2, True)
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert 'pip install ".[cluster]"' in mia(*arguments).stderr
+
+
+def test_joblib_still_sends_jobs_to_a_cluster_of_one_thread():
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
+    with distributed.Client(processes=False, host="127.0.0.1", **options), dask_backend():
+        [thread] = Parallel(-1)([delayed(lambda: threading.current_thread().name)()])
+    assert thread.startswith("Dask")

@@ -2,8 +2,8 @@ import os
 import shutil
 
 import pytest
-from driving import QUIET, Dashboard, serve
 from playwright.sync_api import sync_playwright
+from support.driving import QUIET, Dashboard, serve
 
 
 @pytest.fixture(scope="session")

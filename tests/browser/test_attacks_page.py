@@ -2,7 +2,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 
-def test_the_verdict_follows_the_policy_and_the_attackers_knowledge(visit):
+def test_the_verdict_follows_the_attackers_knowledge(visit):
     dashboard = visit("attacks")
     dashboard.click("Hospital: leaky")
     expect(dashboard.lead).to_contain_text("Fail: this release gives away")
@@ -19,13 +19,3 @@ def test_the_verdict_follows_the_policy_and_the_attackers_knowledge(visit):
     dashboard.choose("What does the attacker know", "blood_group", "stMultiSelect")
     expect(dashboard.lead).to_contain_text("knows only “blood_group”")
     dashboard.page.keyboard.press("Escape")
-    dashboard.open("Data")
-    dashboard.click("Hospital: well protected")
-    dashboard.open("Attacks")
-    expect(dashboard.lead).to_contain_text("Pass: no leak above your limits was found")
-    limit = dashboard.part("policy").locator("input").first
-    limit.fill("100")
-    limit.press("Enter")
-    expect(dashboard.lead).to_contain_text("Inconclusive")
-    dashboard.open("Protection")
-    expect(dashboard.lead).to_contain_text("Inconclusive")

@@ -1,13 +1,13 @@
 import re
 
 from playwright.sync_api import expect
-from samples import split_files, three_tables, write_csvs
+from support.samples import split_files, three_tables, write_csvs
 
 PAGES = {
     "Protection": ("Protection", "Les membres sont-ils bien protégés"),
     "Hidden Rate": ("Hidden Rate", "Pourquoi les deux mesures"),
     "Attacks": ("Attaques", "Que pourrait"),
-    "Explore k": ("Sweeper k", "Quel k"),
+    "Explore k": ("Explorer k", "Quel k"),
     "Compare": ("Comparer", "le plus sûr"),
     "Report": ("Rapport", "archiver"),
     "Learn": ("Comprendre", "en cinq minutes"),
@@ -72,15 +72,6 @@ def test_data_is_private_outlives_a_demo_and_can_be_forgotten(visit, tmp_path):
     expect(dashboard.page.locator("body")).not_to_contain_text("synthetic.csv")
     dashboard.open("Protection")
     expect(dashboard.lead).to_contain_text("nothing to audit")
-
-
-def test_a_bad_upload_gets_a_message_and_loses_nothing(visit, tmp_path):
-    dashboard, empty = visit(), tmp_path / "nothing.csv"
-    empty.write_text("\n")
-    dashboard.upload(write_csvs(three_tables(), tmp_path))
-    dashboard.upload({"members": empty})
-    expect(dashboard.part("upload-members")).to_contain_text("nothing.csv is empty")
-    expect(dashboard.lead).to_contain_text("120 members")
 
 
 def test_markup_in_a_name_stays_text_and_no_holdout_is_explained(visit, tmp_path):

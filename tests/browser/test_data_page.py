@@ -1,8 +1,6 @@
 import pandas as pd
 from playwright.sync_api import expect
-from samples import people, three_tables, write_csvs
-
-MADE_UP = "Made up: I declare that it derives from nobody's data"
+from support.samples import people, three_tables, write_csvs
 
 
 def test_a_sheet_a_date_order_and_a_role_are_chosen_on_the_page(visit, tmp_path):
@@ -38,28 +36,6 @@ def test_a_table_is_cut_and_both_parts_are_downloaded(visit, tmp_path):
     assert sorted(pd.concat(parts)["weight"]) == sorted(people(200, 0)["weight"])
     dashboard.click("Use them")
     expect(dashboard.part("upload-holdout")).to_contain_text("60 rows")
-
-
-def test_a_column_is_matched_and_another_declared_on_the_page(visit, tmp_path):
-    release = people(700, 2).rename(columns={"income": "zz"})
-    release = release.assign(zz=release["zz"] ** 0.37, token=people(700, 3)["weight"] ** 3)
-    tables = {"members": people(700, 0), "holdout": people(800, 1), "synthetic": release}
-    dashboard = visit()
-    dashboard.upload(write_csvs(tables, tmp_path))
-    expect(dashboard.lead).to_contain_text("no real column matches them for sure: “zz”, “token”")
-    dashboard.open("Protection")
-    expect(dashboard.lead).to_contain_text("Inconclusive")
-    expect(dashboard.gauge("normalised")).to_be_hidden()
-
-    dashboard.open("Data")
-    for name, choice in (("zz", "income"), ("token", MADE_UP)):
-        dashboard.choose("Correct a released column", name)
-        dashboard.choose("It stands for", choice)
-        dashboard.click("Save")
-    expect(dashboard.main).to_contain_text("Matched by you, compared by rank")
-    dashboard.open("Protection")
-    expect(dashboard.lead).to_contain_text("Pass")
-    expect(dashboard.lead).to_contain_text("nobody's data went into “token”")
 
 
 def test_a_holdout_cut_after_the_release_was_made_never_passes(visit, real_data):

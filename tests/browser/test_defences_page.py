@@ -1,7 +1,7 @@
 import json
 
 from playwright.sync_api import expect
-from samples import people, write_csvs
+from support.samples import people, write_csvs
 
 from mia_core.demo.requests import ordinary_requests
 

@@ -1,7 +1,6 @@
 import shutil
 
 from playwright.sync_api import expect
-from samples import noisy_copy, people, three_tables, write_csvs
 
 
 def test_a_sweep_from_the_demo_to_avatars_that_the_product_reads_back(visit, tmp_path):
@@ -33,16 +32,3 @@ def test_a_sweep_from_the_demo_to_avatars_that_the_product_reads_back(visit, tmp
     dashboard.upload({"members": avatars, "synthetic": avatars})
     expect(dashboard.part("upload-synthetic")).to_contain_text("1,200 rows, 10 columns")
     expect(dashboard.main.locator(".grid tr", has_text="postcode")).to_contain_text("Category")
-
-
-def test_uploaded_releases_are_ranked(visit, tmp_path):
-    tables = three_tables(300)
-    rivals = {"fresh": people(300, 7), "copied": noisy_copy(tables["members"], 0, 0.01)}
-    dashboard = visit()
-    dashboard.upload(write_csvs(tables, tmp_path))
-    dashboard.open("Compare")
-    expect(dashboard.lead).to_contain_text("two releases or more")
-    files = list(write_csvs(rivals, tmp_path).values())
-    dashboard.part("rivals").locator("input[type=file]").set_input_files(files)
-    expect(dashboard.main.locator("table").first.locator("tbody tr")).to_have_count(3)
-    expect(dashboard.lead).to_contain_text("“fresh.csv”")

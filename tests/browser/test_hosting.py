@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from driving import PATIENCE_SECONDS, Dashboard, Server, free_port, serve
-from identity_provider import identity_provider
 from playwright.sync_api import expect
-from probed_server import CELL
-from samples import noisy_copy, people, three_tables, write_csvs
-from test_server import HANDSHAKE
-from tls_proxy import tls_proxy
+from support.driving import HANDSHAKE, PATIENCE_SECONDS, Dashboard, Server, free_port, serve
+from support.identity_provider import identity_provider
+from support.samples import noisy_copy, people, three_tables, write_csvs
+from support.tls_proxy import tls_proxy
+from support.watched_server import CELL
 
 import mia_core
 
@@ -41,7 +40,7 @@ max_file_mb = 1
 max_rows = 5000
 max_jobs = 2
 """
-NOTHING = {"tables": 0, "auditors": 0, "downloads": 0}
+NOTHING = {"tables": 0, "assessments": 0, "downloads": 0}
 
 
 @dataclass
@@ -228,15 +227,15 @@ def test_five_browsers_take_turns_get_their_own_results_and_leave_nothing(come, 
             expect(visitor.main).to_contain_text("Held")
         # Results that are already there need no turn.
         last.open("Report")
-        site.wait_until_it_holds({"tables": 15, "auditors": 5, "downloads": 0})
+        site.wait_until_it_holds({"tables": 15, "assessments": 5, "downloads": 0})
         # Two of these leave in the middle of a job.
         for visitor in visitors:
             visitor.page.close()
-        site.wait_until_it_holds({"tables": 3, "auditors": 1, "downloads": 0})
+        site.wait_until_it_holds({"tables": 3, "assessments": 1, "downloads": 0})
 
     report = json.loads(last.download("Download the JSON").read_text())
     assert report["inputs"]["synthetic"]["name"] == "release-4.csv"
-    site.wait_until_it_holds({"tables": 3, "auditors": 1, "downloads": 1})
+    site.wait_until_it_holds({"tables": 3, "assessments": 1, "downloads": 1})
     # Nobody comes or goes after this one.
     last.page.close()
     site.wait_until_it_holds(NOTHING)

@@ -2,8 +2,7 @@ import json
 
 import pytest
 from playwright.sync_api import expect
-from samples import people, write_csvs
-from test_scores import score_table
+from support.samples import people, score_table, write_csvs
 
 import mia_core
 
@@ -48,7 +47,7 @@ def test_a_bad_upload_keeps_the_last_result(visit, tmp_path):
 
 
 def test_extracted_texts_are_shown_on_request_only(visit, tmp_path):
-    tiny = pytest.importorskip("tiny")
+    tiny = pytest.importorskip("support.tiny")
     secret, files = tiny.sentences(1, 2), {}
     sets = {"members": tiny.sentences(20, 0) + secret * 40, "holdout": tiny.sentences(20, 1)}
     for part, texts in sets.items():

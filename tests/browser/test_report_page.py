@@ -3,7 +3,6 @@ import shutil
 
 import pypdf
 from playwright.sync_api import expect
-from test_report import FORMAT_1, SAVED
 
 
 def open_report(dashboard, path, where="opener"):
@@ -47,24 +46,3 @@ def test_a_downloaded_report_opens_in_a_new_browser_with_the_same_verdict(visit,
         assert abs(figure["x"] + figure["width"] / 2 - frame["x"] - frame["width"] / 2) < 10
     assert requests == [files["HTML"].as_uri()]
     offline.close()
-
-
-def test_every_page_shows_a_format_1_report_and_a_second_one_shows_the_changes(visit, tmp_path):
-    dashboard = visit("report")
-    (tmp_path / "other.json").write_text("{}")
-    open_report(dashboard, tmp_path / "other.json")
-    expect(dashboard.part("opener")).to_contain_text("other.json is not a report")
-    open_report(dashboard, FORMAT_1)
-    (tmp_path / "later.json").write_text(json.dumps({**SAVED, "date": "2031-01-01"}))
-    open_report(dashboard, tmp_path / "later.json", "changes")
-    expect(dashboard.part("changes")).to_contain_text("2031-01-01")
-    for name, text in {
-        "Data": "Its data is not here",
-        "Protection": "46 out of 100",
-        "Hidden Rate": "Hidden Rate is 78.8",
-        "Attacks": "Fail",
-        "Explore k": "No k up to 100",
-        "Compare": "“simulated.csv” is the safest",
-    }.items():
-        dashboard.open(name)
-        expect(dashboard.lead).to_contain_text(text)

@@ -2,20 +2,12 @@ import http.client
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
-from driving import serve
 from playwright.sync_api import expect
-from samples import mia
-
-ROOT = Path(__file__).parents[2]
-HANDSHAKE = {
-    "Connection": "Upgrade",
-    "Upgrade": "websocket",
-    "Sec-WebSocket-Version": "13",
-    "Sec-WebSocket-Key": "MDEyMzQ1Njc4OWFiY2RlZg==",
-}
+from support.driving import HANDSHAKE, serve
+from support.paths import ROOT
+from support.samples import mia
 
 
 @pytest.mark.parametrize(

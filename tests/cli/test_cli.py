@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from samples import flags, mia, people, report, three_tables, write_csvs
+from support.samples import flags, mia, people, report, three_tables, write_csvs
 
 
 @pytest.fixture

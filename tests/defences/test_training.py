@@ -3,15 +3,17 @@ import json
 
 import numpy as np
 import pytest
-import tiny
-from samples import codes, mia
 from scipy import optimize, stats
-from tiny import torch
+from support import tiny
+from support.samples import codes, mia
+from support.tiny import torch
 
 import mia_core
 from mia_core.models.language import steps, training
 from mia_core.models.language.loading import load_causal
 from mia_core.models.language.recipe import Recipe
+
+pytestmark = pytest.mark.slow
 
 TEXTS = tiny.sentences(64, 0)
 

@@ -4,10 +4,10 @@ import jsonschema
 import numpy as np
 import pandas as pd
 import pytest
-from samples import flags, mia, people, write_csvs
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
-from test_report import SCHEMA, html_body, opened
+from support.reports import SCHEMA, html_body, opened
+from support.samples import flags, mia, people, write_csvs
 
 import mia_core
 from mia_core.base.options import RECIPES

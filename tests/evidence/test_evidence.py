@@ -7,7 +7,7 @@ from sklearn import metrics
 
 from mia_core.evidence.auc import Auc, estimate_auc
 from mia_core.evidence.histogram import histograms
-from mia_core.evidence.roc import full_roc, roc_curve
+from mia_core.evidence.roc import full_roc
 
 tied_scores = st.lists(st.integers(0, 6).map(float), min_size=2, max_size=60).map(np.array)
 
@@ -36,7 +36,8 @@ def test_pooled_draws_give_the_mean_area_and_a_curve_of_that_area():
     members, holdout = rng.normal(size=(90, 1)), rng.normal(0.4, size=(30, 7))
     areas = [stats.mannwhitneyu(draw, members[:, 0]).statistic / 2700 for draw in holdout.T]
     assert estimate_auc(members, holdout).value == pytest.approx(np.mean(areas))
-    assert metrics.auc(*full_roc(members, holdout)) == pytest.approx(np.mean(areas))
+    curve = full_roc(members, holdout)
+    assert metrics.auc(curve.fpr, curve.tpr) == pytest.approx(np.mean(areas))
 
 
 @pytest.mark.parametrize(
@@ -52,13 +53,14 @@ def test_protection_folds_the_interval_at_one_half(auc, protection, interval):
 def test_roc_matches_scikit_learn(members, holdout):
     labels = np.repeat([1, 0], [len(members), len(holdout)])
     expected = metrics.roc_curve(labels, -np.append(members, holdout), drop_intermediate=False)
-    np.testing.assert_allclose(full_roc(members, holdout), expected[:2])
+    curve = full_roc(members, holdout)
+    np.testing.assert_allclose((curve.fpr, curve.tpr), expected[:2])
 
 
 def test_the_stored_curve_is_short_and_keeps_its_area():
     rng = np.random.default_rng(0)
     members, holdout = rng.normal(size=20_000), rng.normal(1, size=9_000)
-    roc = roc_curve(members, holdout)
+    roc = full_roc(members, holdout).thinned()
     assert len(roc.fpr) < 140
     assert metrics.auc(roc.fpr, roc.tpr) == pytest.approx(stats.norm.cdf(2**-0.5), abs=0.01)
 

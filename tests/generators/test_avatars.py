@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import people
 from scipy.spatial.distance import cdist
+from support.samples import flags, mia, people, report, write_csvs
 
 import mia_core
 
@@ -42,3 +42,25 @@ def test_duplicates_and_categories_alone_work():
 def test_k_out_of_range(k):
     with pytest.raises(mia_core.InputError, match="from 2 to 59"):
         mia_core.make_avatars(people(60, 0), k=k)
+
+
+def test_generated_files_are_shuffled_typed_and_free_of_identifiers(tmp_path):
+    members = people(200, 0).assign(
+        patient_id=[f"P{n}" for n in range(200)],
+        postcode=["01000", "06200"] * 100,
+        seen=pd.date_range("2024-01-01", periods=200),
+    )
+    command = ["generate", *flags(write_csvs({"members": members}, tmp_path)), "--out"]
+    mia(*command, tmp_path / "a.csv")
+    mia(*command, tmp_path / "b.csv", "--keep-order")
+    shuffled, ordered = (pd.read_csv(tmp_path / name, dtype=str) for name in ("a.csv", "b.csv"))
+    assert list(shuffled) == [name for name in members if name != "patient_id"]
+    assert set(shuffled["postcode"]) == {"01000", "06200"}
+    assert shuffled["age"].str.isdigit().all()
+    assert shuffled["seen"].str.fullmatch(r"2024-\d\d-\d\d").all()
+    assert sorted(shuffled["weight"]) == sorted(ordered["weight"])
+    rates = [
+        report(members=members, synthetic=tmp_path / n, quick=True)["hidden_rate"]
+        for n in ("a.csv", "b.csv")
+    ]
+    assert [rate is None for rate in rates] == [True, False]

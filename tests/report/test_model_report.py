@@ -1,12 +1,11 @@
 import json
 import re
-from pathlib import Path
 
 import jsonschema
 import pytest
-from samples import mia
-from test_report import SCHEMA, holds, html_body, opened, pdf_pages
-from test_scores import score_table
+from support.paths import FIXTURES
+from support.reports import SCHEMA, holds, html_body, opened, pdf_pages
+from support.samples import mia, score_table
 
 import mia_core
 from mia_core.base.i18n import number, use_language
@@ -34,9 +33,7 @@ def test_a_model_report_is_saved_reopened_and_drawn(verdict, language):
 
 
 def test_a_format_1_report_on_a_model_opens_whole():
-    stored = json.loads(
-        (Path(__file__).parents[1] / "fixtures" / "model_format_1.json").read_text()
-    )
+    stored = json.loads((FIXTURES / "model_format_1.json").read_text())
     assert holds(opened(stored).to_dict(), stored)
     assert "Defences tried" in html_body(opened(stored))
 

@@ -1,49 +1,20 @@
-import io
 import json
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import jsonschema
 import pandas as pd
 import pypdf
 import pytest
-from samples import flags, mia, noisy_copy, people, three_tables, write_csvs
+from support.reports import FORMAT_1, SAVED, SCHEMA, holds, html_body, opened, pdf_pages
+from support.samples import flags, mia, noisy_copy, people, three_tables, write_csvs
 
 import mia_core
 from mia_core.base.context import Context
 from mia_core.base.i18n import use_language
 from mia_core.report.common.facts import changes
-from mia_core.report.render.html import render_html
 from mia_core.report.render.pdf import render_pdf
-from mia_core.report.saved import open_report, schema, to_json
-from mia_core.tables.reading.read import Upload
-
-# Written by the first release from the fictional cohort. Never regenerate it.
-FORMAT_1 = Path(__file__).parent / "fixtures" / "format_1.json"
-SAVED = json.loads(FORMAT_1.read_text())
-SCHEMA = json.loads((Path(__file__).parents[1] / "docs" / "report.schema.json").read_text())
-
-
-def opened(fields):
-    return open_report(Upload("report.json", to_json(fields)))
-
-
-def pdf_pages(result):
-    pages = pypdf.PdfReader(io.BytesIO(render_pdf(result))).pages
-    return [re.sub(r"\s", "", page.extract_text()) for page in pages]
-
-
-def html_body(result):
-    return render_html(result).decode().partition("</head><body>")[2]
-
-
-def holds(later, earlier):
-    if isinstance(earlier, dict):
-        return all(key in later and holds(later[key], value) for key, value in earlier.items())
-    if isinstance(earlier, list):
-        return len(later) == len(earlier) and all(map(holds, later, earlier))
-    return later == earlier
+from mia_core.report.saved import schema, to_json
 
 
 def test_a_format_1_report_opens_whole():
@@ -206,3 +177,12 @@ def test_verify_and_render_from_the_command_line(tmp_path):
     noisy_copy(pd.read_csv(paths["holdout"]), 0).to_csv(paths["holdout"], index=False)
     changed = mia("verify", saved, *flags(paths), "--json", "-")
     assert (changed.exit_code, json.loads(changed.stdout)["wrong_files"]) == (1, ["holdout"])
+
+
+def test_a_later_versions_attack_and_finding_open_under_their_codes():
+    later = json.loads(json.dumps(SAVED).replace('"unmixing"', '"marginals"'))
+    later["attacks"][0]["knows"] = "generator"
+    later["findings"].append({"code": "moon_full", "values": {}})
+    assert holds(opened(later).to_dict(), later)
+    for word in ("marginals", "Added by a later version", "moon_full"):
+        assert word in html_body(opened(later))

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import saiph
-from samples import people, typed
 from scipy.spatial.distance import cdist
+from support.samples import people, typed
 
 from mia_core.space import projection
 from mia_core.space.points import distances

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from babel.messages import Catalog, pofile
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 FRENCH = ROOT / "mia_core" / "locales" / "fr.po"
 HEADER = b'msgid ""\nmsgstr ""\n"Language: fr\\n"\n"Content-Type: text/plain; charset=utf-8\\n"\n\n'
 

@@ -146,3 +146,11 @@ class Dashboard:
 
     def gauge(self, key):
         return self.part(f"card-{key}").locator("text.number")
+
+
+HANDSHAKE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "MDEyMzQ1Njc4OWFiY2RlZg==",
+}

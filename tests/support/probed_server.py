@@ -12,15 +12,13 @@ import weakref
 from pathlib import Path
 
 from streamlit import runtime
-from watched_server import main, watch
+from watched_server import CELL, main, watch
 
-from mia_core.synthetic.audit import Auditor
 from mia_core.ui.server import expiry
-from mia_core.ui.session import workspace
+from mia_core.ui.session import current, workspace
 
-CELL = "Jeanne Secret"
-tables, auditors, numbers = weakref.WeakValueDictionary(), weakref.WeakSet(), itertools.count()
-read_table, audit = workspace.read_table, Auditor.audit
+tables, assessments, numbers = weakref.WeakValueDictionary(), weakref.WeakSet(), itertools.count()
+read_table, audit = workspace.read_table, current.audit_release
 
 
 def counted_read(source, *arguments):
@@ -30,16 +28,16 @@ def counted_read(source, *arguments):
     return table
 
 
-def staged_audit(auditor, ncp, progress, **options):
-    auditors.add(auditor)
-    name = auditor.study.inputs["synthetic"].name
+def staged_audit(assessment, ncp, progress, **options):
+    assessments.add(assessment)
+    name = assessment.study.inputs["synthetic"].name
     if name == "failing.csv":
         progress(0, "Failing")
         raise RuntimeError(CELL)
     while name in ("release-0.csv", "release-1.csv") and Path("hold").exists():
         progress(0, "Held")
         time.sleep(0.1)
-    return audit(auditor, ncp, progress, **options)
+    return audit(assessment, ncp, progress, **options)
 
 
 def publish_counts():
@@ -49,13 +47,21 @@ def publish_counts():
         if runtime.exists():
             files = runtime.get_instance().media_file_mgr._storage._files_by_id.copy().values()
             downloads = sum(file.kind.name == "DOWNLOADABLE" for file in files)
-            counts = {"tables": len(tables), "auditors": len(auditors), "downloads": downloads}
+            counts = {
+                "tables": len(tables),
+                "assessments": len(assessments),
+                "downloads": downloads,
+            }
             Path("counts.new").write_text(json.dumps(counts))
             Path("counts.new").replace("counts.json")
 
 
 if __name__ == "__main__":
-    workspace.read_table, Auditor.audit, expiry.GRACE_SECONDS = counted_read, staged_audit, 1
+    workspace.read_table, current.audit_release, expiry.GRACE_SECONDS = (
+        counted_read,
+        staged_audit,
+        1,
+    )
     threading.Thread(target=publish_counts, daemon=True).start()
     sys.addaudithook(watch)
     main()

@@ -1,5 +1,7 @@
 """Generated tables, and short ways to run the product on them."""
 
+import json
+
 import numpy as np
 import pandas as pd
 from click.testing import CliRunner
@@ -9,6 +11,8 @@ from mia_core.api import load_study
 from mia_core.base.policy import check_policy
 from mia_core.cli.main import main
 from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.attacks.candidates import Candidates
+from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.tables.table import Reading
 
 
@@ -84,3 +88,31 @@ def judged(members, holdout, synthetic, policy=None, **reading):
     tables = {"members": members, "holdout": holdout, "synthetic": synthetic}
     verdict = Assessment(load_study(tables, Reading(**reading))).judge(check_policy(policy)).verdict
     return verdict.outcome, [reason.code for reason in verdict.reasons]
+
+
+def score_table(gain, rows=1200, seed=0, shadows=0, reference=False):
+    """Records differ far more from each other than training moves any of them."""
+    rng = np.random.default_rng(seed)
+    ease, member = rng.normal(5, 1, rows).clip(2), np.arange(rows) % 2
+
+    def losses(saw):
+        return ease - gain * saw + rng.normal(0, 0.05, rows)
+
+    columns = {"member": member, "loss": losses(member)}
+    if reference:
+        columns["reference_loss"] = losses(0)
+    for number in range(shadows):
+        saw = rng.integers(0, 2, rows)
+        columns |= {f"shadow_{number}_loss": losses(saw), f"shadow_{number}_in": saw}
+    return pd.DataFrame(columns)
+
+
+def json_of(*command):
+    result = mia(*command, "--json", "-")
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def played(members, holdout, release, seed=0):
+    """Every attack, on typed tables."""
+    return MembershipGame(Candidates(members, holdout, seed), release).run()

@@ -4,6 +4,8 @@ import sys
 
 from mia_core.cli.main import main
 
+# Stands for a cell in an error's message, which must reach neither a page nor the log.
+CELL = "Jeanne Secret"
 LOCAL = {"127.0.0.1", "localhost", "::1"}
 HOST_OF = {
     "socket.connect": lambda arguments: arguments[1][0],

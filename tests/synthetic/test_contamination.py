@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import judged, noisy_copy, people
+from support.samples import judged, noisy_copy, people
 
 import mia_core
 from mia_core.tables.split import split_table

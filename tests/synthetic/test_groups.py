@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from samples import judged, noisy_copy, people, report
+from support.samples import judged, noisy_copy, people, report
 
 from mia_core.evidence.disclosure import Disclosure
 

@@ -1,19 +1,20 @@
-"""Sampled targets. The limit above which they are drawn is lowered, to keep the tables small."""
+"""Sampled rows. The limit above which they are drawn is lowered, to keep the tables small."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import codes, people, report, typed, values_of
-from test_report import html_body, opened
+from support.reports import html_body, opened
+from support.samples import codes, people, played, report, typed, values_of
 
 import mia_core
 from mia_core.api import load_study
 from mia_core.base.arrays import group_equal_rows
 from mia_core.synthetic import sampling
 from mia_core.synthetic.assessment import Assessment
-from mia_core.synthetic.attacks.game import MembershipGame
+from mia_core.synthetic.attacks.registry import ATTACKS
+from mia_core.synthetic.audit import audit_release, rates_alone
 
 MEMBERS, HOLDOUT = people(1_200, 0), people(800, 1)
 TABLES = {"members": MEMBERS, "holdout": HOLDOUT, "synthetic": mia_core.make_avatars(MEMBERS, k=5)}
@@ -28,16 +29,16 @@ def by_name(saved):
     return {attack["name"]: attack for attack in saved["attacks"]}
 
 
-def test_a_sampled_target_gets_the_score_that_it_has_among_everyone(monkeypatch):
+def test_a_sampled_person_gets_the_score_that_it_has_among_everyone(monkeypatch):
     tables = typed(**TABLES).values()
-    whole = MembershipGame(*tables, 0).run()
+    whole = played(*tables, 0)
     sample(monkeypatch, 300)
-    part = MembershipGame(*tables, 0).run()
-    rows = part.knowledge.targets
+    part = played(*tables, 0)
+    rows = part.knowledge.scored
     assert (len(rows), part.scored_is_member.sum()) == (600, 300)
     for name in ("nearest", "calibrated", "calibrated_components", "density_ratio", "value_reuse"):
         assert part.on_scored(name) == pytest.approx(whole.on_scored(name)[rows])
-    # These two hear only the nearest synthetic rows, which carry nearly all the evidence.
+    # These two count only the nearest synthetic rows, which carry nearly all the evidence.
     for name in ("vote", "unmixing"):
         ours, theirs = part.on_scored(name), whole.on_scored(name)[rows]
         assert (ours >= theirs - 1e-9).all()
@@ -68,7 +69,7 @@ def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
     sample(monkeypatch, 150)
     table = typed(members=people(1_100, 0))["members"]
     parts = (np.split(np.random.default_rng(n).permutation(1_100), [450, 650]) for n in range(20))
-    runs = [MembershipGame(*map(table.take, rows), seed).run() for seed, rows in enumerate(parts)]
+    runs = [played(*map(table.take, rows), seed) for seed, rows in enumerate(parts)]
     assert sum(run.p_value < 0.05 for run in runs) <= 3
     means = np.mean([[attack.auc for attack in run.attacks] for run in runs], axis=0)
     np.testing.assert_allclose(means, 0.5, atol=0.03)
@@ -78,22 +79,24 @@ def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
     assert (planted["copies"]["members"], planted["verdict"]) == (15, "fail")
 
 
-def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again(monkeypatch):
-    auditor, steps = Assessment(load_study(TABLES)), []
+def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again():
+    assessment, steps = Assessment(load_study(TABLES)), []
 
     def interrupt(done, step):
         if step.startswith("Running attack 7"):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        auditor.audit(5, interrupt)
-    result = auditor.audit(5, lambda done, step: steps.append(step))
-    assert steps == [f"Running attack {n} of 11" for n in (7, 8, 9, 10)]
+        audit_release(assessment, 5, interrupt)
+    result = audit_release(assessment, 5, lambda done, step: steps.append(step))
+    assert steps == [
+        f"Running attack {n} of {len(ATTACKS) + 1}" for n in range(7, len(ATTACKS) + 1)
+    ]
     assert result.to_dict() == report(**TABLES)
-    monkeypatch.setattr("mia_core.space.neighbours.settle", None)
-    monkeypatch.setattr("mia_core.evidence.auc.share_below", None)
-    assert auditor.audit(5) == result
-    assert auditor.first_look(5, result.parameters.policy).mia == result.mia
+    again = audit_release(assessment, 5, lambda done, step: steps.append(step))
+    assert (again, len(steps)) == (result, len(ATTACKS) - 6)
+    assert again.attacks is result.attacks
+    assert rates_alone(assessment, 5, result.parameters.policy).mia is result.mia
 
 
 @given(st.integers(0, 999), st.integers(1, 200), st.integers(1, 40))

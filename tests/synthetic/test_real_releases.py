@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import report, split_files, typed
+from support.samples import report, split_files, typed
 
 import mia_core
 from mia_core.space.projection import Projection

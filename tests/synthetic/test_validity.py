@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import noisy_copy, people, split_files, typed
 from scipy.stats import norm
+from support.samples import noisy_copy, people, split_files, typed
 
 from mia_core.api import load_study
 from mia_core.evidence.auc import estimate_auc

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-import samples
-from samples import codes, flags, mia, noisy_copy, people, report, split_files, write_csvs
+from support import samples
+from support.samples import codes, flags, mia, noisy_copy, people, report, split_files, write_csvs
 
 import mia_core
 from mia_core.api import load_study

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from samples import codes, mia, people
+from support.samples import codes, mia, people
 
 
 @pytest.fixture

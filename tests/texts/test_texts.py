@@ -7,10 +7,11 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import mia
+from support.samples import mia
 
 from mia_core import InputError
 from mia_core.tables.reading.read import Upload
+from mia_core.texts import stream
 from mia_core.texts.corpus import read_corpus
 
 TEXTS = [
@@ -47,6 +48,9 @@ def read(name, content, column=None):
         ("a.csv", as_csv(TEXTS)),
         ("a.CSV", as_csv(TEXTS, ";")),
         ("a.csv", "sep=;\n" + as_csv(TEXTS, ";") + "  \n"),
+        ("a.csv", "sep=:\n" + as_csv(TEXTS, ":")),
+        ("a.csv", "Export\n" + as_csv(TEXTS)),
+        ("a.csv", "Notes, 2024\n\n" + as_csv(TEXTS, ";")),
         ("a.tsv", as_csv(TEXTS, "\t")),
         ("a.jsonl", as_json_lines(TEXTS)),
         ("a.txt", as_json_lines(TEXTS)),
@@ -64,6 +68,28 @@ def test_texts_of_several_lines_survive(texts):
     assert list(read("a.jsonl", as_json_lines(texts).encode()).texts) == texts
 
 
+def test_a_title_row_is_reported_and_lines_keep_their_numbers():
+    corpus = read("a.csv", b"Export\nid,text\n1,a\n2,b\n")
+    assert (corpus.texts, corpus.lines) == (("a", "b"), (3, 4))
+    assert corpus.findings[0].values["title_rows"] == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("shift", range(4))
+def test_a_stream_is_decoded_wherever_its_head_ends(encoding, shift, tmp_path, monkeypatch):
+    monkeypatch.setattr(stream, "_HEAD_BYTES", 400)
+    texts = ["x" * (shift + 1), *[f"été {'€' if encoding == 'cp1252' else '😀'} là"] * 99]
+    (tmp_path / "a.txt").write_text("\n".join(texts), encoding)
+    assert [record.text for record in stream.TextFile(tmp_path / "a.txt")] == texts
+
+
+def test_a_stream_that_changes_encoding_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(stream, "_HEAD_BYTES", 400)
+    (tmp_path / "a.txt").write_bytes("été\n".encode() * 99 + "été\n".encode("cp1252"))
+    with pytest.raises(InputError, match="not in one encoding"):
+        list(stream.TextFile(tmp_path / "a.txt"))
+
+
 def test_blanks_and_a_guessed_encoding_are_reported():
     corpus = read("a.txt", "é\n\n  \nb\n".encode("cp1252"))
     assert (corpus.texts, corpus.lines) == (("é", "b"), (1, 4))
@@ -77,13 +103,13 @@ def test_blanks_and_a_guessed_encoding_are_reported():
         ("a.txt", b"PK\x03\x04\x14\x00\x00", "not a file of texts"),
         ("a.txt", b"%PDF-1.7\n", "not a file of texts"),
         ("a.json", b'[{"text": "a"}]', "not a file of texts"),
-        ("a.txt.gz", gzip.compress(b"a\n" * 999)[:-9], "truncated"),
+        ("a.txt.gz", gzip.compress(b"a\n" * 999, mtime=0)[:-9], "truncated"),
         ("a.jsonl", b'{"text": "a"}\n{"text": "b', "line 2"),
         ("a.jsonl", b'{"text": "a"}\n{"body": "b"}', "line 2"),
         ("a.csv", b"text\na, b\n", "line 2"),
         ("a.csv", b'id,text\n1,"a\n2,b\n', "line 2"),
         ("a.csv", b"title,body\na,b\n", "--column"),
-        ("a.csv", b"sep=;", "--column"),
+        ("a.csv", b"sep=;", "empty"),
         ("a.csv", b"id\n1\n", "--column"),
         ("a.csv", b"A first text\nA second\n", "--column"),
     ],

@@ -2,8 +2,8 @@ import json
 
 import pandas as pd
 import pytest
-from samples import mia, people
-from test_guard import texts
+from support.corpus import texts
+from support.samples import mia, people
 
 from mia_core.defences.dedupe.find import find_duplicates
 

@@ -9,26 +9,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import mia
+from support.corpus import CORPUS, GUARD, texts
+from support.paths import FIXTURES
+from support.samples import mia
 
 import mia_core
 from mia_core.defences.guard.building import build_index
 
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "guard_format_1.index"
+FORMAT_1 = FIXTURES / "guard_format_1.index"
 NOTE = "Zoé Straßer, née le 3 mai à Nîmes, suit un traitement contre l'asthme depuis 2019."
 
 
-def texts(count, seed, words=20):
-    rng = np.random.default_rng(seed)
-    letters = list("abcdefghijklmnopqrstuvwxyzéçœ")
-    return [
-        " ".join("".join(rng.choice(letters, rng.integers(1, 12))) for _ in range(words))
-        for _ in range(count)
-    ]
-
-
-CORPUS = texts(400, 0)
-GUARD = mia_core.Guard(build_index(lambda: CORPUS, "corpus").content)
 DISGUISES = [
     str,
     str.upper,

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import mia
-from test_guard import CORPUS, GUARD
+from support.corpus import CORPUS, GUARD
+from support.samples import mia
 
 from mia_core import Monitor
 from mia_core.demo.requests import day_with_two_attacks, ordinary_requests

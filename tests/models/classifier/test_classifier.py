@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
-from samples import codes, flags, mia, people, write_csvs
 from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import accuracy_score, roc_auc_score
@@ -13,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
+from support.samples import codes, flags, mia, people, write_csvs
 
 import mia_core
 

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-import tiny
 from pypdf import PdfReader
-from samples import codes, mia, values_of
 from sklearn.metrics import roc_auc_score
-from tiny import torch
+from support import tiny
+from support.samples import codes, mia, values_of
+from support.tiny import torch
 
 import mia_core
 from mia_core.models.language import rewording, scoring
@@ -18,6 +18,8 @@ from mia_core.models.language.extraction import complete_prefixes, prompt_length
 from mia_core.models.language.loading import load_causal, load_masked
 from mia_core.models.language.recipe import Recipe
 from mia_core.models.language.training import fine_tune
+
+pytestmark = pytest.mark.slow
 
 CANARIES, CONTROLS = tiny.sentences(8, 2), tiny.sentences(8, 3)
 MEMBERS, HOLDOUT = tiny.sentences(120, 0) + CANARIES * 16, tiny.sentences(120, 1) + CONTROLS

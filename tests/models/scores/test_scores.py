@@ -3,27 +3,10 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from samples import codes, mia
 from sklearn.metrics import roc_auc_score
+from support.samples import codes, mia, score_table
 
 import mia_core
-
-
-def score_table(gain, rows=1200, seed=0, shadows=0, reference=False):
-    """Records differ far more from each other than training moves any of them."""
-    rng = np.random.default_rng(seed)
-    ease, member = rng.normal(5, 1, rows).clip(2), np.arange(rows) % 2
-
-    def losses(saw):
-        return ease - gain * saw + rng.normal(0, 0.05, rows)
-
-    columns = {"member": member, "loss": losses(member)}
-    if reference:
-        columns["reference_loss"] = losses(0)
-    for number in range(shadows):
-        saw = rng.integers(0, 2, rows)
-        columns |= {f"shadow_{number}_loss": losses(saw), f"shadow_{number}_in": saw}
-    return pd.DataFrame(columns)
 
 
 def audit(table, **options):

@@ -1,24 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
-from samples import people, typed
 from scipy import stats
+from support.samples import people, played, typed
 
 import mia_core
-from mia_core.base.policy import Policy
-from mia_core.evidence.accusation import accusations
-from mia_core.evidence.attack import weigh_attack
-from mia_core.evidence.significance import excess_p_value, overall_p_value
-from mia_core.evidence.tail import tpr_at
-from mia_core.evidence.verdict import decide
-from mia_core.synthetic.attacks.game import MembershipGame
 
 
 def aucs(members, holdout, synthetic):
     tables = typed(members=members, holdout=holdout, synthetic=synthetic)
-    return {
-        attack.name: attack.auc for attack in MembershipGame(*tables.values(), seed=0).run().attacks
-    }
+    return {attack.name: attack.auc for attack in played(*tables.values(), seed=0).attacks}
 
 
 def test_every_attack_but_pairs_sees_a_copy():
@@ -82,65 +73,7 @@ def test_releases_that_cannot_leak_rarely_raise_an_alarm(name):
     table, runs = typed(members=population(rng))["members"], []
     for seed in range(20):
         parts = np.split(rng.permutation(len(table)), np.cumsum(sizes))
-        runs.append(MembershipGame(*map(table.take, parts), seed=seed).run())
+        runs.append(played(*map(table.take, parts), seed=seed))
     assert sum(run.p_value < 0.05 for run in runs) <= stats.binom.ppf(0.95, 20, 0.05)
     means = np.mean([[attack.auc for attack in run.attacks] for run in runs], axis=0)
     np.testing.assert_allclose(means, 0.5, atol=0.05)
-
-
-def test_the_p_value_holds_its_level_on_scores_of_every_shape():
-    rng, alarms = np.random.default_rng(0), 0
-    for _ in range(400):
-        scores = [
-            rng.normal(size=300),
-            rng.poisson(0.2, 300) * -1.0,
-            (rng.random(300) > 0.02) * 1.0,
-        ]
-        alarms += overall_p_value((s[:40], s[40:]) for s in scores) < 0.05
-    assert alarms <= 20
-
-
-def test_the_p_value_sees_a_tail_that_the_auc_misses():
-    members, holdout = (
-        stats.norm.ppf(np.linspace(0.001, 0.999, 1000)),
-        stats.norm.ppf(np.linspace(0.001, 0.999, 1000)),
-    )
-    members[::30] = -9
-    assert stats.mannwhitneyu(members, holdout).pvalue > 0.1
-    assert overall_p_value([(members, holdout)]) < 1e-6
-
-
-def test_excess_is_fishers_test():
-    expected = stats.fisher_exact([[30, 170], [4, 96]], alternative="greater").pvalue
-    assert excess_p_value(30, 200, 4, 100) == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(("holdout", "shift"), [(150, 0), (150, 1.5), (640, 1.5), (3000, 0.5)])
-def test_the_tpr_interval_counts_the_thresholds_own_error(holdout, shift):
-    rng, truth = np.random.default_rng(0), stats.norm.cdf(stats.norm.ppf(0.01) + shift)
-    found = [
-        tpr_at(rng.normal(-shift, 1, 1500), rng.normal(size=holdout), 0.01) for _ in range(300)
-    ]
-    assert np.mean([low <= truth <= high for low, high in (f.interval for f in found)]) > 0.92
-
-
-def test_a_rate_that_the_holdout_cannot_resolve_is_not_given():
-    attack = weigh_attack("a", "target", np.arange(50.0), np.arange(999.0))
-    assert (attack.tpr_at_1pct_fpr, attack.tpr_at_01pct_fpr) == (pytest.approx(0.1998), None)
-    assert tpr_at(np.arange(50.0), np.arange(99.0), 0.01) is None
-
-
-def test_precision_at_a_prior():
-    # Of 10,000 candidates, 100 are members: 50 of them are accused, with 99 outsiders.
-    attack = weigh_attack("a", "target", np.repeat([-1.0, 999.0], 50), np.arange(200.0))
-    (accusation,) = accusations((attack,), prior=0.01)
-    assert accusation.precision == pytest.approx(50 / 149)
-
-
-def test_an_estimate_exactly_at_its_limit_is_inconclusive():
-    attack = weigh_attack(
-        "a", "target", np.append([-1.0] * 5, np.arange(5.0, 195, 2)), np.arange(200.0)
-    )
-    verdict = decide((attack,), 0.5, Policy(max_exposed=5), [], 200)
-    assert attack.tpr_at_1pct_fpr == 0.05
-    assert (verdict.outcome, verdict.reasons[0].values) == ("inconclusive", {"rows_needed": None})

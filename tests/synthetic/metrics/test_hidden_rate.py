@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import noisy_copy, people, report, typed, values_of
 from scipy.spatial.distance import cdist
+from support.samples import noisy_copy, people, report, typed, values_of
 
 import mia_core
 from mia_core.space.points import Points

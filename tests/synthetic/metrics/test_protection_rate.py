@@ -7,13 +7,15 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from samples import codes, people, report, three_tables, values_of
 from scipy.spatial.distance import cdist
+from scipy.stats import hypergeom
+from support.samples import codes, people, report, three_tables, values_of
 
 from mia_core.api import load_study
 from mia_core.space.points import Points
-from mia_core.synthetic import auditor
-from mia_core.synthetic.metrics import distances
+from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.audit import audit_release
+from mia_core.synthetic.metrics.distances import opposite_distances
 
 seeds = st.integers(0, 10_000)
 
@@ -71,14 +73,13 @@ def test_the_same_inputs_and_seed_give_the_same_strict_json():
 
 
 @pytest.mark.parametrize("sizes", [(40, 130), (12, 2000)], ids=str)
-def test_each_draw_measures_to_a_subsample_of_equal_size(monkeypatch, sizes):
-    monkeypatch.setattr(distances, "_MOST_DRAWS", 30)
+def test_the_denominator_is_the_distance_to_a_subsample_of_equal_size(sizes):
     small, large = (np.random.default_rng(size).normal(size=(size, 3)) for size in sizes)
-    found = distances.opposite_distances(Points(small), Points(large), seed=7)
-    rng = np.random.default_rng(7)
-    draws = [rng.choice(len(large), len(small), replace=False) for _ in range(30)]
-    expected = np.column_stack([cdist(small, large[draw]).min(axis=1) for draw in draws])
-    np.testing.assert_allclose(found.members, expected, rtol=1e-9)
+    found = opposite_distances(Points(small), Points(large), seed=7)
+    # The j-th nearest row is the nearest of a subsample when it is drawn and no nearer one is.
+    none_nearer = hypergeom.pmf(0, len(large), np.arange(len(large) + 1), len(small))
+    expected = np.sort(cdist(small, large)) @ -np.diff(none_nearer)
+    np.testing.assert_allclose(found.members.mean(axis=1), expected, rtol=0.04)
     np.testing.assert_allclose(found.holdout[:, 0], cdist(large, small).min(axis=1), rtol=1e-9)
 
 
@@ -113,18 +114,12 @@ def test_ncp_is_capped_at_the_rank():
     assert saved["mia"] == report(**three_tables(), ncp="all", quick=True)["mia"]
 
 
-def test_a_change_of_ncp_computes_only_what_is_new(monkeypatch):
-    measured, measure = [], auditor.quick_view
-
-    def spy(*arguments, **options):
-        measured.append(options["ncp"])
-        return measure(*arguments, **options)
-
-    monkeypatch.setattr(auditor, "quick_view", spy)
-    session = auditor.Auditor(load_study(three_tables()))
-    for ncp in (5, 2, 4, "all", 4):
-        session.audit(ncp)
-    assert measured == [2, 3, 5, "all", 4]
+def test_a_change_of_ncp_measures_only_what_is_new():
+    assessment, steps = Assessment(load_study(three_tables())), []
+    audit_release(assessment, 5)
+    for ncp in (2, 4, "all", 4):
+        audit_release(assessment, ncp, lambda done, step: steps.append(step))
+    assert steps == ["Measuring distances (components: 4)"]
 
 
 def test_a_column_that_one_table_lacks_is_named_and_left_out():

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pypdf
 import pytest
-from samples import flags, judged, mia, people, report, write_csvs
+from support.samples import flags, judged, mia, people, report, write_csvs
 
 import mia_core
 from mia_core.api import load_study

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from disguises import disguised
-from samples import judged, people, report
 from scipy import stats
+from support.disguises import disguised
+from support.samples import judged, people, report
 
 import mia_core
 from mia_core.api import load_study

@@ -6,8 +6,8 @@ import zipfile
 import numpy as np
 import openpyxl
 import pytest
-from registry import CLEAN, as_csv, study_of
-from test_forms import FORMS
+from support.forms import FORMS
+from support.registry import CLEAN, as_csv, study_of
 
 from mia_core import InputError
 from mia_core.tables.reading import limits

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from registry import study_of
+from support.registry import study_of
 
 from mia_core.tables.export import frame_to_csv
 from mia_core.tables.reading.read import Upload

@@ -3,8 +3,8 @@ import json
 
 import pandas as pd
 import pytest
-from registry import CLEAN, column, found, study_of
-from samples import mia
+from support.registry import CLEAN, column, found, study_of
+from support.samples import mia
 
 from mia_core import InputError
 from mia_core.tables.reading.read import Upload

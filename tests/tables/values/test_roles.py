@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from registry import as_csv, column, found, study_of
-from samples import codes, flags, mia, people, report, three_tables, values_of, write_csvs
+from support.registry import as_csv, column, found, study_of
+from support.samples import codes, flags, mia, people, report, three_tables, values_of, write_csvs
 
 from mia_core import InputError
 

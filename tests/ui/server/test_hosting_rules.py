@@ -2,11 +2,12 @@ import gzip
 import threading
 import time
 import tomllib
-from pathlib import Path
 
 import pytest
-from samples import mia, people
+import streamlit as st
 from streamlit.web import cli
+from support.paths import ROOT
+from support.samples import mia, people
 
 from mia_core.base.errors import InputError
 from mia_core.base.progress import silent
@@ -16,8 +17,7 @@ from mia_core.models.language.plan import Plan
 from mia_core.tables.reading import limits
 from mia_core.tables.reading.read import Upload, read_table
 from mia_core.texts.corpus import read_corpus
-from mia_core.ui.server import login as gate
-from mia_core.ui.server import settings, site
+from mia_core.ui.server import login, settings, site, streamlit_internals
 from mia_core.ui.server.job_queue import turn
 from mia_core.ui.server.settings import Hosting, Limits
 from mia_core.ui.session.model_workspace import ModelWorkspace
@@ -69,9 +69,10 @@ def streamlit_run(monkeypatch, tmp_path):
         if text is not None:
             file.write_text(text)
         options = {"server.address": address, "secrets.files": [str(file)]}
-        monkeypatch.setattr(site.config, "get_option", options.get)
-        monkeypatch.setattr(site.config, "set_option", options.__setitem__)
-        monkeypatch.setattr(site.config, "on_config_parsed", lambda *a, **k: None)
+        monkeypatch.setattr(st, "get_option", options.get)
+        monkeypatch.setattr(
+            streamlit_internals, "pin_options", lambda pinned: options.update(pinned())
+        )
         site.prepare()
         return options
 
@@ -107,12 +108,15 @@ def test_the_environment_does_not_open_mia(launch, monkeypatch):
         (USERS, "under [auth]"),
         (AUTH, "allowed_users"),
         (AUTH + "[hosting]\nallowed_users = []", "allowed_users"),
-        (AUTH + '[hosting]\nallowed_users = "kim@example.org"', "must be a list"),
+        (
+            AUTH + '[hosting]\nallowed_users = "kim@example.org"',
+            "Expected `array | null`, got `str` - at `allowed_users`",
+        ),
         (AUTH + '[hosting]\nallowed_users = ["*@example.org"]', "without wildcards"),
-        (AUTH + USERS + "max_row = 5", "“max_row” is not a setting"),
-        (AUTH + USERS + "max_jobs = 0", "1 or more"),
-        (AUTH + USERS + "max_rows = 1000", "5,000 or more"),
-        (AUTH + USERS + "max_jobs = true", "1 or more"),
+        (AUTH + USERS + "max_row = 5", "unknown field `max_row`"),
+        (AUTH + USERS + "max_jobs = 0", ">= 1 - at `max_jobs`"),
+        (AUTH + USERS + "max_rows = 1000", ">= 5000 - at `max_rows`"),
+        (AUTH + USERS + "max_jobs = true", "got `bool` - at `max_jobs`"),
         (AUTH.replace('"secret"', '""') + USERS, "client_secret"),
         (AUTH.replace(SECRET, "short") + USERS, "could be guessed"),
         (AUTH.replace(f'{SECRET}"', SECRET) + USERS, "not a valid TOML"),
@@ -121,7 +125,8 @@ def test_the_environment_does_not_open_mia(launch, monkeypatch):
         (AUTH.replace("/oauth2callback", "/") + USERS, "followed by /oauth2callback"),
         (AUTH.replace(ORIGIN, ORIGIN + ":443") + USERS, "default port"),
         (AUTH.replace(ORIGIN, ORIGIN + ":port") + USERS, "https://"),
-        ("auth = 1\n" + USERS, "as a section"),
+        (AUTH.replace(f'"{SECRET}"', f'["{SECRET}"]') + USERS, "cookie_secret"),
+        ("auth = 1\n" + USERS, "under [auth] are not valid"),
     ],
 )
 def test_doubtful_settings_start_nothing(launch, text, remedy):
@@ -139,7 +144,7 @@ def test_other_mistakes_start_nothing(launch, tmp_path):
 
 
 def test_the_manuals_example_needs_only_a_secret_and_shows_the_defaults():
-    manual = (Path(__file__).parents[1] / "docs" / "hosting.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "hosting.md").read_text(encoding="utf-8")
     example = tomllib.loads(manual.split("```toml")[1].split("```")[0])
     with pytest.raises(InputError, match="could be guessed"):
         settings.parse(example)
@@ -158,23 +163,23 @@ def test_streamlit_run_stops_rather_than_open(streamlit_run, address, text):
 def test_streamlit_run_takes_the_login_from_its_secrets(streamlit_run):
     options = streamlit_run("0.0.0.0", AUTH + USERS)
     assert options["server.allowedHosts"] == ["mia.example.org"]
-    login = site.hosting().login
-    assert login.allows("kim@EXAMPLE.org")
-    assert not login.allows("\N{KELVIN SIGN}im@example.org")
-    assert not login.allows("kim@example.org.invalid")
+    allows = site.hosting().login.allows
+    assert allows("kim@EXAMPLE.org")
+    assert not allows("\N{KELVIN SIGN}im@example.org")
+    assert not allows("kim@example.org.invalid")
 
 
 def test_a_login_expires_and_holds_for_one_site():
     claims = {"is_logged_in": True, "origin": ORIGIN, "iat": time.time()}
-    assert gate.is_current(claims, ORIGIN)
-    assert not gate.is_current(claims, "https://other.example.org")
-    assert not gate.is_current(claims | {"iat": claims["iat"] - gate.LOGIN_SECONDS - 1}, ORIGIN)
-    assert not gate.is_current(claims | {"iat": None}, ORIGIN)
+    assert login.is_current(claims, ORIGIN)
+    assert not login.is_current(claims, "https://other.example.org")
+    assert not login.is_current(claims | {"iat": claims["iat"] - login.LOGIN_SECONDS - 1}, ORIGIN)
+    assert not login.is_current(claims | {"iat": None}, ORIGIN)
 
 
 @pytest.mark.parametrize("flag", [None, False, "false"])
 def test_an_address_counts_only_once_verified(flag):
-    assert gate.verified_email({"email": "kim@example.org", "email_verified": flag}) is None
+    assert login.verified_email({"email": "kim@example.org", "email_verified": flag}) is None
 
 
 def test_no_way_in_loads_an_unlisted_model(tmp_path, monkeypatch):

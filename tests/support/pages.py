@@ -1,0 +1,55 @@
+"""The dashboard without a browser: the same scripts and state, and nothing drawn."""
+
+import html
+import re
+
+from streamlit.testing.v1 import AppTest
+
+from support.paths import ROOT
+
+
+class Pages:
+    def __init__(self):
+        self.app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=300)
+        self.run()
+
+    def run(self):
+        self.app.run()
+        assert not self.app.exception
+        assert "Something went wrong" not in self.text
+
+    def open(self, page):
+        self.app.switch_page(f"pages/{page}.py")
+        self.run()
+
+    def upload(self, name, *paths):
+        [uploader] = (u for u in self.app.file_uploader if u.key.startswith(f"file-{name}-"))
+        files = [(path.name, path.read_bytes(), "text/plain") for path in paths]
+        uploader.set_value(files if uploader.accept_multiple_files else files[0])
+        self.run()
+
+    def upload_all(self, paths):
+        for name, path in paths.items():
+            self.upload(name, path)
+
+    def widget(self, kind, label):
+        return next(widget for widget in self.app.get(kind) if label in widget.label)
+
+    def click(self, label):
+        self.widget("button", label).click()
+        self.run()
+
+    @property
+    def lead(self):
+        return _plain(next(body for body in self._markup() if " lead" in body[:40]))
+
+    @property
+    def text(self):
+        return " ".join(_plain(body) for body in self._markup() if not body.startswith("<style"))
+
+    def _markup(self):
+        return [element.proto.body for element in self.app.get("html")]
+
+
+def _plain(markup):
+    return html.unescape(re.sub("<[^>]*>", " ", markup))
