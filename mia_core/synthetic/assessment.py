@@ -90,10 +90,12 @@ class Assessment:
         findings = check_validity(study, self._identities, self.population, quick=self.is_quick)
         findings += study.findings
         for column, met in study.row_numbers.items():
+            values = {"column": column, "members": met}
             # They are no coincidence when each sits on the row made from that member.
-            is_real = met == members and self.is_paired
-            code = "identifiers_released" if is_real else "identifiers_renumbered"
-            findings.append(Finding(code, {"column": column, "members": met}))
+            if met == members and self.is_paired:
+                findings.append(Finding("identifiers_released", values))
+            else:
+                findings.append(Finding("identifiers_renumbered", values))
         if not self.is_paired:
             is_same_size = members == len(study.tables["synthetic"])
             findings.append(Finding("unpaired", {"reason": "order" if is_same_size else "size"}))

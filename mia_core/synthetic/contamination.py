@@ -1,12 +1,16 @@
 """Whether the generator saw the holdout. Members then look like outsiders, whatever leaks."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
-from mia_core.base.arrays import Floats
+from mia_core.base.arrays import Array, Floats
 from mia_core.base.findings import Finding
 from mia_core.evidence.significance import excess_p_value
 from mia_core.space.neighbours import Neighbours, nearest, nearest_others
+from mia_core.space.points import Points
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.population import Population
@@ -22,6 +26,8 @@ _TWIN_SHARES = (0.01, 0.1)
 # The times more twins than expected, and the p-value of that, which prove it or ask the user.
 _PROOF, _SUSPICION = (1.5, 1e-4), (1.1, 1e-3)
 _DENSITIES = 5
+# A column has rare levels when those of so few rows hold this share of all.
+_RARE_LEVELS = (3, 0.05)
 # Exact ranks space the real rows evenly, so any new row would look like a twin.
 _RANK_KNOTS = 21
 _MOST_ROWS, _MOST_ROWS_OF_LARGE_TABLE = 4_000, 1_000
@@ -96,10 +102,19 @@ def _holdout_twins(candidates: Candidates, release: Table) -> list[tuple[int, fl
         share,
         candidates.seed,
         rank_knots=_RANK_KNOTS,
-        fitted=None if is_large else candidates.projection,
     )
+    spaces: list[Callable[[], tuple[Points, Points]]] = [knowledge.ranked_points]
+    # Whitening weighs a level by its real rows, which sets a new row of a rare level apart from all
+    # but those: it would look like their twin.
+    kept = [name for name, cells in candidates.table.columns.items() if not _has_rare_levels(cells)]
+    if kept and not is_large:
+        fitted = candidates.projection if len(kept) == len(drawn.columns) else None
+        ours, theirs = candidates.table.select(kept), drawn.select(kept)
+        spaces.append(
+            replace(knowledge, candidates=ours, release=theirs, fitted=fitted).whitened_points
+        )
     counts = []
-    for space in (knowledge.ranked_points, knowledge.whitened_points)[: 1 if is_large else 2]:
+    for space in spaces:
         real, released = space()
         found = nearest(released, real, _NEIGHBOURS)
         usual_ratios, usual_radii = _ratios(nearest_others(real, _NEIGHBOURS, scored))
@@ -115,6 +130,11 @@ def _holdout_twins(candidates: Candidates, release: Table) -> list[tuple[int, fl
             expected = ((twins + 1) / (rows + 1))[strata].sum() * (1 - share)
             counts.append((int((~candidates.is_member[twinned]).sum()), float(expected)))
     return counts
+
+
+def _has_rare_levels(cells: Array) -> bool:
+    rows, share = _RARE_LEVELS
+    return cells.dtype.kind == "i" and bool((np.bincount(cells)[cells] <= rows).mean() > share)
 
 
 def _ratios(found: Neighbours) -> tuple[Floats, Floats]:

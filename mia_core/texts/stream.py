@@ -29,6 +29,8 @@ _BINARY = re.compile(r"[\0\x01-\x06\x10-\x19]")
 _MOST_CHARACTERS = 10_000_000
 # The encoding of a stream is that of its start.
 _HEAD_BYTES = 1 << 22
+# Neither the middle of a character of UTF-8, nor the second half of one of UTF-16.
+_CHARACTER_START = re.compile(rb"[^\x80-\xbf\xdc-\xdf][^\xdc-\xdf]")
 
 
 @dataclass(frozen=True)
@@ -110,10 +112,8 @@ class TextFile:
         head = file.read(size)
         file.seek(0)
         if len(head) == size:
-            # In every encoding, a character ends there.
-            head = head[
-                : next((n for n in range(size - 4, 0, -4) if head[n : n + 2].isascii()), size)
-            ]
+            starts = (n for n in range(size // 4 * 4 - 4, 0, -4) if _CHARACTER_START.match(head, n))
+            head = head[: next(starts, size)]
         match = decode(head, self.name)
         self._assumed_encoding = assumed_encoding(match)
         return io.TextIOWrapper(file, match.encoding, newline="")

@@ -102,6 +102,9 @@ def test_an_absent_scheduler_or_extra_gets_one_message(monkeypatch):
 
 def test_joblib_still_sends_jobs_to_a_cluster_of_one_thread():
     options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
-    with distributed.Client(processes=False, host="127.0.0.1", **options), dask_backend():
+    with (
+        distributed.Client(processes=False, host="127.0.0.1", protocol="tcp://", **options),
+        dask_backend(),
+    ):
         [thread] = Parallel(-1)([delayed(lambda: threading.current_thread().name)()])
     assert thread.startswith("Dask")

@@ -6,6 +6,8 @@ import pytest
 from support.samples import judged, noisy_copy, people
 
 import mia_core
+from mia_core.api import load_study
+from mia_core.synthetic.assessment import Assessment
 from mia_core.tables.split import split_table
 from mia_core.ui.session.workspace import Workspace
 
@@ -69,3 +71,11 @@ def test_strangers_are_no_twins_in_a_table_of_one_quantity(levels):
         }
     )
     assert judged(frame[:800], frame[800:1600], frame[1600:]) == ("pass", [])
+
+
+def test_strangers_are_no_twins_among_thousands_of_rare_levels():
+    rng, shares = np.random.default_rng(0), np.arange(1, 3001) ** -0.7
+    codes = rng.choice(3000, 6000, p=shares / shares.sum())
+    frame = people(6000, 0)[["age", "sex", "weight"]].assign(postcode=10_000 + codes)
+    tables = {"members": frame[:2000], "holdout": frame[2000:4000], "synthetic": frame[4000:]}
+    assert [finding.code for finding in Assessment(load_study(tables)).findings] == ["unpaired"]

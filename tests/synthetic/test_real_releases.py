@@ -11,6 +11,7 @@ from mia_core.synthetic.metrics.closeness import measure_closeness
 
 
 @pytest.mark.parametrize(("dataset", "raw_tolerance"), [("aids", 0.0001), ("wbcd", 0.002)])
+@pytest.mark.slow
 def test_every_expected_value(real_data, dataset, raw_tolerance):
     expected = pd.read_csv(real_data / "expected.csv").query("dataset == @dataset")
     assert len(expected) > 40

@@ -7,7 +7,7 @@ from mia_core.base.i18n import _
 from mia_core.evidence.power import detectable_protection
 from mia_core.report.common import charts, facts, law, reading, sections, validity
 from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Statement, Text
-from mia_core.report.common.findings import word_finding
+from mia_core.report.common.findings import WORDINGS, word_finding
 from mia_core.report.common.reading import roles_summary
 from mia_core.report.common.terms import variant_name
 from mia_core.report.compare.section import comparison_section
@@ -74,8 +74,12 @@ def _subject(result: ReleaseAudit) -> Iterator[Block]:
 
 
 def _validity(result: ReleaseAudit) -> Iterator[Block]:
-    checks = [word_finding(f) for f in result.findings if f.code in validity.WORDINGS]
-    yield from checks
+    # A later version's findings have no section of their own.
+    yield from (
+        word_finding(f)
+        for f in result.findings
+        if f.code in validity.WORDINGS or f.code not in WORDINGS
+    )
     members, holdout = result.inputs["members"], result.inputs["holdout"]
     if result.parameters.quick:
         yield Text(

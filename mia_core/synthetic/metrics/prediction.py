@@ -17,7 +17,7 @@ _MOST_ROWS = 20_000
 
 @dataclass(frozen=True)
 class Prediction:
-    """Distances on the holdout; ``metric`` is balanced_accuracy or r2."""
+    """Scores on the holdout; ``metric`` is balanced_accuracy or r2."""
 
     target: str
     metric: str

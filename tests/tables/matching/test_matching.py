@@ -201,6 +201,7 @@ def test_the_distances_are_scipy_s():
     assert largest_gap(*counts) == pytest.approx(stats.ks_2samp(first, second).statistic)
 
 
+@pytest.mark.slow
 def test_under_random_disguises_members_never_pass_and_strangers_hardly_fail():
     copies, strangers = [], []
     for seed in range(20):

@@ -75,7 +75,9 @@ class _Costs:
         moved = np.flatnonzero((kept != best) & self._is_telling)
         luck = 2 * np.sqrt(2 * self._freedom[moved, best[moved]]).sum()
         gain = (self.matrix[moved, kept[moved]] - self.matrix[moved, best[moved]]).sum()
-        return bool(gain > 3 * _CLEARLY + luck and self.theirs[moved].sum() > _MOST_IN_DOUBT)
+        shares = self.theirs[moved]
+        is_common = (shares >= 0.5 / np.count_nonzero(self.theirs)) | (shares > _MOST_IN_DOUBT)
+        return bool(gain > 3 * _CLEARLY + luck and shares[is_common].sum() > _MOST_IN_DOUBT)
 
     def is_corroborated(self, kept: Ints, best: Ints) -> bool:
         """A poor generator can have the shares the wrong way round, but not the dependence too."""
