@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run llm test lint messages schema pins
+.PHONY: run llm test quick lint messages schema pins
 
 run: .venv/.runtime
 	$(BIN)/mia
@@ -10,6 +10,9 @@ llm: .venv/.llm
 
 test: .venv/.development
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal --durations 10
+
+quick: .venv/.development
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal -m "not browser and not slow"
 
 lint: .venv/.development
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from mia_core.base.arrays import Array, Floats, first_rows, group_equal_rows
+from mia_core.base.scikit_learn import logistic_penalty
 from mia_core.defences.randomisation import Randomiser
 from mia_core.models.classifier.recipes import make_estimator
 
@@ -49,7 +50,7 @@ class Defended(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         for name, value in self.settings.items():
             match name, self.recipe:
                 case "weight_decay", "logistic":
-                    found["C"] = 1 / value
+                    found |= logistic_penalty(1 / value)
                 case "weight_decay", recipe:
                     found["alpha" if recipe == "mlp" else "l2_regularization"] = value
                 case "dropout", recipe:

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import saiph
 from scipy.spatial.distance import cdist
 from support.samples import people, typed
 
@@ -40,6 +39,7 @@ def with_towns(rows, seed, towns):
 
 
 def assert_agrees_with_saiph(frame, for_saiph):
+    saiph = pytest.importorskip("saiph", reason="saiph does not run on Python 3.14 or later")
     expected = saiph.fit_transform(for_saiph)[0].to_numpy()
     members = typed(members=frame)["members"]
     found = Projection(members).project(members, "all").coordinates

@@ -6,6 +6,7 @@ from scipy import special
 
 from mia_core.base.arrays import Floats, Mask
 from mia_core.base.i18n import later
+from mia_core.base.scikit_learn import logistic_penalty
 from mia_core.evidence.attack import AttackKind
 
 COMBINED = AttackKind(
@@ -28,7 +29,7 @@ def combined(scores: list[Floats], is_member: Mask) -> Floats:
     features -= features.mean(axis=0)
     # The rows are already shuffled, and these folds each keep the share of members.
     odds = cross_val_predict(
-        LogisticRegression(C=0.3, max_iter=500),
+        LogisticRegression(**logistic_penalty(0.3), max_iter=500),
         features,
         is_member,
         cv=_FOLDS,

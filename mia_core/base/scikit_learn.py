@@ -1,0 +1,8 @@
+"""What differs between the supported versions of scikit-learn."""
+
+
+def logistic_penalty(c: float) -> dict[str, float]:
+    """Version 1.10, which needs Python 3.12, replaces ``C`` with its inverse."""
+    from sklearn.linear_model import LogisticRegression
+
+    return {"alpha": 1 / c} if "alpha" in LogisticRegression().get_params() else {"C": c}
