@@ -107,4 +107,4 @@ def test_joblib_still_sends_jobs_to_a_cluster_of_one_thread():
         dask_backend(),
     ):
         [thread] = Parallel(-1)([delayed(lambda: threading.current_thread().name)()])
-    assert thread.startswith("Dask")
+    assert "Dask" in thread
