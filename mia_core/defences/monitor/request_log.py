@@ -16,7 +16,7 @@ from mia_core.defences.monitor.rules import Monitor
 from mia_core.tables.column_names import Field, find_name, words
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Reading
-from mia_core.tables.values.booleans import read_truths
+from mia_core.tables.values.booleans import read_booleans
 from mia_core.tables.values.date_columns import read_dates
 from mia_core.tables.values.number_columns import read_numbers
 
@@ -133,7 +133,7 @@ def _read(
     blocked = np.zeros(len(times), dtype=bool)
     if any(words(name) == ["blocked"] for name in log.columns):
         cells = field("blocked").cells["members"]
-        blocked, is_known = read_truths(cells)
+        blocked, is_known = read_booleans(cells)
         refuse(field("blocked"), ~(is_known | cells.blank_rows()))
     names, prompts = (f.cells["members"].written().to_pylist() for f in (client, prompt))
     if empty := int(prompt.cells["members"].blank_rows().sum()):

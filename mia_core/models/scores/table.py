@@ -12,7 +12,7 @@ from mia_core.base.findings import Finding
 from mia_core.evidence.shadows import Shadows
 from mia_core.tables.column_names import Field, find_name, words
 from mia_core.tables.reading.read import RawTable
-from mia_core.tables.values.booleans import read_truths
+from mia_core.tables.values.booleans import read_booleans
 from mia_core.tables.values.number_columns import read_numbers
 from mia_core.tables.values.number_parsing import DecimalMark
 
@@ -74,7 +74,7 @@ class _Reader:
 
     def flags(self, name: str) -> Mask:
         self.unread.remove(name)
-        yes, is_known = read_truths(self._table.columns[name])
+        yes, is_known = read_booleans(self._table.columns[name])
         if len(bad := np.flatnonzero(~is_known)):
             raise InputError(
                 "In {file}, column {column} has cells that are neither 1 nor 0 ({cells}, the first "

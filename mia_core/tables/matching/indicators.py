@@ -11,7 +11,7 @@ import pyarrow as pa
 from mia_core.base.arrays import Mask
 from mia_core.tables.cells import Cells
 from mia_core.tables.column_names import Field, name_key
-from mia_core.tables.values.booleans import read_truths
+from mia_core.tables.values.booleans import read_booleans
 
 _CUT = re.compile(r"[_.=: ]+")
 # The level of a row without any indicator: the one that was dropped, or a gap.
@@ -63,7 +63,7 @@ def _as_flag(cells: Cells) -> Mask | None:
         return cells.floats == 1 if np.isin(cells.floats, (0, 1)).all() else None
     if len(cells.texts) > 2:
         return None
-    is_on, is_read = read_truths(cells)
+    is_on, is_read = read_booleans(cells)
     return is_on if is_read.all() else None
 
 

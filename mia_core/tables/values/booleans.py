@@ -10,7 +10,7 @@ _YES = ("true", "yes", "oui", "vrai", "in", "member", "membre")
 _NO = ("false", "no", "non", "faux", "out", "holdout", "non-member", "non-membre")
 
 
-def read_truths(cells: Cells) -> tuple[Mask, Mask]:
+def read_booleans(cells: Cells) -> tuple[Mask, Mask]:
     """For each row, whether it says yes, and whether it says either."""
     values = cells.numbers.values("point")
     yes = spelling.is_among(cells.folded, _YES) | (values == 1)

@@ -45,7 +45,7 @@ class Categories:
 
 
 def read_categories(field: Field, findings: list[Finding]) -> Categories:
-    keys = _as_truths({part: level_keys(cells) for part, cells in field.cells.items()})
+    keys = _as_booleans({part: level_keys(cells) for part, cells in field.cells.items()})
     gaps = _gap_spellings({part: cells.folded for part, cells in field.cells.items()})
     for part, cells in field.cells.items():
         keys[part] = pc.if_else(spelling.is_among(cells.folded, gaps), "", keys[part])
@@ -94,19 +94,19 @@ def level_keys(cells: Cells) -> pa.Array:
     return keys
 
 
-def _as_truths(keys: dict[Part, pa.Array]) -> dict[Part, pa.Array]:
+def _as_booleans(keys: dict[Part, pa.Array]) -> dict[Part, pa.Array]:
     """When every table holds only ways of saying yes and no, 1 and 0 stand for them all."""
     if any(len(texts) > 64 for texts in keys.values()):
         return keys
     gaps = {*spelling.GAP_MARKS, *spelling.GAP_WORDS}
-    truths = {}
+    booleans = {}
     for part, texts in keys.items():
         said = set(texts.to_pylist()) - gaps
         meanings = next((m for m in (_TRUTH_WORDS, *_TRUTH_LETTERS) if said <= m.keys()), None)
         if meanings is None:
             return keys
-        truths[part] = pa.array([meanings.get(key, key) for key in texts.to_pylist()], pa.string())
-    return truths
+        booleans[part] = pa.array([meanings.get(key, key) for key in texts.to_pylist()], pa.string())
+    return booleans
 
 
 def _gap_spellings(folded: Mapping[Part, pa.Array]) -> tuple[str, ...]:
