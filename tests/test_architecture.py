@@ -1,7 +1,10 @@
 """Imports point back along the line that the data follows."""
 
 import ast
+import re
 from pathlib import Path
+
+from support.paths import ROOT
 
 import mia_core
 
@@ -64,3 +67,16 @@ def test_every_folder_says_what_belongs_there_and_stays_small():
     for marker in PACKAGE.rglob("__init__.py"):
         assert ast.get_docstring(ast.parse(marker.read_text(encoding="utf-8"))), marker
         assert len(list(marker.parent.glob("[!_]*.py"))) <= 15, marker.parent
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    def anchors(page):
+        titles = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+        return {"", *(re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles)}
+
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        links = re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+        for name, anchor in links:
+            target = page.parent / name if name else page
+            assert target.exists(), (page, name)
+            assert not anchor or anchor in anchors(target), (page, name, anchor)

@@ -105,7 +105,9 @@ def _as_booleans(keys: dict[Part, pa.Array]) -> dict[Part, pa.Array]:
         meanings = next((m for m in (_TRUTH_WORDS, *_TRUTH_LETTERS) if said <= m.keys()), None)
         if meanings is None:
             return keys
-        booleans[part] = pa.array([meanings.get(key, key) for key in texts.to_pylist()], pa.string())
+        booleans[part] = pa.array(
+            [meanings.get(key, key) for key in texts.to_pylist()], pa.string()
+        )
     return booleans
 
 
