@@ -31,4 +31,4 @@ def test_a_sweep_from_the_demo_to_avatars_that_the_product_reads_back(visit, tmp
     dashboard.open("Data")
     dashboard.upload({"members": avatars, "synthetic": avatars})
     expect(dashboard.part("upload-synthetic")).to_contain_text("1,200 rows, 10 columns")
-    expect(dashboard.main.locator(".grid tr", has_text="postcode")).to_contain_text("Category")
+    expect(dashboard.main.locator(".grid tr", has_text="postcode").last).to_contain_text("Category")
