@@ -141,11 +141,11 @@ class TextFile:
 
     def _rows(self, lines: Iterator[str]) -> Iterator[Record]:
         csv.field_size_limit(_MOST_CHARACTERS)
-        head, needed = (
-            list(islice(lines, HEAD_LINES)),
-            [self._column] if self._column else _USUAL_NAMES,
+        head = list(islice(lines, HEAD_LINES))
+        needed = set(map(name_key, [self._column] if self._column else _USUAL_NAMES))
+        layout = find_layout(
+            head, self.name, lambda row: not needed.isdisjoint(map(name_key, row)), _is_lone_name
         )
-        layout = find_layout(head, self.name, lambda name: name_key(name) in map(name_key, needed))
         self.header, self._titles = "".join(head[: layout.lines]), layout.titles
         names, consumed = [name.strip() for name in layout.names], list[str]()
         place = names.index(self._choose(names))
@@ -178,7 +178,7 @@ class TextFile:
         if self._column:
             return find_name(self._column, names, self.name)
         # A lone column will do, unless its name is an identifier's or may be the first text.
-        lone = names if len(names) == 1 and _LONE_NAME.fullmatch(names[0]) else []
+        lone = names if _is_lone_name(names) else []
         usual = [name for name in names if name.lower() in _USUAL_NAMES] or lone
         if len(usual) != 1:
             raise InputError(
@@ -194,6 +194,10 @@ class TextFile:
             "{file} is not a file of texts. Give one text a line (.txt), JSON Lines or CSV.",
             file=self.name,
         )
+
+
+def _is_lone_name(row: list[str]) -> bool:
+    return len(row) == 1 and bool(_LONE_NAME.fullmatch(row[0].strip()))
 
 
 def _is_binary(line: str) -> bool:

@@ -68,6 +68,11 @@ def test_texts_of_several_lines_survive(texts):
     assert list(read("a.jsonl", as_json_lines(texts).encode()).texts) == texts
 
 
+@pytest.mark.parametrize("texts", [["x; y", "z; w"], ["a|b"] * 9, ["note", "12", "text", "note"]])
+def test_a_lone_column_is_read_whatever_its_texts_hold(texts):
+    assert list(read("a.csv", "\n".join(["note", *texts]).encode()).texts) == texts
+
+
 def test_a_title_row_is_reported_and_lines_keep_their_numbers():
     corpus = read("a.csv", b"Export\nid,text\n1,a\n2,b\n")
     assert (corpus.texts, corpus.lines) == (("a", "b"), (3, 4))

@@ -48,16 +48,17 @@ class Layout:
     titles: int
 
 
-def find_layout(
-    lines: list[str], file: str, is_needed: Callable[[str], bool] | None = None
-) -> Layout:
-    """From the first ``HEAD_LINES`` lines. A first row that has a needed name is the header."""
+def find_layout(lines: list[str], file: str, *known_headers: Callable[[list[str]], bool]) -> Layout:
+    """From the first ``HEAD_LINES`` lines.
+
+    Free text tells little of its header, so a caller may give tests that know it, the surest first.
+    """
     declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
     lines = lines[bool(declared) :]
     separators = declared[1] if declared else _SEPARATORS[::-1]
-    firsts = [_cut(lines, mark, file, 1) for mark in separators] if is_needed and lines else []
-    if named := [head for head in firsts if is_needed and any(map(is_needed, head.rows[0]))]:
-        head, header = max(named, key=lambda head: len(head.rows[0])), 0
+    heads = [_cut(lines, mark, file) for mark in separators] if known_headers else []
+    if known := next(filter(None, (_known_header(heads, test) for test in known_headers)), None):
+        head, header = known
     else:
         head = _cut(lines, declared[1], file) if declared else _sniff(lines, file)
         if not any(cell.strip() for row in head.rows for cell in row):
@@ -74,11 +75,24 @@ def read_rows(lines: Iterable[str], separator: str, *, exactly: bool = False) ->
     return csv.reader(lines, delimiter=separator, skipinitialspace=is_padded, strict=exactly)
 
 
-def _cut(lines: list[str], separator: str, file: str, rows: int = HEAD_ROWS) -> _Head:
+def _known_header(
+    heads: list[_Head], test: Callable[[list[str]], bool]
+) -> tuple[_Head, int] | None:
+    """The earliest row that passes and is wider than any title above, at its widest."""
+    found = [
+        (head, place)
+        for head in heads
+        for place, row in enumerate(head.rows)
+        if test(row) and all(len(above) < len(row) for above in head.rows[:place])
+    ]
+    return min(found, key=lambda at: (at[1], -len(at[0].rows[at[1]])), default=None)
+
+
+def _cut(lines: list[str], separator: str, file: str) -> _Head:
     reader = read_rows(lines, separator)
     head = _Head(separator, [], [])
     try:
-        for row in islice(reader, rows):
+        for row in islice(reader, HEAD_ROWS):
             head.rows.append(row)
             head.ends.append(reader.line_num)
     except csv.Error:
