@@ -9,18 +9,24 @@ from mia_core.ui.shell import shell
 
 def main() -> None:
     with shell():
-        pages = [
-            st.Page("pages/data.py", title=_("Data"), icon="🗂️", default=True),
-            st.Page("pages/protection.py", title=_("Protection"), icon="🛡️"),
-            st.Page("pages/hidden_rate.py", title="Hidden Rate", icon="🎭"),
-            st.Page("pages/attacks.py", title=_("Attacks"), icon="🎯"),
-            st.Page("pages/explore.py", title=_("Explore k"), icon="🎚️"),
-            st.Page("pages/compare.py", title=_("Compare"), icon="⚖️"),
-            st.Page("pages/models.py", title=_("Models"), icon="🤖"),
-            st.Page("pages/defences.py", title=_("Defences"), icon="🧱"),
-            st.Page("pages/report.py", title=_("Report"), icon="📄"),
-            st.Page("pages/learn.py", title=_("Learn"), icon="💡"),
-        ]
+        pages = {
+            _("Audit a release"): [
+                st.Page("pages/data.py", title=_("Data"), icon="🗂️", default=True),
+                st.Page("pages/protection.py", title=_("Protection"), icon="🛡️"),
+                st.Page("pages/hidden_rate.py", title="Hidden Rate", icon="🎭"),
+                st.Page("pages/attacks.py", title=_("Attacks"), icon="🎯"),
+            ],
+            _("Improve it"): [
+                st.Page("pages/explore.py", title=_("Explore k"), icon="🎚️"),
+                st.Page("pages/compare.py", title=_("Compare"), icon="⚖️"),
+            ],
+            _("Audit a model"): [
+                st.Page("pages/models.py", title=_("Models"), icon="🤖"),
+                st.Page("pages/defences.py", title=_("Defences"), icon="🧱"),
+            ],
+            _("File the evidence"): [st.Page("pages/report.py", title=_("Report"), icon="📄")],
+            _("Get the idea"): [st.Page("pages/learn.py", title=_("Learn"), icon="💡")],
+        }
         st.navigation(pages, expanded=True).run()
 
 

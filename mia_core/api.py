@@ -31,7 +31,7 @@ from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.audit import audit_release
 from mia_core.synthetic.comparison import distinct_name
 from mia_core.synthetic.sweep.result import Sweep
-from mia_core.synthetic.sweep.sweeper import Sweeper, SweepSettings
+from mia_core.synthetic.sweep.sweeper import Sweeper
 from mia_core.tables.align import align
 from mia_core.tables.choices import for_each_release
 from mia_core.tables.frames import to_frame
@@ -240,15 +240,13 @@ def open_sweep(tables: Mapping[Part, RawTable], reading: Reading, ncp: Ncp, seed
     return Sweeper(real_study(tables, reading, seed), ncp=ncp, seed=seed)
 
 
-def run_sweep(
-    sweeper: Sweeper, settings: SweepSettings, own: Assessment | None, progress: Progress = silent
+def beside_own_release(
+    sweep: Sweep, own: Assessment, target: str | None, progress: Progress = silent
 ) -> Sweep:
-    """``own`` is the user's release, to show beside the avatars."""
-    sweep = sweeper.sweep(settings, progress)
-    if own is None:
-        return sweep
-    progress(1, _("Auditing your own release"))
-    appraisal = appraise_given(own, sweeper.ncp, settings.policy, settings.target)
+    """The user's release, judged as the sweep's avatars were."""
+    if not own.has_played(sweep.known):
+        progress(1, _("Auditing your own release"))
+    appraisal = appraise_given(own, sweep.ncp, sweep.policy, sweep.known, target)
     return replace(sweep, own_release=appraisal)
 
 

@@ -11,7 +11,7 @@ from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.export import frame_to_csv
 from mia_core.ui.session import current, state
-from mia_core.ui.widgets import attacks, blocks, policy
+from mia_core.ui.widgets import attacks, blocks, downloads, policy
 from mia_core.ui.widgets.results import verdict
 
 
@@ -56,10 +56,13 @@ def show_personal_list() -> None:
         blocks.note(
             _("This list discloses the very people whom it names. It is never part of a report.")
         )
-        if st.checkbox(_("I need this list, and will handle it as personal data")):
-            content = frame_to_csv(list_exposed(workspace.assessment(), workspace.known))
-            name = "PERSONAL-DATA_exposed_members.csv"
-            st.download_button(_("Download the list"), content, name, "text/csv", on_click="ignore")
+        label = _("I need this list, and will handle it as personal data")
+        if st.checkbox(label, key=state.widget_key("exposed-list")):
+            downloads.download(
+                _("Download the list"),
+                "PERSONAL-DATA_exposed_members.csv",
+                lambda: frame_to_csv(list_exposed(workspace.assessment(), workspace.inputs.known)),
+            )
 
 
 st.title(_("What could someone really do?"))
@@ -71,13 +74,13 @@ if audit := current.current_audit():
     if audit.p_value is not None and (holdout := audit.inputs["holdout"]):
         st.header(_("The attacks"))
         if is_live:
-            policy.known_columns_picker()
+            policy.known_columns_picker(state.workspace().assessment().study)
         attacks.show_attacks(audit, audit.p_value, holdout.rows)
-    if audit.accusations:
+    if wording.valid_accusations(audit):
         show_precision(audit)
     if audit.exposure:
         show_exposure(audit.exposure)
-    if audit.accusations and is_live:
+    if wording.valid_accusations(audit) and is_live:
         show_personal_list()
     if is_live:
         policy.policy_editor()

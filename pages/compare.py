@@ -4,18 +4,18 @@ import streamlit as st
 
 from mia_core.base.i18n import _
 from mia_core.report.common.blocks import Statement
-from mia_core.report.common.findings import word_finding
 from mia_core.report.compare.charts import releases_curves, releases_frontier
 from mia_core.report.compare.text import (
     comparison_usefulness_table,
     differences_table,
     ranking,
+    release_findings,
     releases_table,
 )
 from mia_core.report.release.appraisals import usefulness_note
 from mia_core.synthetic.comparison import Comparison
 from mia_core.ui.release import comparing
-from mia_core.ui.session import state
+from mia_core.ui.session import current, state
 from mia_core.ui.widgets import blocks, controls
 from mia_core.ui.widgets.loading import offer_data
 
@@ -37,12 +37,10 @@ def show(comparison: Comparison) -> None:
     st.header(_("Usefulness"))
     blocks.table(comparison_usefulness_table(comparison))
     blocks.note(usefulness_note())
-    for entry in comparison.releases:
-        for statement in map(word_finding, entry.findings):
-            if statement.tone != "info":
-                blocks.callout(
-                    Statement(statement.tone, f"{entry.name} – {statement.text}", statement.detail)
-                )
+    if found := release_findings(comparison):
+        st.header(_("What was found in each release"))
+    for statement in found:
+        blocks.callout(statement)
     if any(entry.appraisal.verdict == "inconclusive" for entry in comparison.releases):
         blocks.note(
             _("To match columns or to make a declaration, load that release on the Data page.")
@@ -50,19 +48,18 @@ def show(comparison: Comparison) -> None:
 
 
 st.title(_("Which release is safest?"))
-lead, workspace = st.container(), state.workspace()
-if {"members", "holdout"} <= workspace.tables.keys():
-    comparing.release_picker()
-with lead:
-    comparison = comparing.current_comparison()
-    if comparison:
-        blocks.callout(ranking(comparison), lead=True)
-    elif workspace.tables:
-        text = _("A comparison needs the members, a holdout and two releases or more.")
-        blocks.callout(
-            Statement("info", text, _("All the releases must come from those members.")), lead=True
-        )
-    else:
-        offer_data()
-if comparison:
-    show(comparison)
+workspace = state.workspace()
+comparing.add_demo_rivals()
+ranked = current.current_ranking()
+if ranked.comparison:
+    blocks.callout(ranking(ranked.comparison), lead=True)
+elif workspace.inputs.tables and not workspace.inputs.refused:
+    text = _("A comparison needs the members, a holdout and two releases or more.")
+    detail = _("All the releases must come from those members.")
+    blocks.callout(Statement("info", text, detail), lead=True)
+else:
+    offer_data()
+if workspace.inputs.has("members", "holdout") or workspace.inputs.rivals:
+    comparing.release_picker(ranked)
+if ranked.comparison:
+    show(ranked.comparison)

@@ -28,7 +28,10 @@ def show_status() -> Study | None:
             blocks.table(coverage_table(workspace.saved.coverage))
         blocks.table(roles_table(workspace.saved.columns))
         return None
-    if not workspace.is_ready:
+    if refusal := loading.refusal_statement(workspace.inputs):
+        blocks.callout(refusal, lead=True)
+        return None
+    if not workspace.inputs.is_ready:
         blocks.callout(
             Statement(
                 "info",
@@ -40,14 +43,13 @@ def show_status() -> Study | None:
         return None
     try:
         with progress_bar() as progress:
-            if not workspace.is_aligned:
-                progress(0, _("Preparing the tables"))
-            study, findings = workspace.assessment().study, workspace.assessment().findings
+            assessment = workspace.assessment(progress)
+            study, findings = assessment.study, assessment.findings
     except ChoiceNeeded as needed:
         columns.ask(needed)
         return None
     except InputError as error:
-        blocks.callout(Statement("bad", str(error)), lead=True)
+        blocks.refusal(error, lead=True)
         return None
     text = _(
         "Ready: {synthetic} synthetic rows will be compared with {members} members.",
@@ -91,7 +93,6 @@ st.title(_("What am I auditing?"))
 status = st.container()
 
 st.header(_("Your tables"))
-loading.translate_uploaders()
 explanations = {
     "members": _("The real rows that the generator saw."),
     "holdout": _("Real rows that it did not see, from the same population."),
@@ -105,7 +106,7 @@ with status:
     study = show_status()
 if study:
     show_checks(study)
-if state.workspace().is_ready:
+if state.workspace().inputs.is_ready:
     st.header(_("Was every column tested?"))
     entries = study.coverage if study else ()
     if study:

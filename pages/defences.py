@@ -6,10 +6,9 @@ from mia_core.base.i18n import _
 from mia_core.report.model import defences
 from mia_core.ui.model import defending, serving
 from mia_core.ui.session import current
-from mia_core.ui.widgets import blocks, loading
+from mia_core.ui.widgets import blocks
 
 st.title(_("What lowers the risk, and by how much?"))
-loading.translate_uploaders()
 audit = current.current_model_audit()
 defending.lead(audit)
 if audit:

@@ -6,16 +6,17 @@ from mia_core.base.i18n import _
 from mia_core.generators.avatars import avatars_csv
 from mia_core.report.common import charts
 from mia_core.report.common.blocks import Statement
-from mia_core.report.common.verdict import TONES, outcome_name
-from mia_core.report.release.appraisals import usefulness_note
+from mia_core.report.common.verdict import TONES, attacker_sentence, outcome_name, policy_limits
+from mia_core.report.release.appraisals import appraisals_table, usefulness_note
 from mia_core.report.release.charts import distance_histograms
 from mia_core.report.sweep import charts as sweep_charts
 from mia_core.report.sweep import text as sweep_text
 from mia_core.synthetic.sweep.result import Sweep, SweepPoint
 from mia_core.ui.release import sweeping
 from mia_core.ui.release.neighbourhood import neighbourhood_map
-from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks, controls
+from mia_core.ui.session import current, state
+from mia_core.ui.widgets import blocks, controls, downloads
+from mia_core.ui.widgets.form import Form
 from mia_core.ui.widgets.loading import offer_data
 
 
@@ -46,6 +47,8 @@ def show_trade(sweep: Sweep) -> None:
         blocks.chart_card(
             _("Local cloaking"), explanation, sweep_charts.cloaking_by_k(sweep), "cloaking"
         )
+    if sweep.own_release:
+        blocks.table(appraisals_table("", {_("Your release"): sweep.own_release}))
     with st.expander(_("All the figures")):
         blocks.table(sweep_text.sweep_table(sweep))
         blocks.table(sweep_text.sweep_usefulness_table(sweep))
@@ -70,7 +73,7 @@ def show_point(sweep: Sweep, point: SweepPoint) -> None:
     variant, rates = state.choices().variant, point.repeats[0].mia
     if point.verdict:
         text = _("Verdict with k = {k}: {verdict}", k=point.k, verdict=outcome_name(point.verdict))
-        blocks.callout(Statement(TONES[point.verdict], text))
+        blocks.callout(Statement(TONES[point.verdict], text, attacker_sentence(sweep.known)))
     gauge_at, bars_at, roc_at = st.columns(3)
     if rates:
         with gauge_at:
@@ -91,48 +94,52 @@ def show_point(sweep: Sweep, point: SweepPoint) -> None:
 
 
 def show_avatars(sweep: Sweep, k: int) -> None:
-    sweeper = state.workspace().sweeper(sweep.ncp)
+    sweeper = state.workspace().sweeper()
     with st.container(border=True, key="neighbourhood"):
         neighbourhood_map(sweeper, k, sweep.seed)
     with st.container(horizontal=True, vertical_alignment="center"):
         download_at = st.container(width="content")
-        shuffled = not st.checkbox(_("Keep the members' order (for Hidden Rate, not for sharing)"))
-    download_at.download_button(
-        _("Download the avatars for k = {k}", k=k),
-        lambda: avatars_csv(
-            sweeper.generate(k, sweep.seed), sweeper.study, sweep.seed, shuffled=shuffled
-        ),
-        f"avatars_k{k}.csv",
-        "text/csv",
-        on_click="ignore",
-    )
+        label = _("Keep the members' order (for Hidden Rate, not for sharing)")
+        shuffled = not Form(state.workspace().form, "avatars").checkbox(label, "paired")
+    with download_at:
+        downloads.download(
+            _("Download the avatars for k = {k}", k=k),
+            f"avatars_k{k}.csv",
+            lambda: avatars_csv(
+                sweeper.generate(k, sweep.seed), sweeper.study, sweep.seed, shuffled=shuffled
+            ),
+        )
 
 
 st.title(_("Which k do I need?"))
-lead = st.container()
-has_data = "members" in state.workspace().tables
-sweep = sweeping.current_sweep()
+has_data, last = state.workspace().inputs.has("members"), current.current_sweep()
+sweep = last.current if last else None
 if sweep:
-    with lead:
-        blocks.callout(sweep_text.recommendation(sweep), lead=True)
-        blocks.findings(finding for finding in sweep.findings if finding.code == "split_for_sweep")
+    blocks.callout(sweep_text.recommendation(sweep), lead=True)
+elif last:
+    text = _("The sweep is out of date: run it again.")
+    blocks.callout(Statement("warning", text, sweeping.why_out_of_date(last)), lead=True)
 elif has_data:
-    with lead:
-        text = _("k is the number of real neighbours blended into each avatar.")
-        detail = _(
-            "A larger k protects more and keeps less. Run a sweep to see that trade on your data."
-        )
-        blocks.callout(Statement("info", text, detail), lead=True)
+    text = _("k is the number of real neighbours blended into each avatar.")
+    detail = _(
+        "A larger k protects more and keeps less. Run a sweep to see that trade on your data."
+    )
+    blocks.callout(Statement("info", text, detail), lead=True)
 else:
     offer_data()
 if has_data:
     sweeping.sweep_form()
 if sweep:
+    blocks.findings(finding for finding in sweep.findings if finding.code == "split_for_sweep")
     show_trade(sweep)
     st.header(_("Look at one k"))
     point = pick_point(sweep)
     show_point(sweep, point)
     if has_data:
         show_avatars(sweep, point.k)
+elif last and last.result:
+    with st.expander(_("The figures that are out of date")):
+        blocks.table(sweep_text.sweep_table(last.result))
+        blocks.bullets([attacker_sentence(last.result.known), *policy_limits(last.result.policy)])
 if has_data or sweep:
     blocks.note(sweep_text.method_notice())

@@ -5,11 +5,12 @@ import streamlit as st
 from mia_core.base.i18n import _, number, percent
 from mia_core.demo.lesson import swapped_example
 from mia_core.report.common import charts
+from mia_core.report.common.blocks import Statement
 from mia_core.report.common.findings import word_finding
 from mia_core.report.release.charts import hidden_rate_against_protection
+from mia_core.report.release.companions import companion_metrics
 from mia_core.report.release.headlines import hidden_rate_headline
-from mia_core.synthetic.metrics.closeness import ADVISED_DISTANCE, ADVISED_RATIO
-from mia_core.synthetic.metrics.hidden_rate import ADVISED_CLOAKING, ADVISED_HIDDEN_RATE
+from mia_core.synthetic.metrics.hidden_rate import ADVISED_HIDDEN_RATE
 from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import current, state
@@ -30,7 +31,7 @@ def show_gauges(result: ReleaseAudit) -> None:
             blocks.chart(
                 charts.gauge(view.hidden_rate, limit=ADVISED_HIDDEN_RATE), "dial", "Hidden Rate"
             )
-            blocks.note(advice(ADVISED_HIDDEN_RATE, 0), centred=True)
+            blocks.note(_("Target: above {value}", value=number(ADVISED_HIDDEN_RATE)), centred=True)
     with right:
         if view.mia:
             explanation = _("How hard it is to tell who was in the data.")
@@ -42,31 +43,16 @@ def show_gauges(result: ReleaseAudit) -> None:
 
 
 def show_companions(view: View) -> None:
-    release, holdout = view.synthetic_closeness, view.holdout_closeness
-    cards = [
-        (
-            _("Local cloaking"),
-            _("How many other avatars are as near to a typical member as their own."),
-            "–" if view.local_cloaking is None else number(view.local_cloaking, 1),
-            advice(ADVISED_CLOAKING, 0),
-        ),
-        (
-            _("Distance to closest"),
-            _("How far a typical synthetic row is from the nearest member."),
-            number(release.distance_to_closest, 2) if release else "–",
-            advice(ADVISED_DISTANCE, 1, holdout.distance_to_closest if holdout else None),
-        ),
-        (
-            _("Closest-distances ratio"),
-            _("Near 0, a synthetic row points to one member; near 1, to several."),
-            number(release.closest_distances_ratio, 2) if release else "–",
-            advice(ADVISED_RATIO, 1, holdout.closest_distances_ratio if holdout else None),
-        ),
-    ]
-    for column, (title, explanation, value, beside) in zip(st.columns(3), cards, strict=True):
+    for column, metric in zip(st.columns(3), companion_metrics(view), strict=True):
         with column, st.container(border=True, height="stretch"):
-            blocks.heading(title, explanation)
-            blocks.figure(value, beside)
+            blocks.heading(metric.name, metric.explanation)
+            beside = [] if metric.is_missed else [metric.advice]
+            if metric.holdout is not None:
+                beside.append(_("Holdout: {value}", value=number(metric.holdout, 2)))
+            value = "–" if metric.value is None else number(metric.value, metric.digits)
+            blocks.figure(value, " · ".join(beside))
+            if metric.is_missed:
+                blocks.callout(Statement("warning", metric.advice))
     blocks.note(
         _(
             "The targets are a vendor's advice, not law. The holdout's value shows how near real "
@@ -75,15 +61,9 @@ def show_companions(view: View) -> None:
     )
 
 
-def advice(value: float, digits: int, holdout: float | None = None) -> str:
-    text = _("Target: above {value}", value=number(value, digits))
-    return (
-        text if holdout is None else text + " · " + _("Holdout: {value}", value=number(holdout, 2))
-    )
-
-
 def show_example() -> None:
     st.header(_("Same Hidden Rate, very different leaks"))
+    blocks.note(_("This is a fictional example. It says nothing of your release."))
     with st.container(border=True, key="example"):
         left, right = st.columns([2, 3], gap="large")
         with left:
@@ -106,9 +86,9 @@ def show_example() -> None:
             }
             drawing = hidden_rate_against_protection({n: e.view for n, e in releases.items()})
             blocks.chart(drawing, "two-releases", _("Same Hidden Rate, very different leaks"))
-            for column, example in zip(st.columns(2), releases.values(), strict=True):
+            for column, (name, example) in zip(st.columns(2), releases.items(), strict=True):
                 with column:
-                    blocks.verdict_line(example.verdict)
+                    blocks.verdict_line(example.verdict, name)
 
 
 st.title(_("Why do the two metrics disagree?"))

@@ -95,8 +95,8 @@ def show_limits() -> None:
     st.header(_("4. The limits"))
     st.markdown(
         _(
-            "- **A good rate is not proof of anonymity.** It says that this test failed. Another "
-            "attack may succeed, today or later.\n"
+            "- **A good rate is not proof of anonymity.** It says that this attack could not "
+            "tell members from outsiders. Another may succeed, today or later.\n"
             "- **It is an average.** A release that copies one member in twenty still scores "
             "about 95. That is why the verdict comes from the attacks, and not from the rate.\n"
             "- **It depends on ncp.** Look at the rate across all values, not at the best one.\n"

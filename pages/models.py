@@ -6,25 +6,22 @@ from mia_core.base.i18n import _
 from mia_core.report.common.blocks import Statement
 from mia_core.ui.model import forms, steps
 from mia_core.ui.session import current, state
-from mia_core.ui.widgets import attacks, blocks, loading
-from mia_core.ui.widgets.results import verdict
+from mia_core.ui.widgets import attacks, blocks
 
 st.title(_("Did this model memorise its training data?"))
-loading.translate_uploaders()
 if audit := current.current_model_audit():
-    verdict(audit, lead=True)
-    if state.model_workspace().saved:
-        blocks.note(_("Saved report of {date}, read-only", date=audit.date))
-    elif state.model_workspace().is_demo:
-        blocks.note(_("This is a demo: every record is fictional."))
+    steps.lead(audit)
     attacks.show_reasons(audit)
     st.page_link("pages/defences.py", label=_("Try defences"), icon=":material/arrow_forward:")
     steps.two_sets(audit)
     steps.loss_baseline(audit)
     steps.calibrated_attacks(audit)
     steps.extraction(audit)
+    st.header(_("5. The report"))
     steps.report(audit)
     st.header(_("Audit another model"))
+elif state.model_workspace().is_out_of_date:
+    steps.out_of_date()
 else:
     text = _("A trained model can give away whose data it learnt from.")
     detail = _(

@@ -3,11 +3,10 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mia_core.base.findings import SMALLEST_GROUP, Finding
+from mia_core.base.findings import SMALLEST_GROUP
 from mia_core.base.i18n import _, short_number
 from mia_core.evidence.auc import Rate
 from mia_core.report.common import charts
-from mia_core.report.common.findings import word_finding
 from mia_core.report.common.terms import variant_name
 from mia_core.report.common.verdict import quick_notice, verdict_statement
 from mia_core.report.release.charts import distance_histograms, rate_across_ncp
@@ -16,7 +15,7 @@ from mia_core.synthetic.metrics.view import VARIANTS, ByVariant, Curves, Variant
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import current, state
 from mia_core.ui.widgets import blocks, controls
-from mia_core.ui.widgets.results import figures_area, settings
+from mia_core.ui.widgets.results import figures_area, settings, verdict
 
 
 def show_gauges(rates: ByVariant[Rate], chosen: Variant, limit: float) -> None:
@@ -94,8 +93,11 @@ def show_across_ncp(result: ReleaseAudit) -> None:
         blocks.findings(f for f in result.findings if f.code == "targets_sampled")
 
 
-def show_without_holdout() -> None:
-    blocks.callout(word_finding(Finding("no_holdout")), lead=True)
+def show_without_holdout(result: ReleaseAudit) -> None:
+    verdict(result, lead=True)
+    blocks.findings(
+        f for f in result.findings if f.code == "no_holdout" and f not in result.verdict_reasons[:1]
+    )
     st.page_link("pages/data.py", label=_("Add a holdout"), icon=":material/upload:")
     st.page_link(
         "pages/hidden_rate.py",
@@ -127,4 +129,4 @@ if first and (holdout := first.inputs["holdout"]):
             with across:
                 show_across_ncp(audit)
 elif first:
-    show_without_holdout()
+    show_without_holdout(first)

@@ -1,9 +1,14 @@
-"""What the user says about a release. All of it is optional, and none of it changes a figure."""
+"""What the user says about an audit. All of it is optional, and none of it changes a figure."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from typing import Literal, TypeAlias
 
 from mia_core.base.options import check_choice
+
+# What a demonstration's data is.
+Demo: TypeAlias = Literal["fictional", "public"]
+ABOUT_GENERATOR = ("generator", "vendor", "generator_settings")
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,18 @@ class Context:
     register: str = ""
     impact_assessment: str = ""
     review_date: str = ""
+    organisation: str = ""
+    author: str = ""
+    generator: str = ""
+    vendor: str = ""
+    generator_settings: str = ""
+
+    def for_other_data(self) -> "Context":
+        """Who audits still holds. The purpose and the references were those of the first data."""
+        return Context(organisation=self.organisation, author=self.author)
+
+    def for_other_release(self) -> "Context":
+        return replace(self, **dict.fromkeys(ABOUT_GENERATOR, ""))
 
 
 def parse_context(assignments: Iterable[str], start: Context) -> Context:

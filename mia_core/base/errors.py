@@ -17,15 +17,23 @@ class InputError(ValueError):
     def __str__(self) -> str:
         return _(self._message, **self._values)
 
+    def detached(self) -> Self:
+        """To be kept: its traceback and its cause would keep the file's content alive."""
+        self.__context__ = self.__cause__ = None
+        return self.with_traceback(None)
+
 
 class ChoiceNeeded(InputError):
     """The input can be read in several ways, and only the user knows which is right."""
 
     option = ""
     choices: tuple[str, ...] = ()
+    _is_listed = False
 
-    def of(self, option: str, choices: Iterable[str]) -> Self:
+    def of(self, option: str, choices: Iterable[str] = (), *, may_be_cells: bool = False) -> Self:
+        """Choices that may be cells are offered on the user's screen, but never in a message."""
         self.option, self.choices = option, tuple(choices)
+        self._is_listed = bool(self.choices) and not may_be_cells
         return self
 
     @property
@@ -33,10 +41,13 @@ class ChoiceNeeded(InputError):
         return super().__str__()
 
     def __str__(self) -> str:
+        flag = "--" + self.option.replace("_", "-")
+        if not self._is_listed:
+            return _("{question} The option is {flag}.", question=self.question, flag=flag)
         return _(
             "{question} Set {flag} (in Python, {option}) to one of {choices}.",
             question=self.question,
-            flag="--" + self.option.replace("_", "-"),
+            flag=flag,
             option=self.option,
             choices=self.choices,
         )

@@ -49,6 +49,14 @@ class Policy:
         later("Members copied verbatim, beyond chance: at most {limit}%."),
     )
 
+    @property
+    def is_loosened(self) -> bool:
+        return (
+            self.min_protection < Policy.min_protection
+            or self.max_exposed > Policy.max_exposed
+            or self.max_copies > Policy.max_copies
+        )
+
 
 LIMITS: dict[str, Limit] = {limit.name: limit.metadata["limit"] for limit in fields(Policy)}
 

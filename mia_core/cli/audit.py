@@ -1,6 +1,5 @@
 """`mia audit`."""
 
-import csv
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +14,11 @@ from mia_core.cli.auditing import audit_options, take_request
 @click.command()
 @options.members
 @options.holdout
-@click.option("--synthetic", type=options.FILE, required=True, help="The release to audit.")
+@options.input_file("--synthetic", "The release to audit.", required=True)
 @options.ncp
 @options.seed
 @click.option("--quick", is_flag=True, help="Only the protection rate, Hidden Rate and cloaking.")
-@click.option("--known", metavar="A,B", help="The only columns that the attacker knows.")
+@options.known
 @click.option("--exposed", type=options.FILE, help="List the exposed members: personal data.")
 @options.reading
 @options.matching
@@ -32,7 +31,7 @@ def audit(
     ncp: str,
     seed: int,
     quick: bool,
-    known: str | None,
+    known: tuple[str, ...],
     exposed: Path | None,
     language: str,
     **others: Any,
@@ -45,7 +44,6 @@ def audit(
     with console.reporting_errors(language):
         components, seed = options.parse_ncp(ncp), check_seed(seed)
         request = take_request(others, [members, holdout, synthetic], exposed)
-        columns = [name for name in next(csv.reader([known or ""])) if name.strip()]
         assessment = assess_release(
             {"members": members, "holdout": holdout, "synthetic": synthetic},
             options.parse_reading(**others),
@@ -56,10 +54,10 @@ def audit(
             assessment,
             components,
             console.show_progress,
-            known=columns,
+            known=known,
             policy=request.policy,
             prior=request.prior,
         )
         if exposed:
-            write_all({exposed: frame_to_csv(list_exposed(assessment, columns))}, private=True)
+            write_all({exposed: frame_to_csv(list_exposed(assessment, known))}, private=True)
         request.deliver(result)

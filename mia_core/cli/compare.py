@@ -15,10 +15,11 @@ from mia_core.cli import console, options
 
 @click.command()
 @options.members
-@click.option("--holdout", type=options.FILE, required=True, help="Rows that no generator saw.")
+@options.input_file("--holdout", "Rows that no generator saw.", required=True)
 @click.option(
     "--synthetic", type=options.FILE, multiple=True, help="A release. Give it twice or more."
 )
+@options.known
 @options.target
 @options.ncp
 @options.seed
@@ -32,6 +33,7 @@ def compare(
     members: Path,
     holdout: Path,
     synthetic: tuple[Path, ...],
+    known: tuple[str, ...],
     target: str | None,
     ncp: str,
     seed: int,
@@ -59,6 +61,7 @@ def compare(
             assessments,
             ncp=components,
             policy=policy,
+            known=known,
             target=target,
             progress=console.show_progress,
         )

@@ -18,7 +18,7 @@ def guard() -> None:
 
 
 @guard.command()
-@click.option("--corpus", type=options.FILE, required=True, help="The training texts.")
+@options.input_file("--corpus", "The training texts.", required=True)
 @click.option("--out", type=options.FILE, required=True, help="The index to write: sensitive.")
 @options.column
 @click.option("--words", default=DEFAULT_RUN_WORDS, show_default=True, help="The run to block.")
@@ -28,7 +28,7 @@ def guard() -> None:
     show_default=True,
     help="For a fresh reply of 1,000 letters.",
 )
-@click.option("--secrets", type=options.FILE, help="Shorter texts to block whole, one a line.")
+@options.input_file("--secrets", "Shorter texts to block whole, one a line.")
 @options.seed
 @options.json_file
 @options.language
@@ -67,7 +67,7 @@ def build(
 
 @guard.command()
 @click.argument("file", type=options.FILE)
-@click.option("--index", type=options.FILE, required=True, help="Made by mia guard build.")
+@options.input_file("--index", "Made by mia guard build.", required=True)
 @options.column
 @options.json_file
 @options.language
@@ -97,7 +97,7 @@ def check(
 @click.option(
     "--rate-limit", default=DEFAULT_RATE_LIMIT, show_default=True, help="Requests a minute."
 )
-@click.option("--index", type=options.FILE, help="Also flag prompts that quote this corpus.")
+@options.input_file("--index", "Also flag prompts that quote this corpus.")
 @options.date_order
 @options.decimal
 @options.json_file

@@ -13,12 +13,8 @@ from mia_core.cli.auditing import audit_options, take_request
 from mia_core.defences.settings import LANGUAGE_MODEL, SETTINGS, parse_settings
 from mia_core.models.language.plan import ATTACKS, MOST_SAMPLES, Plan, choose_attacks
 
-members = click.option(
-    "--members", type=options.FILE, required=True, help="Records that the model was trained on."
-)
-holdout = click.option(
-    "--holdout", type=options.FILE, required=True, help="Similar records that it never saw."
-)
+members = options.input_file("--members", "Records that the model was trained on.", required=True)
+holdout = options.input_file("--holdout", "Similar records that it never saw.", required=True)
 defences = click.option(
     "--defence",
     "defences",

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import csv
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -17,6 +18,7 @@ from mia_core.base.options import (
     check_ncp,
 )
 from mia_core.base.policy import DEFAULT_PRIOR, LIMITS, Policy, check_policy
+from mia_core.cli.console import reporting_errors
 
 if TYPE_CHECKING:
     from mia_core.tables.table import Part, Reading
@@ -26,11 +28,35 @@ Command = TypeVar("Command", bound=Callable[..., None])
 # The reader checks files itself, so that its messages give the remedy in the user's language.
 FILE = click.Path(path_type=Path, readable=False)
 
-members = click.option(
-    "--members", type=FILE, required=True, help="The rows that the generator saw."
-)
-holdout = click.option(
-    "--holdout", type=FILE, help="Rows of the same population that the generator did not see."
+
+def input_file(flag: str, help: str, *, required: bool = False) -> Callable[[Command], Command]:
+    """Given two files, click would keep the last one and say nothing."""
+
+    def only(context: click.Context, _option: object, paths: tuple[Path, ...]) -> Path | None:
+        if len(set(paths)) > 1:
+            with reporting_errors(context.params.get("language", "en")):
+                raise InputError(
+                    "{flag} is given more than once: {files}. It takes one file.",
+                    flag=flag,
+                    files=paths,
+                )
+        return paths[0] if paths else None
+
+    return click.option(flag, type=FILE, multiple=True, callback=only, required=required, help=help)
+
+
+def _known(_context: click.Context, _option: object, lists: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for text in lists for name in next(csv.reader([text])) if name.strip())
+
+
+members = input_file("--members", "The rows that the generator saw.", required=True)
+holdout = input_file("--holdout", "Rows of the same population that the generator did not see.")
+known = click.option(
+    "--known",
+    multiple=True,
+    callback=_known,
+    metavar="A,B",
+    help="The only columns that the attacker knows.",
 )
 ncp = click.option(
     "--ncp",
@@ -64,7 +90,12 @@ json_file = click.option(
     "--json", "json_file", type=FILE, help="Write the result as JSON; - is standard output."
 )
 language = click.option(
-    "--lang", "language", type=click.Choice(LANGUAGES), default="en", show_default=True
+    "--lang",
+    "language",
+    type=click.Choice(LANGUAGES),
+    default="en",
+    show_default=True,
+    is_eager=True,
 )
 
 

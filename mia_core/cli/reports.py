@@ -28,7 +28,7 @@ def write_documents(result: "Audit", pdf: Path | None, html: Path | None) -> Non
 @click.command()
 @click.argument("report", type=options.FILE)
 @click.argument("extras", type=options.FILE, nargs=-1)
-@click.option("--against", type=options.FILE, help="An earlier report: say what has changed.")
+@options.input_file("--against", "An earlier report: say what has changed.")
 @options.documents
 @options.json_file
 @options.language
@@ -53,7 +53,7 @@ def render(
         result = open_report(load_file(report), *map(load_file, extras))
         result = replace(result, context=parse_context(context, result.context))
         lines = (
-            as_lines(changes(open_report(load_file(against)), result))
+            as_lines(changes(open_report(load_file(against)), result, (str(against), str(report))))
             if against
             else summarise(result)
         )
@@ -65,7 +65,7 @@ def render(
 @click.argument("report", type=options.FILE)
 @options.members
 @options.holdout
-@click.option("--synthetic", type=options.FILE, required=True, help="The release that was audited.")
+@options.input_file("--synthetic", "The release that was audited.", required=True)
 @options.json_file
 @options.language
 def verify(

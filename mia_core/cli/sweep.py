@@ -15,10 +15,11 @@ from mia_core.cli import console, options
 
 @click.command()
 @options.members
-@click.option("--holdout", type=options.FILE, help="Without it, the members are split 70 to 30.")
-@click.option("--synthetic", type=options.FILE, help="Your own release, to show beside the sweep.")
+@options.input_file("--holdout", "Without it, the members are split 70 to 30.")
+@options.input_file("--synthetic", "Your own release, to show beside the sweep.")
 @click.option("--k", "ks", metavar="K,K,...", help=f"Default: {','.join(map(str, DEFAULT_KS))}.")
 @click.option("--repeats", type=click.IntRange(1), default=DEFAULT_REPEATS, show_default=True)
+@options.known
 @options.target
 @click.option("--quick", is_flag=True, help="Run no attack, and so recommend no k.")
 @options.ncp
@@ -35,6 +36,7 @@ def sweep(
     synthetic: Path | None,
     ks: str | None,
     repeats: int,
+    known: tuple[str, ...],
     target: str | None,
     quick: bool,
     ncp: str,
@@ -45,7 +47,7 @@ def sweep(
     **others: Any,
 ) -> None:
     """Generate and audit avatars over a range of k, and recommend one."""
-    from mia_core.api import assess_release, open_sweep, run_sweep
+    from mia_core.api import assess_release, beside_own_release, open_sweep
     from mia_core.report.render.terminal import summarise_sweep
     from mia_core.report.saved import to_json
     from mia_core.synthetic.sweep.sweeper import SweepSettings, default_ks
@@ -65,6 +67,8 @@ def sweep(
         own = assess_release(raw, reading, seed=seed, quick=quick) if synthetic else None
         sweeper = open_sweep(raw, reading, components, seed)
         chosen = default_ks(sweeper.study.inputs["members"].rows) if ks is None else parse_ks(ks)
-        settings = SweepSettings(chosen, repeats, policy, target, quick)
-        result = run_sweep(sweeper, settings, own, console.show_progress)
+        settings = SweepSettings(chosen, repeats, policy, target, quick, known)
+        result = sweeper.sweep(settings, console.show_progress)
+        if own:
+            result = beside_own_release(result, own, target, console.show_progress)
         console.conclude(json_file, to_json(asdict(result)), summarise_sweep(result))

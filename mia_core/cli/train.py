@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--model", metavar="NAME_OR_DIR", required=True, help="The model to start from.")
-@click.option("--members", type=options.FILE, required=True, help="The texts to train on.")
+@options.input_file("--members", "The texts to train on.", required=True)
 @click.option("--out", type=options.FILE, required=True, help="The new folder to write.")
 @options.column
 @click.option("--epsilon", type=float, help="Train with DP-SGD, within this budget.")
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 @click.option("--weight-decay", type=float, help=f"Default: {Recipe.weight_decay}.")
 @click.option("--dropout", type=float, help="Default: the model's own.")
 @click.option("--label-smoothing", type=float, help="Default: 0.")
-@click.option("--validation", type=options.FILE, help="Other texts, scored after each epoch.")
+@options.input_file("--validation", "Other texts, scored after each epoch.")
 @click.option("--patience", type=click.IntRange(1), help="Stop after N epochs without a gain.")
 @click.option("--seed", type=int, help="Default: 0, or a secret one with --epsilon.")
 @options.json_file

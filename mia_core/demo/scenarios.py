@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from mia_core.api import load_study, make_avatars
+from mia_core.base.context import Demo
 from mia_core.base.i18n import later
 from mia_core.demo.cohort import simulate_patients
 from mia_core.space.neighbours import nearest
@@ -28,6 +29,7 @@ class Scenario:
     title: str
     description: str
     build: Callable[[], Frames]
+    data: Demo = "fictional"
 
 
 def hospital_protected() -> Frames:
@@ -117,5 +119,6 @@ SCENARIOS = {
         later("Real data: breast cancer"),
         later("The public Wisconsin data (Wolberg, Street, Mangasarian), as avatars with k = 20."),
         breast_cancer,
+        "public",
     ),
 }

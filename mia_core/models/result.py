@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from mia_core.base.context import Context
+from mia_core.base.context import Context, Demo
 from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
 from mia_core.base.results import AuditResult
@@ -122,6 +122,7 @@ class ModelAudit(AuditResult):
     version: str
     date: str
     context: Context = field(default_factory=Context)
+    demo: Demo | None = None
     model: Subject
     parameters: ModelParameters
     inputs: Mapping[Part, Input]

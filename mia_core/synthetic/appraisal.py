@@ -1,6 +1,6 @@
 """One release in brief: its privacy beside its usefulness."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
@@ -10,8 +10,9 @@ from mia_core.evidence.attack import AttackEvidence, Interval, most_exposing, st
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
 from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.attacker import usable_columns
 from mia_core.synthetic.metrics.prediction import PredictionTask
-from mia_core.synthetic.metrics.usefulness import Usefulness, measure_usefulness
+from mia_core.synthetic.metrics.usefulness import Usefulness
 from mia_core.synthetic.metrics.view import ByVariant
 
 
@@ -40,16 +41,20 @@ class Appraisal:
 
 
 def appraise(
-    assessment: Assessment, ncp: Ncp, policy: Policy, task: PredictionTask | None
+    assessment: Assessment,
+    ncp: Ncp,
+    policy: Policy,
+    known: tuple[str, ...],
+    task: PredictionTask | None,
 ) -> Appraisal:
     study, view = assessment.study, assessment.views.rates(ncp)
-    # Against the members as they are, so that a coarser release pays for it.
-    usefulness = measure_usefulness(study.real["members"], study.tables["synthetic"], task)
+    prediction = task.evaluate(study.tables["synthetic"]) if task else None
+    usefulness = replace(assessment.usefulness, prediction=prediction)
     figures = view.mia, view.hidden_rate, view.local_cloaking, usefulness
     is_partial = any(entry.state == "untested" for entry in study.coverage)
     if assessment.is_quick:
         return Appraisal(*figures, is_partial=is_partial)
-    judgement = assessment.judge(policy)
+    judgement = assessment.judge(policy, known)
     exposing = most_exposing(judgement.attacks)
     return Appraisal(
         *figures,
@@ -64,9 +69,17 @@ def appraise(
 
 
 def appraise_given(
-    assessment: Assessment, ncp: Ncp, policy: Policy, target: str | None
+    assessment: Assessment, ncp: Ncp, policy: Policy, known: tuple[str, ...], target: str | None
 ) -> Appraisal:
     """For a release that the user brought. Its study must have a holdout."""
+    study = assessment.study
+    check_appraisable(assessment, known)
+    lost = study.real["members"].columns.keys() - study.tables["synthetic"].columns.keys()
+    task = assessment.prediction_task(target) if target and target not in lost else None
+    return appraise(assessment, ncp, policy, known, task)
+
+
+def check_appraisable(assessment: Assessment, known: tuple[str, ...]) -> None:
     study = assessment.study
     if not study.is_compared:
         raise InputError(
@@ -74,6 +87,4 @@ def appraise_given(
             "its columns.",
             file=study.inputs["synthetic"].name or "synthetic",
         )
-    lost = study.real["members"].columns.keys() - study.tables["synthetic"].columns.keys()
-    task = PredictionTask(study, target, assessment.seed) if target and target not in lost else None
-    return appraise(assessment, ncp, policy, task)
+    usable_columns(study, known)

@@ -10,6 +10,7 @@ from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, silent
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.verdict import Verdict, decide
+from mia_core.synthetic.attacker import usable_columns
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.attacks.realigned import level_values
@@ -17,7 +18,9 @@ from mia_core.synthetic.copies import Copies, count_copies, excess_copies, plain
 from mia_core.synthetic.exposure import Exposure, LeakingColumn, leaking_columns
 from mia_core.synthetic.groups import Groups
 from mia_core.synthetic.metrics.measuring import Views
+from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.row_pairing import rows_are_paired
+from mia_core.synthetic.metrics.usefulness import Usefulness, measure_usefulness
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
 from mia_core.synthetic.validity import check_validity
@@ -63,6 +66,7 @@ class Assessment:
         self._games: dict[tuple[str, ...], MembershipGame] = {}
         self._groups: dict[tuple[str, ...], Groups] = {}
         self._columns: dict[tuple[str, ...], tuple[LeakingColumn, ...]] = {}
+        self._tasks: dict[str, PredictionTask] = {}
         self._copying: dict[Policy, list[Finding]] = {}
 
     @cached_property
@@ -101,6 +105,16 @@ class Assessment:
             findings.append(Finding("unpaired", {"reason": "order" if is_same_size else "size"}))
         return tuple(findings)
 
+    @cached_property
+    def usefulness(self) -> Usefulness:
+        # Against the members as they are, so that a coarser release pays for it.
+        return measure_usefulness(self.study.real["members"], self.study.tables["synthetic"])
+
+    def prediction_task(self, target: str) -> PredictionTask:
+        if target not in self._tasks:
+            self._tasks[target] = PredictionTask(self.study, target, self.seed)
+        return self._tasks[target]
+
     def judge(
         self, policy: Policy = Policy(), known: tuple[str, ...] = (), progress: Progress = silent
     ) -> Judgement:
@@ -132,10 +146,13 @@ class Assessment:
             self._games[known] = self._new_game(known)
         return self._games[known].run(progress)
 
+    def has_played(self, known: tuple[str, ...]) -> bool:
+        return known in self._games and bool(self._games[known].attacks)
+
     def _new_game(self, known: tuple[str, ...]) -> MembershipGame:
         levels = level_values(self.study)
-        if known:
-            seen = {part: table.select(known) for part, table in self.study.tables.items()}
+        if usable := usable_columns(self.study, known):
+            seen = {part: table.select(usable) for part, table in self.study.tables.items()}
             candidates = Candidates(seen["members"], seen["holdout"], self.seed)
             return MembershipGame(candidates, seen["synthetic"], levels)
         candidates, rows = self.population.candidates, self._identities

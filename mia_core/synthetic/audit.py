@@ -18,13 +18,13 @@ from mia_core.base.threads import in_threads
 from mia_core.evidence.accusation import accusations
 from mia_core.evidence.power import FEWEST_HOLDOUT_ROWS
 from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.attacker import known_columns
 from mia_core.synthetic.exposure import exposed_members
 from mia_core.synthetic.metrics.row_pairing import is_blended
 from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.result import Parameters, ReleaseAudit
 from mia_core.synthetic.sampling import sampling_notice
-from mia_core.tables.column_names import find_name
-from mia_core.tables.table import PARTS, Study
+from mia_core.tables.table import PARTS
 
 # The choice of ncp can decide the answer, so a full audit always looks at these too.
 _NCP_LADDER: tuple[Ncp, ...] = (2, 3, 5, 10, 20, "all")
@@ -40,7 +40,7 @@ def audit_release(
     prior: float = DEFAULT_PRIOR,
 ) -> ReleaseAudit:
     study, is_quick = assessment.study, assessment.is_quick
-    known = _known_columns(study, known)
+    known = known_columns(study, known)
     if is_quick:
         progress(0, _measuring(assessment, ncp))
         # Each has steps that use one core, which the other can fill.
@@ -67,7 +67,7 @@ def rates_alone(
 
 def list_exposed(assessment: Assessment, known: Sequence[str] = ()) -> pd.DataFrame:
     """Personal data, which no result holds."""
-    game = None if assessment.is_quick else assessment.game(_known_columns(assessment.study, known))
+    game = None if assessment.is_quick else assessment.game(known_columns(assessment.study, known))
     if game is None or game.attacks[0].tpr_at_1pct_fpr is None:
         raise InputError(
             "Listing the exposed members needs a full audit and a holdout of at least {rows} rows.",
@@ -130,15 +130,9 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
         attacks=judgement.attacks,
         accusations=accusations(judgement.attacks, result.parameters.prior),
         exposure=assessment.exposure(policy, known),
+        usefulness=assessment.usefulness if study.is_compared else None,
         resembles_avatars=assessment.is_paired and is_blended(*tables),
     )
-
-
-def _known_columns(study: Study, wanted: Sequence[str]) -> tuple[str, ...]:
-    names = [column.name for column in study.columns if column.role != "ignored"]
-    file = study.inputs["members"].name or "members"
-    found = {find_name(name, names, file) for name in wanted}
-    return tuple(name for name in names if name in found) if len(found) < len(names) else ()
 
 
 def _measuring(assessment: Assessment, ncp: Ncp) -> str:

@@ -1,9 +1,9 @@
 """Several releases against the same members and holdout."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from itertools import combinations
+from itertools import combinations, count
 from typing import Literal
 
 import numpy as np
@@ -19,6 +19,7 @@ from mia_core.evidence.difference import Contender, compare_attacks, holm
 from mia_core.evidence.verdict import SIGNIFICANCE
 from mia_core.synthetic.appraisal import Appraisal, appraise_given
 from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.attacker import known_columns
 from mia_core.synthetic.sampling import sampling_notice
 from mia_core.tables.table import Input, Part
 
@@ -54,6 +55,8 @@ class Comparison:
     ncp: Ncp
     seed: int
     policy: Policy
+    # The columns that the attacker knows; empty for all of them.
+    known: tuple[str, ...] = ()
     inputs: Mapping[Part, Input]
     releases: tuple[Entry, ...]
     differences: tuple[Difference, ...]
@@ -64,12 +67,15 @@ def compare(
     *,
     ncp: Ncp,
     policy: Policy,
+    known: Sequence[str] = (),
     target: str | None = None,
     progress: Progress = silent,
 ) -> Comparison:
     """The assessments share their members, holdout and seed, so their scores line up by person."""
+    first = next(iter(assessments.values()))
+    known = known_columns(first.study, known)
     jobs = (
-        Job(_examine, name, assessment, ncp, policy, target)
+        Job(_examine, name, assessment, ncp, policy, known, target)
         for name, assessment in assessments.items()
     )
     results = run_jobs(
@@ -80,12 +86,12 @@ def compare(
     pairs = list(combinations(contenders, 2))
     gaps = [compare_attacks(contenders[better], contenders[worse]) for better, worse in pairs]
     corrected = holm(np.array([gap.p_value for gap in gaps])).tolist()
-    first = next(iter(assessments.values()))
     return Comparison(
         version=version("mia-dashboard"),
         ncp=ncp,
         seed=first.seed,
         policy=policy,
+        known=known,
         inputs={part: about for part, about in first.study.inputs.items() if part != "synthetic"},
         releases=tuple(entry for entry, _contender in examined),
         differences=tuple(
@@ -95,10 +101,10 @@ def compare(
     )
 
 
-def distinct_name(name: str, taken: Mapping[str, object]) -> str:
+def distinct_name(name: str, taken: Container[str]) -> str:
     """Releases from different folders often have the same file name."""
-    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 3))
-    return next(free for free in (name, *numbered) if free not in taken)
+    numbered = (f"{name} ({number})" for number in count(2))
+    return next(free for free in numbered if free not in taken) if name in taken else name
 
 
 def _risk(entry: Entry) -> tuple[int, float]:
@@ -107,10 +113,15 @@ def _risk(entry: Entry) -> tuple[int, float]:
 
 
 def _examine(
-    name: str, assessment: Assessment, ncp: Ncp, policy: Policy, target: str | None
+    name: str,
+    assessment: Assessment,
+    ncp: Ncp,
+    policy: Policy,
+    known: tuple[str, ...],
+    target: str | None,
 ) -> tuple[Entry, Contender]:
-    appraisal = appraise_given(assessment, ncp, policy, target)
-    game, attack = assessment.game(), appraisal.strongest
+    appraisal = appraise_given(assessment, ncp, policy, known, target)
+    game, attack = assessment.game(known), appraisal.strongest
     assert game
     assert attack
     findings = assessment.findings + sampling_notice(assessment.study, assessment.seed)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
-from mia_core.base.context import Context
+from mia_core.base.context import Context, Demo
 from mia_core.base.findings import Finding
 from mia_core.base.options import Ncp
 from mia_core.base.policy import Policy
@@ -16,6 +16,7 @@ from mia_core.evidence.verdict import Outcome
 from mia_core.synthetic.comparison import Comparison
 from mia_core.synthetic.copies import Copies
 from mia_core.synthetic.exposure import Exposure
+from mia_core.synthetic.metrics.usefulness import Usefulness
 from mia_core.synthetic.metrics.view import ByVariant, View
 from mia_core.synthetic.sweep.result import Sweep
 from mia_core.tables.table import Column, Coverage, Input, Part, Reading
@@ -42,6 +43,7 @@ class ReleaseAudit(AuditResult):
     version: str
     date: str
     context: Context = field(default_factory=Context)
+    demo: Demo | None = None
     parameters: Parameters
     inputs: Mapping[Part, Input | None]
     columns: tuple[Column, ...]
@@ -60,6 +62,8 @@ class ReleaseAudit(AuditResult):
     attacks: tuple[AttackEvidence, ...] = ()
     accusations: tuple[Accusation, ...] = ()
     exposure: Exposure | None = None
+    # None after a quick audit, when nothing is matched, and in a report from before it was there.
+    usefulness: Usefulness | None = None
     # Its rows pair with the members' and spread less, so advice about k may apply.
     resembles_avatars: bool = False
     views: tuple[View, ...]

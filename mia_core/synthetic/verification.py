@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mia_core.base.progress import Progress, silent
@@ -15,7 +15,7 @@ from mia_core.tables.reading.read import Upload, read_tables
 from mia_core.tables.table import PARTS, Part
 
 # None of these follows from the three files.
-_NOT_RECOMPUTED = ("version", "date", "context", "sweep", "comparison")
+_NOT_RECOMPUTED = ("version", "date", "context", "demo", "sweep", "comparison")
 # Processors differ in their last digits, far below what a report shows.
 _TOLERANCE = 1e-4
 
@@ -46,6 +46,8 @@ def verify(
     again = audit_release(
         assessment, asked.ncp, progress, known=asked.known, policy=asked.policy, prior=asked.prior
     )
+    if report.usefulness is None:
+        again = replace(again, usefulness=None)
     stated_figures, figures = _figures(report), _figures(again)
     if report.coverage is None:
         stated_figures, figures = (_common_to_versions(f, again) for f in (stated_figures, figures))

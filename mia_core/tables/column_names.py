@@ -76,6 +76,19 @@ def find_name(wanted: str, names: list[str], file: str) -> str:
     )
 
 
+def required_name(wanted: str, names: list[str], file: str) -> str:
+    """As ``find_name``, when the name is the format's and not the user's."""
+    try:
+        return find_name(wanted, names, file)
+    except InputError:
+        raise InputError(
+            "{file} has no column {column}. Give that name to the one that holds it: {columns}.",
+            file=file,
+            column=[wanted],
+            columns=names,
+        ) from None
+
+
 def words(name: str) -> list[str]:
     """The words of a header, in lower case and without accents: "PatientID" has two."""
     return re.findall(r"[^\W\d_]+", _plain(re.sub(r"([a-z])([A-Z])", r"\1 \2", name)))

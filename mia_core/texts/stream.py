@@ -13,7 +13,7 @@ from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import IO, Literal
 
-from mia_core.base.errors import InputError
+from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.findings import Finding
 from mia_core.tables.column_names import find_name, name_key
 from mia_core.tables.reading import limits
@@ -181,12 +181,11 @@ class TextFile:
         lone = names if _is_lone_name(names) else []
         usual = [name for name in names if name.lower() in _USUAL_NAMES] or lone
         if len(usual) != 1:
-            raise InputError(
-                "{file} has no single column named “text”. Say which one holds the texts "
-                "(--column, or the field “Column of the texts”), after checking that the first "
-                "row is a header.",
+            raise ChoiceNeeded(
+                "{file} has no single column named “text”. Say which one holds the texts, after "
+                "checking that the first row is a header.",
                 file=self.name,
-            )
+            ).of("column", names, may_be_cells=True)
         return usual[0]
 
     def _not_texts(self) -> InputError:

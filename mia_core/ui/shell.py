@@ -9,23 +9,26 @@ import streamlit as st
 from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.i18n import _, use_language
 from mia_core.demo.scenarios import SCENARIOS
-from mia_core.report.common.blocks import Statement
 from mia_core.ui.release import columns
-from mia_core.ui.server import expiry, failures, site
+from mia_core.ui.server import expiry, failures, logins, site
+from mia_core.ui.server.login import login_of
 from mia_core.ui.server.settings import Hosting
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks, controls
+from mia_core.ui.widgets import blocks, browser, controls
 
 _ASSETS = Path(__file__).parent
 
 
 @contextmanager
 def shell() -> Iterator[None]:
-    expiry.watch_session()
+    _check_login()
+    controls.save_texts()
     with use_language(state.choices().language):
         st.set_page_config(page_icon="🛡️", layout="wide")
         st.logo(str(_ASSETS / "logo.svg"), size="large")
         blocks.styles()
+        with st.container(key="scripts"):
+            _scripts()
         with st.sidebar:
             _side_bar()
         try:
@@ -33,24 +36,43 @@ def shell() -> Iterator[None]:
         except ChoiceNeeded as needed:
             columns.ask(needed)
         except InputError as error:
-            blocks.callout(Statement("bad", str(error)))
+            blocks.refusal(error)
         except Exception as error:
             failures.report(error)
 
 
+def _check_login() -> None:
+    hosting = site.hosting()
+    login = login_of(st.context.cookies) if hosting and hosting.login else None
+    if login:
+        browser.leave_when_refused(logins.ALIVE_PATH + login)
+    if not expiry.watch_session(login):
+        st.stop()
+
+
+def _scripts() -> None:
+    browser.translate_widgets()
+    if state.session().shows_top:
+        state.session().shows_top = False
+        browser.scroll_to_top()
+
+
 def _side_bar() -> None:
     controls.segments("Language / Langue", "language", {"en": "English", "fr": "Français"})
-    workspace = state.workspace()
-    if workspace.demo or workspace.saved:
-        if workspace.demo:
-            blocks.note(f"{_('Demo')} – {_(SCENARIOS[workspace.demo].title)}")
-        elif workspace.saved:
-            blocks.note(_("Saved report of {date}, read-only", date=workspace.saved.date))
-        if state.own_workspace().tables:
-            st.button(_("Back to my data"), icon=":material/undo:", on_click=state.close_guest)
-    elif release := workspace.tables.get("synthetic"):
+    session, workspace, model = state.session(), state.workspace(), state.model_workspace()
+    if workspace.demo:
+        blocks.note(f"{_('Demo')} – {_(SCENARIOS[workspace.demo].title)}")
+    elif workspace.review:
+        blocks.note(_("Saved report {file}, read-only", file=workspace.review.file))
+    elif release := workspace.inputs.tables.get("synthetic"):
         blocks.note(_("Release: {file}", file=release.label))
-    if workspace.tables or workspace.saved or state.model_workspace().holds_data:
+    if session.guest and session.own.holds_data:
+        st.button(_("Back to my data"), icon=":material/undo:", on_click=state.close_guest)
+    if model.review:
+        blocks.note(_("Saved report {file}, read-only", file=model.review.file))
+    if session.guest_model and session.own_model.last:
+        st.button(_("Back to my model"), icon=":material/undo:", on_click=state.close_guest_model)
+    if session.holds_data:
         st.button(_("Forget my data"), icon=":material/delete:", on_click=state.forget)
     if hosting := site.hosting():
         _hosting_notes(hosting)

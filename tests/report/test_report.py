@@ -136,9 +136,9 @@ def test_a_bad_report_gets_a_message(tmp_path, content, cause):
 def test_a_stored_ncp_can_be_chosen_and_two_reports_show_what_changed():
     report = opened(SAVED)
     assert report.at("all").to_dict()["mia"] == SAVED["views"][-1]["mia"]
-    assert changes(report, report).rows == ()
+    assert changes(report, report, ("a", "b")).rows == ()
     other = replace(report, verdict="pass", date="2030-01-01")
-    assert changes(report, other).rows == (
+    assert changes(report, other, ("a", "b")).rows == (
         ("Verdict", "Fail", "Pass"),
         ("Date", SAVED["date"], "2030-01-01"),
     )

@@ -7,6 +7,7 @@ from babel.messages import Catalog, pofile
 
 ROOT = Path(__file__).parents[2]
 FRENCH = ROOT / "mia_core" / "locales" / "fr.po"
+MARKERS = ("_", "later", "InputError", "ChoiceNeeded")
 HEADER = b'msgid ""\nmsgstr ""\n"Language: fr\\n"\n"Content-Type: text/plain; charset=utf-8\\n"\n\n'
 
 
@@ -18,7 +19,7 @@ def source_messages():
         for file in files
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
         if isinstance(node, ast.Call)
-        and getattr(node.func, "id", None) in ("_", "later", "InputError", "ChoiceNeeded")
+        and getattr(node.func, "id", None) in MARKERS
         and isinstance(node.args[0], ast.Constant)
     }
 

@@ -26,6 +26,11 @@ def test_a_bad_upload_gets_a_message_and_loses_nothing(pages, tmp_path):
     pages.upload_all(write_csvs(three_tables(), tmp_path))
     pages.upload("members", tmp_path / "nothing.csv")
     assert "nothing.csv is empty" in pages.text
+    for page in ("data", "protection", "hidden_rate", "attacks", "explore", "compare", "report"):
+        pages.open(page)
+        assert "no result, because nothing.csv was refused" in pages.lead
+    pages.open("data")
+    pages.click("Go back to that file")
     assert "120 members" in pages.lead
 
 
@@ -50,8 +55,8 @@ def test_a_column_is_matched_another_declared_and_every_limit_then_counts(pages,
     assert "Pass" in pages.lead
     assert "nobody's data went into “token”" in pages.lead
 
-    assert [box.label for box in pages.app.number_input] == [x.label for x in LIMITS.values()]
-    pages.widget("number_input", "Lowest protection").set_value(100)
+    assert [box.label for box in pages.app.text_input] == [x.label for x in LIMITS.values()]
+    pages.widget("text_input", "Lowest protection").set_value("100")
     pages.run()
     pages.open("protection")
     assert "Inconclusive" in pages.lead

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mia_core.base.arrays import Ints
-from mia_core.base.errors import InputError
+from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.options import DEFAULT_FALSE_ALARMS, DEFAULT_RUN_WORDS, check_number, check_whole
 from mia_core.defences.guard.index import FORMAT, LONGEST_RUN, Header, Index, folded_words
 from mia_core.texts.stream import TextFile
@@ -49,12 +49,12 @@ def build_index(
         lengths.update(np.unique(found).tolist())
         runs += len(found)
     if not runs:
-        raise InputError(
-            "{file} has no text of {words} words or more. Check the file, or list short secrets "
-            "with --secrets.",
+        raise ChoiceNeeded(
+            "{file} has no text of {words} words or more. Check the file, or add a list of short "
+            "secrets.",
             file=file,
             words=words,
-        )
+        ).of("secrets")
     probes = math.ceil(math.log2(REPLY_LETTERS * len(lengths) / false_alarm_rate))
     # The extra bytes keep a tiny filter from filling up by bad luck.
     size = math.ceil(runs * probes / math.log(2) / 8) + 1024

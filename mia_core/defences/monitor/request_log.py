@@ -13,7 +13,7 @@ from mia_core.base.findings import Finding
 from mia_core.base.options import DEFAULT_RATE_LIMIT
 from mia_core.defences.guard.filter import Guard
 from mia_core.defences.monitor.rules import Monitor
-from mia_core.tables.column_names import Field, find_name, words
+from mia_core.tables.column_names import Field, required_name, words
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Reading
 from mia_core.tables.values.booleans import read_booleans
@@ -99,7 +99,7 @@ def _read(
     log: RawTable, reading: Reading, findings: list[Finding]
 ) -> tuple[list[str], Floats, list[str], Floats, Mask]:
     def field(wanted: str) -> Field:
-        name = find_name(wanted, list(log.columns), log.label)
+        name = required_name(wanted, list(log.columns), log.label)
         return Field(name, {"members": log.columns[name]}, {"members": log})
 
     def refuse(column: Field, is_bad: Mask) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from mia_core.base.errors import InputError
+from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.options import check_choice, check_whole
 
 # These come from one pass of each model over the texts.
@@ -44,8 +44,8 @@ def choose_attacks(names: Iterable[str] | None, *, has_reference: bool) -> tuple
 
 
 def reference_needed(names: list[str]) -> InputError:
-    return InputError(
-        "{attacks}: this needs the model as it was before fine-tuning. Give it as the "
-        "reference (--reference), or leave that out.",
+    return ChoiceNeeded(
+        "{attacks}: this needs the model as it was before fine-tuning. Run the audit with that "
+        "model as the reference, or leave this out.",
         attacks=names,
-    )
+    ).of("reference")

@@ -10,7 +10,7 @@ from mia_core.base.arrays import Floats, Mask
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.evidence.shadows import Shadows
-from mia_core.tables.column_names import Field, find_name, words
+from mia_core.tables.column_names import Field, required_name, words
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.values.booleans import read_booleans
 from mia_core.tables.values.number_columns import read_numbers
@@ -35,7 +35,7 @@ class ScoreTable:
 
 def read_scores(table: RawTable, decimal: DecimalMark | None = None) -> ScoreTable:
     reader = _Reader(table, decimal)
-    member, loss = (find_name(name, reader.unread, table.label) for name in ("member", "loss"))
+    member, loss = (required_name(name, reader.unread, table.label) for name in ("member", "loss"))
     is_member, losses = reader.flags(member), reader.numbers(loss)
     if is_member.all() or not is_member.any():
         raise InputError(

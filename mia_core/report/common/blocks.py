@@ -27,6 +27,13 @@ class Statement:
     detail: str = ""
 
 
+@dataclass(frozen=True)
+class Lead:
+    """The statement that answers the report's question."""
+
+    statement: Statement
+
+
 Wordings: TypeAlias = Mapping[str, Callable[[Values], Statement]]
 
 
@@ -67,7 +74,7 @@ class Signatures:
     boxes: tuple[tuple[str, str, str], ...]
 
 
-Block: TypeAlias = Text | Statement | Bullets | TextTable | Charts | Signatures
+Block: TypeAlias = Text | Statement | Lead | Bullets | TextTable | Charts | Signatures
 
 
 def printable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from mia_core.base.context import ABOUT_GENERATOR
 from mia_core.base.i18n import _, number
 from mia_core.evidence.attack import most_exposing, strongest
 from mia_core.models.result import ModelAudit
@@ -18,15 +19,21 @@ from mia_core.report.common.terms import (
     share_text,
     variant_name,
 )
-from mia_core.report.common.verdict import outcome_name, policy_limits
+from mia_core.report.common.verdict import is_valid, outcome_name, policy_limits
 from mia_core.report.model.text import model_facts
+from mia_core.report.release.companions import companion_metrics
 from mia_core.report.release.coverage import partial_figure
 from mia_core.synthetic.metrics.view import VARIANTS
 from mia_core.synthetic.result import ReleaseAudit
 
 
-def context_labels() -> dict[str, str]:
-    return {
+def context_labels(result: Audit) -> dict[str, str]:
+    labels = {
+        "organisation": _("Organisation"),
+        "author": _("Author"),
+        "generator": _("Generator"),
+        "vendor": _("Vendor of the generator"),
+        "generator_settings": _("Settings of the generator"),
         "purpose": _("Purpose"),
         "sensitivity": _("Sensitivity of the data"),
         "recipients": _("Recipients"),
@@ -36,12 +43,16 @@ def context_labels() -> dict[str, str]:
         "impact_assessment": _("Reference of the impact assessment"),
         "review_date": _("Review date"),
     }
+    unused = ABOUT_GENERATOR if isinstance(result, ModelAudit) else ()
+    return {
+        k: label for k, label in labels.items() if k not in unused or getattr(result.context, k)
+    }
 
 
 def context_table(result: Audit) -> TextTable:
     given = asdict(result.context)
     return TextTable(
-        (), tuple((label, given[key] or "–") for key, label in context_labels().items())
+        (), tuple((label, given[key] or "–") for key, label in context_labels(result).items())
     )
 
 
@@ -87,8 +98,9 @@ def figures(result: Audit) -> dict[str, str]:
         found[_("Protection against the strongest attack")] = (
             f"{rate_text} · {attack_name(worst.name)}"
         )
-        found[_("Recognised at 1% false alarms")] = share_text(
-            exposing.tpr_at_1pct_fpr, exposing.tpr_at_1pct_fpr_interval
+        share = share_text(exposing.tpr_at_1pct_fpr, exposing.tpr_at_1pct_fpr_interval)
+        found[_("Recognised at 1% false alarms")] = (
+            share if is_valid(result) else _("{figure}, but the test is not valid", figure=share)
         )
         found[_("Significance over all attacks")] = p_value_text(result.p_value)
     if not isinstance(result, ReleaseAudit):
@@ -107,19 +119,17 @@ def figures(result: Audit) -> dict[str, str]:
 
 def companions(result: ReleaseAudit) -> dict[str, str]:
     view, found = result.view, {}
-    if view.hidden_rate is not None and view.local_cloaking is not None:
+    if view.hidden_rate is not None:
         found["Hidden Rate"] = number(view.hidden_rate, 1)
-        found[_("Local cloaking")] = number(view.local_cloaking, 1)
-    labels = {
-        "distance_to_closest": _("Distance to closest"),
-        "closest_distances_ratio": _("Closest-distances ratio"),
-    }
-    for field, label in labels.items() if view.synthetic_closeness else ():
-        yardstick = getattr(view.holdout_closeness, field, None)
-        found[label] = _beside_holdout(getattr(view.synthetic_closeness, field), yardstick, 2)
+    for metric in companion_metrics(view):
+        if metric.value is not None:
+            text = _beside_holdout(metric.value, metric.holdout, metric.digits)
+            found[metric.name] = f"{text} · {metric.advice}" if metric.is_missed else text
     found[_("Members copied verbatim")] = _beside_holdout(
         result.copies.members, result.copies.holdout, 0
     )
+    if result.usefulness:
+        found[_("Usefulness")] = number(result.usefulness.score, 1)
     return found
 
 
@@ -127,12 +137,12 @@ def as_table(facts: dict[str, str]) -> TextTable:
     return TextTable((), tuple(facts.items()))
 
 
-def changes(before: Audit, after: Audit) -> TextTable:
-    """One row for each fact that differs."""
+def changes(before: Audit, after: Audit, names: tuple[str, str]) -> TextTable:
+    """One row for each fact that differs. ``names`` are those of the two files."""
     old, new = _everything(before), _everything(after)
     rows = ((key[0], old.get(key, "–"), new.get(key, "–")) for key in old | new)
     return TextTable(
-        (_("What changed"), _("First report"), _("Second report")),
+        (_("What changed"), _("First: {file}", file=names[0]), _("Second: {file}", file=names[1])),
         tuple(row for row in rows if row[1] != row[2]),
     )
 

@@ -39,47 +39,62 @@ def not_run() -> tuple[str, ...]:
 
 
 def law_table() -> TextTable:
-    breach = _(
-        "If data that leaks was already released, assess whether there was a personal data breach. "
-        "Notice is then due within 72 hours of becoming aware, unless a risk is unlikely. A failed "
-        "audit is not in itself a breach."
-    )
-    return TextTable(
-        (_("Text"), _("What this report contributes")),
+    return _table(
         (
-            (
-                _("GDPR Recital 26; WP29 Opinion 05/2014"),
-                _(
-                    "Anonymity is judged on the means reasonably likely to be used, against the "
-                    "three criteria above, and is reviewed over time. No score proves it."
-                ),
+            _("GDPR (27 April 2016), Recital 26"),
+            _("Anonymity is judged on the means reasonably likely to be used. No score proves it."),
+        ),
+        (
+            _("WP29 Opinion 05/2014 (10 April 2014) †"),
+            _("It gives the three criteria above, and expects the risk to be reviewed over time."),
+        ),
+        (
+            _("EDPB Guidelines 02/2026 on anonymisation (draft of 7 July 2026) †"),
+            _(
+                "The draft is reported to keep three criteria: no record isolation, no linkage and "
+                "no inference. It was put to public consultation, and its final text may differ."
             ),
-            (
-                _("GDPR Articles 5 and 25"),
-                _("Fewer or coarser columns, and the remedies listed here, are possible measures."),
+        ),
+        (
+            _("GDPR Articles 5 and 25"),
+            _("Fewer or coarser columns, and the remedies listed here, are possible measures."),
+        ),
+        (
+            _("GDPR Articles 30 and 35"),
+            _("It can be attached to the record of processing, or to an impact assessment."),
+        ),
+        (
+            _("GDPR Article 32"),
+            _("It is evidence of regular testing. The article does not require this test."),
+        ),
+        (
+            _("GDPR Article 33"),
+            _(
+                "If data that leaks was already released, assess whether there was a personal data "
+                "breach: a failed audit is not in itself one. The controller notifies a breach to "
+                "the supervisory authority (in France, the CNIL) without undue delay and, where "
+                "feasible, within 72 hours of becoming aware, unless a risk to people is unlikely."
             ),
-            (
-                _("GDPR Articles 30 and 35"),
-                _("It can be attached to the record of processing, or to an impact assessment."),
+        ),
+        (
+            _("GDPR Article 34"),
+            _(
+                "If a high risk is likely, the controller also tells the people concerned, without "
+                "undue delay, unless an exception of paragraph 3 applies."
             ),
-            (
-                _("GDPR Article 32"),
-                _("It is evidence of regular testing. The article does not require this test."),
-            ),
-            (_("GDPR Article 33"), breach),
-            (
-                _("Sector rules"),
-                _("Rules such as HDS or HIPAA may apply to health data. They were not assessed."),
-            ),
+        ),
+        (
+            _("Sector rules"),
+            _("Rules such as HDS or HIPAA may apply to health data. They were not assessed."),
         ),
     )
 
 
 def model_law_table() -> TextTable:
-    general = law_table()
-    rows = (
+    return _table(
+        *law_table().rows,
         (
-            _("EDPB Opinion 28/2024"),
+            _("EDPB Opinion 28/2024 (17 December 2024) †"),
             _(
                 "Tests of a model are evidence only for the attacks that were tested, and the risk "
                 "must be insignificant for any data subject. This report does not show that the "
@@ -87,21 +102,33 @@ def model_law_table() -> TextTable:
             ),
         ),
         (
-            _("AI Act Article 53"),
+            _("AI Act (13 June 2024), Article 53"),
             _(
                 "Providers of general-purpose models document their training, and this report can "
                 "support that. The Act does not require this test."
             ),
         ),
         (
-            "OWASP LLM02, LLM04",
+            _("OWASP Top 10 for LLM applications (4 August 2026)"),
             _(
-                "These are the related risk categories: disclosure of sensitive information, and "
-                "poisoning of data and models, which was not tested. They are not law."
+                "The related risks are LLM02:2026, disclosure of sensitive information, and "
+                "LLM05:2026 (LLM04 in 2025), poisoning of data and models, which was not tested. "
+                "They are not law."
             ),
         ),
     )
-    return TextTable(general.header, general.rows + rows)
+
+
+def sources_note() -> str:
+    return _(
+        "References checked on 25 December 2026. Articles of law were read in reproductions, and "
+        "not in the Official Journal: look for later amendments. † Second-hand: known from "
+        "quotations and summaries."
+    )
+
+
+def _table(*rows: tuple[str, ...]) -> TextTable:
+    return TextTable((_("Text"), _("What this report contributes")), rows)
 
 
 def residual_risk(result: Audit) -> str:

@@ -75,7 +75,7 @@ def _intervals_too_wide(values: Values) -> Statement:
 
 
 def _leak_within_limits(values: Values) -> Statement:
-    return Statement("info", _("A small leak was detected, and it stays within your limits."))
+    return Statement("info", _("A leak was detected, and it stays within your limits."))
 
 
 def _partial_attacker(values: Values) -> Statement:

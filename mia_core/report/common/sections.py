@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from mia_core.base.i18n import _
 from mia_core.evidence.auc import Rate
-from mia_core.report.common import charts, law
+from mia_core.report.common import charts, law, scope
 from mia_core.report.common import verdict as wording
 from mia_core.report.common.attacks import attackers_table, attacks_table
 from mia_core.report.common.blocks import (
@@ -14,14 +14,15 @@ from mia_core.report.common.blocks import (
     Bullets,
     Chart,
     Charts,
+    Lead,
     Signatures,
-    Statement,
     Text,
     TextTable,
 )
 from mia_core.report.common.findings import word_finding
 from mia_core.report.common.terms import Audit, interval_text, p_value_text
-from mia_core.report.release.coverage import declarations
+
+_BRIEF = 70
 
 # The first page, then the sections by title. An empty section is left out.
 Parts: TypeAlias = tuple[Iterable[Block], Mapping[str, Iterable[Block]]]
@@ -31,25 +32,42 @@ def first_page(
     result: Audit, name: str | None, question: str, figures: Iterable[Block]
 ) -> Iterator[Block]:
     yield Text("title", _("Membership inference audit"))
-    yield Text("note", " · ".join(filter(None, [name, result.date])))
+    yield from _heading_lines(result, name)
+    if notice := scope.demo_notice(result):
+        yield notice
     verdict = wording.verdict_statement(result) or wording.quick_notice()
-    reasons = tuple(word_finding(reason).text for reason in result.verdict_reasons[:4])
+    reasons = tuple(word_finding(reason).text for reason in result.verdict_reasons[:3])
     # The remedy for an inconclusive audit has its own place, further down the page.
     lead = replace(verdict, detail=reasons[0]) if result.verdict == "inconclusive" else verdict
-    yield lead
+    yield Lead(lead)
     yield Text("heading", _("What it means"))
     yield Text("paragraph", question)
-    declared = (word_finding(finding).text for finding in declarations(result.findings))
-    if points := tuple(text for text in (*reasons, *declared) if text not in lead.detail):
+    if points := tuple(text for text in reasons if text not in lead.detail):
         yield Bullets(points)
     yield from figures
+    yield Text("heading", _("What was tested, and what was not"))
+    yield scope.scope_table(result)
     if steps := wording.remedies(result):
         yield Text("heading", _("What to do next"))
-        yield Bullets(tuple(steps[:5]))
+        yield Bullets(tuple(steps[:3]))
     yield Text(
         "note",
         _("This report is evidence for a decision. It declares neither anonymity nor compliance."),
     )
+
+
+def _heading_lines(result: Audit, name: str | None) -> Iterator[Block]:
+    """The section on the context has the user's texts whole."""
+    context = result.context
+    signed = (name, result.date, context.organisation, context.author)
+    yield Text("note", " · ".join(_brief(text) for text in signed if text))
+    if made := list(filter(None, (context.generator, context.vendor, context.generator_settings))):
+        yield Text("note", _("Generator: {about}", about=" · ".join(map(_brief, made))))
+
+
+def _brief(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _BRIEF else line[: _BRIEF - 1] + "…"
 
 
 def gauges(rates: Mapping[str, Rate], limit: float) -> Charts:
@@ -76,7 +94,7 @@ def attacks(result: Audit) -> Iterator[Block]:
         yield Text("paragraph", _("No attack was run."))
         return
     if not wording.is_valid(result):
-        yield Statement("warning", _("The test is not valid, so do not rely on these figures."))
+        yield wording.invalid_notice()
     yield Text("paragraph", _("The verdict applies the limits below. No law sets them."))
     yield Bullets(tuple(wording.policy_limits(parameters.policy)))
     yield Charts(
@@ -94,7 +112,7 @@ def attacks(result: Audit) -> Iterator[Block]:
     yield from (word_finding(f) for f in result.findings if f.code == "targets_sampled")
     yield attacks_table(result.attacks)
     yield Text("note", wording.attacks_note(p_value_text(result.p_value)))
-    for accusation in result.accusations:
+    for accusation in wording.valid_accusations(result):
         precision = wording.precision_sentence(accusation, parameters.prior)
         yield Text("paragraph", f"{wording.recognition(accusation)} {precision}")
     yield Text("heading", _("What each attacker does, and must know"))
@@ -107,6 +125,7 @@ def legal_bearing(result: Audit, not_run: tuple[str, ...], texts: TextTable) -> 
     yield Text("heading", _("Attacks that were not run"))
     yield Bullets(not_run)
     yield texts
+    yield Text("note", law.sources_note())
 
 
 def decision(result: Audit) -> Iterator[Block]:

@@ -1,6 +1,6 @@
 """The verdict in words: what it is, what it means, and what to do next."""
 
-from mia_core.base.findings import is_valid_test
+from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.i18n import _, number, short_number
 from mia_core.base.policy import LIMITS, Policy
 from mia_core.evidence.accusation import Accusation
@@ -35,7 +35,7 @@ def verdict_statement(result: Audit) -> Statement | None:
     reasons = [word_finding(reason) for reason in result.verdict_reasons]
     if result.verdict_reasons and result.verdict_reasons[0].code == "group_exposed":
         details = [reasons[0].text]
-    elif is_valid(result) and _is_detected(result) and result.accusations:
+    elif _is_detected(result) and valid_accusations(result):
         details = [recognition(result.accusations[0])]
         details += [s.text for s in reasons[:1] if not _is_about_attacks(result)]
     elif reasons:
@@ -45,9 +45,23 @@ def verdict_statement(result: Audit) -> Statement | None:
     if result.verdict == "pass":
         details.append(_("That holds for the attacks tested, and does not prove anonymity."))
         details += [word_finding(finding).text for finding in declarations(result.findings)]
-    caveats = ("partial_attacker", "uncalibrated" if result.verdict == "pass" else "sets_unchecked")
-    details += [word_finding(f).text for f in result.findings if f.code in caveats]
+    caveat = "uncalibrated" if result.verdict == "pass" else "sets_unchecked"
+    details += [word_finding(f).text for f in result.findings if f.code == caveat]
+    if not isinstance(result, ModelAudit) and result.attacks:
+        details.append(attacker_sentence(result.parameters.known))
+    if result.verdict == "pass":
+        details.append(loosened_limits(result.parameters.policy))
     return Statement(TONES[result.verdict], texts[result.verdict], " ".join(filter(None, details)))
+
+
+def attacker_sentence(known: tuple[str, ...]) -> str:
+    if known:
+        return word_finding(Finding("partial_attacker", {"columns": known})).text
+    return _("The attacks assume someone who knows every column.")
+
+
+def loosened_limits(policy: Policy) -> str:
+    return _("Your limits are looser than the defaults.") if policy.is_loosened else ""
 
 
 def quick_notice() -> Statement:
@@ -58,6 +72,15 @@ def quick_notice() -> Statement:
 
 def is_valid(result: Audit) -> bool:
     return is_valid_test(result.findings)
+
+
+def invalid_notice() -> Statement:
+    return Statement("warning", _("The test is not valid, so do not rely on these figures."))
+
+
+def valid_accusations(result: Audit) -> tuple[Accusation, ...]:
+    """An invalid test recognises a difference between the tables, and not people."""
+    return result.accusations if is_valid(result) else ()
 
 
 def recognition(accusation: Accusation) -> str:

@@ -4,9 +4,15 @@ from collections.abc import Iterator
 
 from mia_core.base.i18n import _
 from mia_core.report.common import verdict as wording
-from mia_core.report.common.blocks import Block, Chart, Charts, Text
+from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Text
 from mia_core.report.compare.charts import releases_curves, releases_frontier
-from mia_core.report.compare.text import differences_table, ranking, releases_table
+from mia_core.report.compare.text import (
+    comparison_usefulness_table,
+    differences_table,
+    ranking,
+    release_findings,
+    releases_table,
+)
 from mia_core.synthetic.comparison import Comparison
 
 
@@ -25,4 +31,8 @@ def comparison_section(comparison: Comparison | None) -> Iterator[Block]:
         )
     )
     yield differences_table(comparison)
+    yield comparison_usefulness_table(comparison)
+    if found := release_findings(comparison):
+        yield Text("heading", _("What was found in each release"))
+        yield Bullets(tuple(f"{s.text} {s.detail}".strip() for s in found))
     yield Text("note", " ".join(wording.policy_limits(comparison.policy)))

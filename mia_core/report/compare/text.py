@@ -1,10 +1,12 @@
 """A comparison, in words and tables."""
 
+from dataclasses import replace
+
 from mia_core.base.i18n import _
 from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.findings import word_finding
 from mia_core.report.common.terms import figure_text, p_value_text
-from mia_core.report.common.verdict import TONES
+from mia_core.report.common.verdict import TONES, attacker_sentence, loosened_limits
 from mia_core.report.release.appraisals import appraisals_table, usefulness_table
 from mia_core.report.release.coverage import declarations
 from mia_core.synthetic.comparison import Comparison
@@ -49,7 +51,25 @@ def ranking(comparison: Comparison) -> Statement:
         details += [f"{reason.text} {reason.detail}" for reason in reasons]
     if outcome == "pass":
         details += [word_finding(finding).text for finding in declarations(first.findings)]
-    return Statement(TONES[outcome], texts[outcome], " ".join(details))
+        details.append(loosened_limits(comparison.policy))
+    details.append(attacker_sentence(comparison.known))
+    return Statement(TONES[outcome], texts[outcome], " ".join(filter(None, details)))
+
+
+def release_findings(comparison: Comparison) -> list[Statement]:
+    """What was noticed in each release, and why it did not pass."""
+    by_release = {
+        entry.name: dict.fromkeys(
+            map(word_finding, entry.appraisal.verdict_reasons + entry.findings)
+        )
+        for entry in comparison.releases
+    }
+    shared = [
+        s for s in next(iter(by_release.values())) if all(s in f for f in by_release.values())
+    ]
+    named = [(_("Every release"), s) for s in shared]
+    named += [(name, s) for name, found in by_release.items() for s in found if s not in shared]
+    return [replace(s, text=f"{name} – {s.text}") for name, s in named if s.tone != "info"]
 
 
 def differences_table(comparison: Comparison) -> TextTable:

@@ -53,7 +53,7 @@ def _uncalibrated(values: Values) -> Statement:
 def _leak_uncalibrated(values: Values) -> Statement:
     return Statement(
         "warning",
-        _("The loss shows a small leak, and calibrated attacks usually find a much larger one."),
+        _("The loss shows a leak, and calibrated attacks usually find a much larger one."),
         _("Add a reference model or shadow models before relying on a good result."),
     )
 
@@ -188,7 +188,7 @@ def _sets_mirrored(values: Values) -> Statement:
 def _calibration_useless(values: Values) -> Statement:
     return Statement(
         "warning",
-        _("The loss shows a small leak, and the calibrated attacks do no better, as they should."),
+        _("The loss shows a leak, and the calibrated attacks do no better, as they should."),
         _("Check that the reference never saw the members, and that shadows imitate the model."),
     )
 

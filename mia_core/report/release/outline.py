@@ -1,9 +1,10 @@
 """The report on a release."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from mia_core.base.findings import SMALLEST_GROUP
-from mia_core.base.i18n import _
+from mia_core.base.i18n import _, number
 from mia_core.evidence.power import detectable_protection
 from mia_core.report.common import charts, facts, law, reading, sections, validity
 from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Statement, Text
@@ -12,12 +13,15 @@ from mia_core.report.common.reading import roles_summary
 from mia_core.report.common.terms import variant_name
 from mia_core.report.compare.section import comparison_section
 from mia_core.report.release import coverage
+from mia_core.report.release.appraisals import usefulness_note, usefulness_table
 from mia_core.report.release.charts import distance_histograms, rate_across_ncp
 from mia_core.report.release.exposure import groups_table, leaking_columns_table
 from mia_core.report.release.headlines import disagreement, hidden_rate_headline
 from mia_core.report.sweep.section import sweep_section
+from mia_core.synthetic.comparison import Comparison
 from mia_core.synthetic.metrics.view import VARIANTS
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.sweep.result import Sweep
 
 
 def release_parts(result: ReleaseAudit) -> sections.Parts:
@@ -36,8 +40,11 @@ def release_parts(result: ReleaseAudit) -> sections.Parts:
         _("The protection rate and Hidden Rate"): _metric(result),
         _("The attacks"): sections.attacks(result),
         _("Who is exposed, and through which columns?"): _exposure(result),
-        _("Which k do I need?"): sweep_section(result.sweep),
-        _("Which release is safest?"): comparison_section(result.comparison),
+        _("Usefulness"): _usefulness(result),
+        _("Which k do I need?"): chain(_unlike(result, result.sweep), sweep_section(result.sweep)),
+        _("Which release is safest?"): chain(
+            _unlike(result, result.comparison), comparison_section(result.comparison)
+        ),
         _("The evidence and the law"): sections.legal_bearing(
             result, law.not_run(), law.law_table()
         ),
@@ -53,8 +60,6 @@ def _gauges(result: ReleaseAudit) -> Iterator[Block]:
         yield sections.gauges(rates, result.parameters.policy.min_protection)
         why = disagreement(result, "normalised") or ""
         yield Text("paragraph", f"{sections.rate_scale()} {why}")
-    if result.coverage and not result.untested:
-        yield Text("paragraph", coverage.coverage_sentence(result.coverage))
 
 
 def _coverage(result: ReleaseAudit) -> Iterator[Block]:
@@ -152,3 +157,21 @@ def _exposure(result: ReleaseAudit) -> Iterator[Block]:
             yield leaking_columns_table(exposure.columns)
         else:
             yield Text("paragraph", _("No column stands out."))
+
+
+def _usefulness(result: ReleaseAudit) -> Iterator[Block]:
+    if result.usefulness:
+        text = _("Usefulness: {score} out of 100.", score=number(result.usefulness.score, 1))
+        yield Text("paragraph", f"{text} {usefulness_note()}")
+        yield usefulness_table("", {_("Your release"): result.usefulness})
+
+
+def _unlike(result: ReleaseAudit, extra: Sweep | Comparison | None) -> Iterator[Block]:
+    """A part that was saved on its own may have been judged otherwise than the report."""
+    asked = result.parameters
+    if extra and (set(extra.known), extra.policy) != (set(asked.known), asked.policy):
+        yield Statement(
+            "warning",
+            _("This section assumes another attacker, or other limits, than the first page."),
+            _("Its verdicts can differ for that reason alone."),
+        )

@@ -6,12 +6,13 @@ from pathlib import Path
 from plotly.io import to_html
 from plotly.offline import get_plotlyjs
 
-from mia_core.base.i18n import _, current_language
+from mia_core.base.i18n import current_language
 from mia_core.report.common.blocks import (
     Block,
     Bullets,
     Chart,
     Charts,
+    Lead,
     Signatures,
     Statement,
     Text,
@@ -19,7 +20,7 @@ from mia_core.report.common.blocks import (
 )
 from mia_core.report.common.style import PLOTLY_CONFIG
 from mia_core.report.common.terms import Audit
-from mia_core.report.outline import outline
+from mia_core.report.outline import outline, report_title
 from mia_core.report.render import markup
 
 _HERE = Path(__file__).parent
@@ -39,7 +40,7 @@ def render_html(result: Audit) -> bytes:
         f'<!doctype html><html lang="{current_language()}"><head><meta charset="utf-8">'
         f'<meta http-equiv="Content-Security-Policy" content="{_NO_NETWORK}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{escape(_('Membership inference audit'))}</title><style>{styles}</style>"
+        f"<title>{escape(report_title(result))}</title><style>{styles}</style>"
         f"<script>{get_plotlyjs()}</script></head><body><main>{body}</main></body></html>"
     ).encode()
 
@@ -54,6 +55,8 @@ def _block(block: Block, place: int) -> str:
             return f"<{_TAGS[style]}>{escape(text)}</{_TAGS[style]}>"
         case Statement():
             return markup.callout(block)
+        case Lead(statement):
+            return markup.callout(statement, lead=True)
         case Bullets(items):
             return markup.bullets(items)
         case Charts(charts):

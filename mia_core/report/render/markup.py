@@ -25,10 +25,11 @@ def bullets(items: Iterable[str]) -> str:
     return f'<ul class="points">{_each("li", items)}</ul>'
 
 
-def table(content: TextTable) -> str:
+def table(content: TextTable, *, whole: bool = False) -> str:
+    """Unless ``whole``, a long table scrolls in its own box."""
     body = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in content.rows)
     head = f"<thead><tr>{_each('th', content.header)}</tr></thead>"
-    return f'<div class="grid"><table>{head}<tbody>{body}</tbody></table></div>'
+    return f'<div class="grid{" whole" * whole}"><table>{head}<tbody>{body}</tbody></table></div>'
 
 
 def _each(tag: str, texts: Iterable[str]) -> str:

@@ -8,10 +8,10 @@ from typing import Any
 
 import typst
 
-from mia_core.base.i18n import _, current_language
-from mia_core.report.common.blocks import Block, Charts, TextTable, printable
+from mia_core.base.i18n import current_language
+from mia_core.report.common.blocks import Block, Charts, Lead, TextTable, printable
 from mia_core.report.common.terms import Audit
-from mia_core.report.outline import outline
+from mia_core.report.outline import outline, report_title
 from mia_core.report.render.svg import to_svg
 
 _TEMPLATE = Path(__file__).with_name("report.typ")
@@ -22,7 +22,7 @@ _PIECE = 8
 def render_pdf(result: Audit) -> bytes:
     data = {
         "language": current_language(),
-        "title": _("Membership inference audit"),
+        "title": report_title(result),
         "blocks": [_block(block) for block in outline(result)],
     }
     # No system font and no clock: the same report gives the same bytes on any machine.
@@ -35,12 +35,15 @@ def render_pdf(result: Audit) -> bytes:
 
 def _block(block: Block) -> dict[str, Any]:
     kind = type(block).__name__
+    if isinstance(block, Lead):
+        return _block(block.statement) | {"lead": True}
     if isinstance(block, Charts):
         charts = [
             {"title": chart.title, "caption": chart.caption, "svg": to_svg(chart.figure)}
             for chart in block.charts
         ]
-        return {"kind": kind, "charts": charts}
+        is_gauge = block.charts[0].figure.data[0].type == "indicator"
+        return {"kind": kind, "charts": charts, "small": is_gauge}
     fields = {"kind": kind, **{key: _pieces(value) for key, value in asdict(block).items()}}
     return fields | {"widths": _widths(block)} if isinstance(block, TextTable) else fields
 

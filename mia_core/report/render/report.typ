@@ -17,10 +17,10 @@
 #show heading: set text(fill: accent)
 #show heading: set block(above: 1.5em, below: 0.8em)
 
-#for (place, item) in data.blocks.enumerate() {
+#for item in data.blocks {
   if item.kind == "Text" {
     let (style, words) = (item.style.join(), say(item.text))
-    if style == "title" { block(text(24pt, accent, weight: "bold", words)) }
+    if style == "title" { block(text(22pt, accent, weight: "bold", words)) }
     else if style == "section" { heading(level: 1, words) }
     else if style == "heading" { heading(level: 2, words) }
     else if style == "note" { block(text(9pt, muted, words)) }
@@ -29,7 +29,7 @@
   } else if item.kind == "Statement" {
     let (tone, wash) = tones.at(item.tone.join()).map(rgb)
     block(width: 100%, inset: 10pt, fill: wash, stroke: (left: 3pt + tone), breakable: false, {
-      text(if place < 3 { 15pt } else { 10.5pt }, weight: "bold", say(item.text))
+      text(if "lead" in item { 14pt } else { 10.5pt }, weight: "bold", say(item.text))
       if item.detail != ("",) { parbreak(); say(item.detail) }
     })
   } else if item.kind == "Bullets" {
@@ -39,18 +39,19 @@
     let header = if item.header == () { () } else {
       (table.header(..item.header.map(cell => table.cell(fill: rgb("#F4F6FA"), strong(say(cell))))),)
     }
-    let height = item.rows.flatten().join().len()
-    block(breakable: height > 1200, table(
+    let drawn = table(
       columns: item.widths.map(width => width * 1fr),
       stroke: (x, y) => (bottom: 0.5pt + rule), inset: (x: 4pt, y: 4.5pt),
       ..header, ..item.rows.map(row => row.map(say)).join(),
-    ))
+    )
+    // Only a short table is kept on one page.
+    context block(breakable: measure(drawn, width: 17cm).height > 9cm, drawn)
   } else if item.kind == "Charts" {
     block(breakable: false, grid(columns: (1fr, 1fr), gutter: 12pt, ..item.charts.map(chart => {
       set align(center)
       set block(spacing: 5pt)
       block(text(9.5pt, weight: "bold", chart.title))
-      image(bytes(chart.svg), format: "svg", width: 100%, alt: chart.title)
+      image(bytes(chart.svg), format: "svg", width: if item.small { 58% } else { 100% }, alt: chart.title)
       block(text(9pt, muted, chart.caption))
     })))
   } else if item.kind == "Signatures" {

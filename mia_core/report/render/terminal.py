@@ -15,6 +15,7 @@ from mia_core.report.compare.text import (
     comparison_usefulness_table,
     differences_table,
     ranking,
+    release_findings,
     releases_table,
 )
 from mia_core.report.model.defences import trials_table
@@ -78,14 +79,8 @@ def summarise_comparison(comparison: Comparison) -> list[str]:
         comparison_usefulness_table,
     )
     lines = _with_tables(ranking(comparison), [make(comparison) for make in makers])
-    for entry in comparison.releases:
-        problems = (s for s in map(word_finding, entry.findings) if s.tone != "info")
-        lines += [
-            line
-            for s in problems
-            for line in ("", f"* {entry.name} – {s.text} {s.detail}".rstrip())
-        ]
-    return lines
+    found = release_findings(comparison)
+    return lines + [line for s in found for line in ("", f"* {s.text} {s.detail}".rstrip())]
 
 
 def _with_tables(lead: Statement, tables: Iterable[TextTable]) -> list[str]:

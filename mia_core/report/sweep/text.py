@@ -4,7 +4,7 @@ from mia_core.base.i18n import _, number, percent
 from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.findings import word_finding
 from mia_core.report.common.terms import figure_text
-from mia_core.report.common.verdict import outcome_name
+from mia_core.report.common.verdict import attacker_sentence, loosened_limits, outcome_name
 from mia_core.report.release.appraisals import appraisals_table, usefulness_table
 from mia_core.synthetic.sweep.remedies import REMOVED_SHARE
 from mia_core.synthetic.sweep.result import Band, Remedy, Sweep
@@ -18,6 +18,15 @@ def method_notice() -> str:
 
 
 def recommendation(sweep: Sweep) -> Statement:
+    advice = _advice(sweep)
+    if sweep.recommendation.status == "not_judged":
+        return advice
+    details = [advice.detail, attacker_sentence(sweep.known)]
+    details.append(loosened_limits(sweep.policy) if advice.tone == "good" else "")
+    return Statement(advice.tone, advice.text, " ".join(filter(None, details)))
+
+
+def _advice(sweep: Sweep) -> Statement:
     advice, largest = sweep.recommendation, sweep.points[-1].k
     if advice.k is not None and advice.confirmation:
         return Statement(

@@ -1,5 +1,6 @@
 """How much of the members' statistics a release keeps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from mia_core.base.arrays import Array, Floats, Ints
 from mia_core.base.findings import SMALLEST_GROUP
 from mia_core.space.encoding import Scale
-from mia_core.synthetic.metrics.prediction import Prediction, PredictionTask
+from mia_core.synthetic.metrics.prediction import Prediction
 from mia_core.tables.table import Table
 
 _BINS = 10
 _LEVELS_CORRELATED = 5
 _MOST_FEATURES = 300
+_ROWS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,10 @@ class Usefulness:
     correlation_change: float | None
     # The mean ratio of the quantities' standard deviations, release over members.
     spread_kept: float | None
-    prediction: Prediction | None
+    prediction: Prediction | None = None
 
 
-def measure_usefulness(
-    members: Table, release: Table, task: PredictionTask | None = None
-) -> Usefulness:
+def measure_usefulness(members: Table, release: Table) -> Usefulness:
     """A column that the release lacks is at distance 1."""
     kept = members.select(release.columns)
     distances = dict.fromkeys(members.columns, 1.0) | {
@@ -49,7 +49,6 @@ def measure_usefulness(
         ),
         correlation_change=_correlation_change(kept, release),
         spread_kept=_spread_kept(kept, release),
-        prediction=task.evaluate(release) if task else None,
     )
 
 
@@ -98,7 +97,7 @@ def _correlation_change(members: Table, release: Table) -> float | None:
     across = np.array(owners)[:, None] != np.array(owners)
     if not across.any():
         return None
-    before, after = (_correlations(np.column_stack(side)) for side in zip(*features, strict=True))
+    before, after = (_correlations(side) for side in zip(*features, strict=True))
     return float(np.abs(after - before)[across].mean())
 
 
@@ -108,8 +107,12 @@ def _common_levels(codes: Ints) -> Ints:
     return common[counts[common] >= SMALLEST_GROUP]
 
 
-def _correlations(features: Array) -> Floats:
+def _correlations(features: Sequence[Array]) -> Floats:
     """A feature that does not vary is correlated with nothing."""
-    centred = features - features.mean(axis=0)
-    centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-9)
-    return np.asarray(centred.T @ centred)
+    means = np.array([feature.mean() for feature in features])
+    products = np.zeros((len(features), len(features)))
+    for start in range(0, len(features[0]), _ROWS_AT_ONCE):
+        centred = np.column_stack([f[start : start + _ROWS_AT_ONCE] for f in features]) - means
+        products += centred.T @ centred
+    norms = np.maximum(np.sqrt(products.diagonal()), 1e-9)
+    return np.asarray(products / norms / norms[:, None])

@@ -71,6 +71,8 @@ class Sweep:
     ncp: Ncp
     seed: int
     policy: Policy
+    # The columns that the attacker knows; empty for all of them.
+    known: tuple[str, ...] = ()
     inputs: Mapping[Part, Input]
     findings: tuple[Finding, ...]
     recommendation: Recommendation

@@ -15,6 +15,7 @@ from mia_core.generators import Generator
 from mia_core.generators.avatars import Avatars, MemberNeighbours, check_k
 from mia_core.synthetic.appraisal import Appraisal, appraise
 from mia_core.synthetic.assessment import Assessment, Provenance
+from mia_core.synthetic.attacker import known_columns, usable_columns
 from mia_core.synthetic.exposure import leaking_columns
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.view import View
@@ -39,6 +40,7 @@ class SweepSettings:
     policy: Policy = Policy()
     target: str | None = None
     quick: bool = False
+    known: tuple[str, ...] = ()
 
 
 def default_ks(members: int) -> tuple[int, ...]:
@@ -72,6 +74,8 @@ class Sweeper:
 
     def sweep(self, settings: SweepSettings, progress: Progress = silent) -> Sweep:
         ks = sorted({check_k(k, len(self._members)) for k in settings.ks})
+        settings = replace(settings, known=known_columns(self.study, settings.known))
+        usable_columns(self.study, settings.known)
         self._task(settings)
         progress(0, _("Preparing the tables"))
         self.neighbours.nearest(ks[-1])
@@ -91,6 +95,7 @@ class Sweeper:
             ncp=self.ncp,
             seed=self.seed,
             policy=settings.policy,
+            known=settings.known,
             inputs=self.study.inputs,
             findings=self._checks(settings)
             + (() if settings.quick else sampling_notice(self.study, self.seed)),
@@ -116,7 +121,8 @@ class Sweeper:
         return self._runs[_key(k, seed, settings)]
 
     def _job(self, assessment: Assessment, settings: SweepSettings) -> Job[tuple[Appraisal, View]]:
-        return Job(_appraise, assessment, self.ncp, settings.policy, self._task(settings))
+        task = self._task(settings)
+        return Job(_appraise, assessment, self.ncp, settings.policy, settings.known, task)
 
     def _recommend(
         self, points: list[SweepPoint], settings: SweepSettings, progress: Progress
@@ -149,9 +155,14 @@ class Sweeper:
         k = max(points, key=lambda p: p.strongest_attack.mean if p.strongest_attack else 0).k
         avatars = self.generate(k, self.seed)
         # As a job, so that its last digits are those that a cluster would give.
-        game = Job(self._assess(avatars, settings).game)()
+        game = Job(self._assess(avatars, settings).game, settings.known)()
         leaking = [column.column for column in leaking_columns(game)] if game else []
-        changes = remedies.changes(self._members, avatars, leaking)
+        changes = [
+            change
+            for change in remedies.changes(self._members, avatars, leaking)
+            # A change that leaves the attacker no column cannot be tested.
+            if not settings.known or change.release.columns.keys() & set(settings.known)
+        ]
         jobs = (self._job(self._assess_change(change, settings), settings) for change in changes)
         step = _("Measuring other remedies")
         results = run_jobs(jobs, len(changes), progress, step, locally="threads")
@@ -185,10 +196,14 @@ class Sweeper:
 
 
 def _key(k: int, seed: int, settings: SweepSettings) -> object:
-    return k, seed, settings.policy, settings.target, settings.quick
+    return k, seed, settings.policy, settings.known, settings.target, settings.quick
 
 
 def _appraise(
-    assessment: Assessment, ncp: Ncp, policy: Policy, task: PredictionTask | None
+    assessment: Assessment,
+    ncp: Ncp,
+    policy: Policy,
+    known: tuple[str, ...],
+    task: PredictionTask | None,
 ) -> tuple[Appraisal, View]:
-    return appraise(assessment, ncp, policy, task), assessment.views.rates(ncp)
+    return appraise(assessment, ncp, policy, known, task), assessment.views.rates(ncp)

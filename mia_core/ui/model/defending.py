@@ -8,18 +8,20 @@ from mia_core.models.result import ModelAudit
 from mia_core.report.common import charts
 from mia_core.report.common.blocks import Statement
 from mia_core.report.model import defences
-from mia_core.ui.model import forms
+from mia_core.ui.model import forms, steps
 from mia_core.ui.session import state
 from mia_core.ui.session.progress import run_and_show
 from mia_core.ui.widgets import blocks, downloads
-from mia_core.ui.widgets.results import verdict
+from mia_core.ui.widgets.form import Form
 
 
 def lead(result: ModelAudit | None) -> None:
     if result and result.defences:
         blocks.callout(defences.effect(result.defences[-1], result.fit), lead=True)
     elif result:
-        verdict(result, lead=True)
+        steps.lead(result)
+    elif state.model_workspace().is_out_of_date:
+        steps.out_of_date()
     else:
         text = _("A defence is worth what is left of the attacks once it is on.")
         detail = _("Audit a model on the Models page or start with a demo, then try defences here.")
@@ -29,7 +31,7 @@ def lead(result: ModelAudit | None) -> None:
 
 def chooser() -> None:
     work = state.model_workspace()
-    if work.saved or not (work.classifier or work.language):
+    if not (work.classifier or work.language):
         blocks.note(_("Defences can only be tried on a model that is loaded here."))
         return
     model = work.classifier.auditor.name if work.classifier else LANGUAGE_MODEL
@@ -37,16 +39,15 @@ def chooser() -> None:
     shown = [
         layer for layer in defences.layers() if any(s.layer == layer for s in offered.values())
     ]
-    with st.form("defences", border=False):
-        columns = (column for _row in shown[::3] for column in st.columns(3))
-        for layer, column in zip(shown, columns, strict=False):
-            name, does, limit = defences.layers()[layer]
-            with column, st.container(border=True, height="stretch"):
-                blocks.heading(name, does)
-                for key in (key for key, setting in offered.items() if setting.layer == layer):
-                    chosen[key] = _setting(key, offered[key])
-                blocks.note(_("Its limit: {limit}", limit=limit))
-        is_asked = st.form_submit_button(_("Run the attacks again"), type="primary")
+    columns = (column for _row in shown[::3] for column in st.columns(3))
+    for layer, column in zip(shown, columns, strict=False):
+        name, does, limit = defences.layers()[layer]
+        with column, st.container(border=True, height="stretch"):
+            blocks.heading(name, does)
+            for key in (key for key, setting in offered.items() if setting.layer == layer):
+                chosen[key] = _setting(Form(work.trial, "defence"), key, offered[key])
+            blocks.note(_("Its limit: {limit}", limit=limit))
+    is_asked = st.button(_("Run the attacks again"), type="primary")
     settings = {key: value for key, value in chosen.items() if value is not None}
     if is_asked and settings:
         run_and_show(lambda p: work.try_defence(check_settings(settings, model), p))
@@ -69,10 +70,10 @@ def comparison(result: ModelAudit) -> None:
     downloads.show_downloads(result)
 
 
-def _setting(key: str, setting: Setting) -> float | None:
+def _setting(form: Form, key: str, setting: Setting) -> float | None:
     label = defences.setting_names()[key]
-    is_on, value = st.checkbox(label, key=f"use-{key}"), setting.suggested
+    is_on, value = form.checkbox(label, f"use-{key}"), setting.suggested
     if setting.least < setting.most:
-        bounds = setting.least, setting.most, setting.suggested
-        value = st.number_input(label, *bounds, key=f"of-{key}", label_visibility="collapsed")
+        bounds = setting.least, setting.most
+        value = form.number(label, key, value, bounds, label_visibility="collapsed")
     return value if is_on else None

@@ -1,36 +1,35 @@
 """The three ways to bring a model to the Models page, and the demos."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import streamlit as st
 
-from mia_core.base.errors import ChoiceNeeded
 from mia_core.base.i18n import _
-from mia_core.base.options import DATE_ORDERS, DECIMAL_MARKS
+from mia_core.base.progress import Progress
 from mia_core.demo.models import BASE_MODEL
 from mia_core.models.language import require_extra
 from mia_core.models.language.plan import DEFAULT_MASKED_MODEL
 from mia_core.report.common.blocks import Statement
 from mia_core.report.common.terms import part_name
 from mia_core.report.model.text import kind_name, recipe_names
-from mia_core.tables.reading.read import RawTable, Upload, read_table
-from mia_core.tables.table import Part, Reading
+from mia_core.tables.table import Part
 from mia_core.texts.corpus import read_corpus
-from mia_core.ui.release.columns import choice_names
+from mia_core.ui.model import files, questions
 from mia_core.ui.server import site
 from mia_core.ui.session import state
+from mia_core.ui.session.model_workspace import ModelWorkspace, Way
 from mia_core.ui.session.progress import run_and_show
 from mia_core.ui.widgets import blocks, controls
-from mia_core.ui.widgets.uploads import file_card
+from mia_core.ui.widgets.form import Form
 
 
 def demos() -> None:
-    work = state.model_workspace()
     offers = {
         _("Demo: a classifier"): (
             _("A random forest that predicts readmission at a fictional hospital. No download."),
-            work.open_classifier_demo,
+            ModelWorkspace.open_classifier_demo,
         ),
     }
     if site.offers_model(BASE_MODEL):
@@ -39,14 +38,14 @@ def demos() -> None:
                 "Fine-tunes distilgpt2 on fictional notes with planted secrets (canaries). It "
                 "downloads 350 MB once, and takes a few minutes."
             ),
-            work.open_language_demo,
+            ModelWorkspace.open_language_demo,
         )
     for column, (title, (description, start)) in zip(st.columns(2), offers.items(), strict=False):
         with column, st.container(border=True, height="stretch"):
             is_asked = st.button(title, width="stretch")
             blocks.note(description)
             if is_asked:
-                run_and_show(start)
+                run_and_show(partial(_open_demo, start))
 
 
 def own_model() -> None:
@@ -56,42 +55,49 @@ def own_model() -> None:
         forms[state.choices().way]()
 
 
+def _open_demo(start: Callable[[ModelWorkspace, Progress], None], progress: Progress) -> None:
+    start(demo := ModelWorkspace(demo="fictional"), progress)
+    state.session().guest_model, state.choices().reported = demo, "model"
+
+
 def _scores() -> None:
-    work = state.model_workspace()
     explanation = _(
         "One row a record, with the columns “member” (1 or 0) and “loss”. Optional: "
         "“reference_loss”, and pairs such as “shadow_1_loss” and “shadow_1_in”. The model stays "
         "with its owner."
     )
-    file = file_card(work.files, "scores", kind_name("scores"), explanation)
-    if file:
-        sheet, decimal = _open("members", file).input.sheet, doubts().decimal
-        if st.button(_("Run the audit"), type="primary"):
-            run_and_show(lambda progress: work.audit_scores(file, sheet, decimal))
+    table = files.table_card("scores", "scores", "members", kind_name("scores"), explanation)
+    if table := table and questions.named_columns("scores", table, ("member", "loss")):
+        decimal = questions.reading("scores").decimal
+        _run_button("scores", lambda work, progress: work.audit_scores(table, decimal))
 
 
 def _classifier() -> None:
-    work = state.model_workspace()
     blocks.note(
         _(
             "A model of the kind that you choose is trained on the members, then attacked. To "
             "audit your own model, give a table of its losses or use the Python API."
         )
     )
-    if not (files := _two_sets("rows")):
+    members, holdout = (
+        files.table_card("classifier", f"rows-{part}", part, *texts) for part, texts in _two_sets()
+    )
+    if not (members and holdout):
         return
-    tables = {part: _open(part, file) for part, file in files.items()}
-    names, recipes = list(tables["members"].columns), recipe_names()
+    form, names = _form("classifier"), list(members.columns)
     left, middle, right = st.columns(3)
-    target = left.selectbox(_("Column to predict"), names, None, placeholder=_("Choose a column"))
-    recipe = middle.selectbox(_("Kind of model"), list(recipes), format_func=recipes.__getitem__)
-    unused = right.multiselect(_("Columns to leave out"), names, placeholder=_("Optional"))
-    reading = doubts()
-    if st.button(_("Run the audit"), type="primary", disabled=target is None) and target:
-        sheets = {part: table.input.sheet for part, table in tables.items() if table.input.sheet}
-        reading = replace(reading, roles=dict.fromkeys(unused, "ignored"), sheets=sheets)
-        pair = files["members"], files["holdout"]
-        run_and_show(lambda p: work.audit_classifier(pair, target, recipe, reading, p))
+    with left:
+        target = form.select(_("Column to predict"), "target", names, _("Choose a column"))
+    with middle:
+        recipe = form.select(_("Kind of model"), "recipe", recipe_names())
+    with right:
+        unused = form.multiselect(_("Columns to leave out"), "unused", names, _("Optional"))
+    reading = replace(questions.reading("classifier"), roles=dict.fromkeys(unused, "ignored"))
+    _run_button(
+        "classifier",
+        lambda work, p: work.audit_classifier((members, holdout), target, recipe, reading, p),
+        is_ready=target is not None,
+    )
 
 
 def _language_model() -> None:
@@ -102,58 +108,66 @@ def _language_model() -> None:
         blocks.callout(Statement("info", text))
         return
     require_extra()
-    work = state.model_workspace()
     blocks.note(_("Give one text a line (.txt), JSON Lines or a CSV column."))
-    files = _two_sets("texts")
-    left, middle, right = st.columns([3, 3, 2])
+    members, holdout = (
+        files.text_card("language_model", f"texts-{part}", *texts) for part, texts in _two_sets()
+    )
+    form, (left, middle, right) = _form("language_model"), st.columns([3, 3, 2])
     label, hint = _("Reference: that model before fine-tuning"), _("Optional, but much stronger")
-    if hosting:
-        model = left.selectbox(_("Model"), offered)
-        reference = middle.selectbox(label, offered, None, placeholder=hint) or ""
-        blocks.note(_("The administrator of this server chooses the models."))
-    else:
-        model = left.text_input(_("Model: a Hugging Face name or a folder"), placeholder=BASE_MODEL)
-        reference = middle.text_input(label, placeholder=hint)
-        blocks.note(_("A model that is named is downloaded. Your texts are never sent."))
-    column = right.text_input(_("Column of the texts"), placeholder="text")
-    if st.button(_("Run the audit"), type="primary", disabled=not files) and files:
-        members, holdout = (read_corpus(file, part, column or None) for part, file in files.items())
-        names = model.strip(), reference.strip() or None
-        run_and_show(lambda p: work.audit_language_model(*names, (members, holdout), p))
+    with left:
+        if hosting:
+            model = form.select(_("Model"), "model", offered)
+        else:
+            model = form.text(
+                _("Model: a Hugging Face name or a folder"), "model", placeholder=BASE_MODEL
+            )
+    with middle:
+        if hosting:
+            reference = form.select(label, "reference", offered, hint) or ""
+        else:
+            reference = form.text(label, "reference", placeholder=hint)
+    with right:
+        column = form.text(_("Column of the texts"), "column", placeholder="text") or None
+    blocks.note(
+        _("The administrator of this server chooses the models.")
+        if hosting
+        else _("A model that is named is downloaded. Your texts are never sent.")
+    )
+
+    def run(work: ModelWorkspace, progress: Progress) -> None:
+        assert members
+        assert holdout
+        texts = read_corpus(members, "members", column), read_corpus(holdout, "holdout", column)
+        work.audit_language_model(model.strip(), reference.strip() or None, texts, progress)
+
+    _run_button("language_model", run, is_ready=bool(members and holdout))
 
 
-def _two_sets(kind: str) -> dict[Part, Upload] | None:
+def _form(way: Way) -> Form:
+    return Form(state.session().own_model.forms[way].fields, way)
+
+
+def _run_button(
+    way: Way, audit: Callable[[ModelWorkspace, Progress], None], *, is_ready: bool = True
+) -> None:
+    def run(progress: Progress) -> None:
+        audit(state.session().own_model, progress)
+        state.close_guest_model()
+        state.choices().reported = "model"
+
+    if st.button(_("Run the audit"), type="primary", disabled=not is_ready):
+        with questions.asking(way, questions.ON_TABLES):
+            run_and_show(run, asks=questions.ON_TABLES)
+
+
+def _two_sets() -> Iterator[tuple[Part, tuple[str, str]]]:
+    """The title and the explanation of each, given while its column is the place to draw."""
     explanations: dict[Part, str] = {
         "members": _(
             "Records that the model was trained on: 100 at least, 500 or more if you can."
         ),
         "holdout": _("As many similar records that it never saw."),
     }
-    found = {}
     for column, (part, explanation) in zip(st.columns(2), explanations.items(), strict=True):
         with column:
-            name = f"{kind}-{part}"
-            if file := file_card(state.model_workspace().files, name, part_name(part), explanation):
-                found[part] = file
-    return found if len(found) == len(explanations) else None
-
-
-def _open(part: Part, file: Upload) -> RawTable:
-    try:
-        return read_table(file, part)
-    except ChoiceNeeded as needed:
-        blocks.note(needed.question)
-        return read_table(file, part, st.selectbox(_("Sheet"), needed.choices, key=f"of-{part}"))
-
-
-def doubts() -> Reading:
-    names, offered = choice_names(), {"decimal": DECIMAL_MARKS, "date_order": DATE_ORDERS}
-    labels = {"decimal": _("Decimal mark"), "date_order": _("Order of dates")}
-    with st.expander(_("If numbers or dates can be read in two ways")):
-        answers: dict[str, Any] = {
-            option: column.selectbox(
-                labels[option], choices, None, names.__getitem__, placeholder=_("Automatic")
-            )
-            for column, (option, choices) in zip(st.columns(2), offered.items(), strict=True)
-        }
-    return Reading(**answers)
+            yield part, (part_name(part), explanation)

@@ -1,7 +1,6 @@
 """The two defences that work while a model is served: the output filter and the monitor."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import partial
 
 import streamlit as st
 
@@ -17,32 +16,34 @@ from mia_core.report.common.blocks import Statement
 from mia_core.report.model import defences, monitoring
 from mia_core.tables.reading.read import Upload, read_table
 from mia_core.texts.stream import TextFile
-from mia_core.ui.model import forms
+from mia_core.ui.model import files, questions
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks
-from mia_core.ui.widgets.uploads import file_card
+from mia_core.ui.widgets import blocks, controls
 
-Made = TypeVar("Made")
+_LOG_COLUMNS = ("client", "time", "prompt", "temperature")
 
 
 def filter_check() -> None:
     _introduce("filter")
-    left, right = st.columns(2)
+    work, (left, right) = state.session().own_model, st.columns(2)
     with left:
         explanation = _(
             "Your training texts, or an index. Without a file, the demo's notes are used."
         )
-        file = file_card(state.model_workspace().files, "corpus", _("What to protect"), explanation)
-    with (
-        right,
-        st.container(border=True, height="stretch", key="filter"),
-        blocks.reporting_errors(),
-    ):
-        guard = _kept("guard", file, lambda: _guard(file))
+        file, secrets = files.text_card("filter", "corpus", _("What to protect"), explanation), None
+        column = questions.answer("filter", "column", _("Column of the texts"))
+        if file and not is_index(file.content):
+            explanation = _("Optional. One a line: they are blocked however few their words.")
+            secrets = files.text_card("filter", "secrets", _("Short secrets"), explanation)
+    with right, st.container(border=True, key="filter"), blocks.reporting_errors():
+        with questions.asking("filter", ("column",)):
+            guard = work.forms["filter"].kept(lambda: _guard(file, column, secrets))
         example = "" if file else f"Well...  {clinic_notes()[0][0].upper()}"
-        with st.form("reply", border=False):
-            reply = st.text_area(_("A reply to check"), example)
-            st.form_submit_button(_("Check"))
+        reply = example if work.reply is None else work.reply
+        save = partial(setattr, work, "reply")
+        controls.text(_("A reply to check"), "reply", reply, save, st.text_area)
+        # Leaving the field is what sends the text.
+        st.button(_("Check"))
         if guard.blocks(reply):
             blocks.callout(Statement("bad", _("Blocked: it copies the training texts.")))
         elif reply.strip():
@@ -58,18 +59,21 @@ def log_review() -> None:
         "CSV or JSON Lines, with “client”, “time”, “prompt” and “temperature”. Without a file, a "
         "fictional day is shown."
     )
-    file = file_card(state.model_workspace().files, "log", _("Request log"), explanation)
-    reading = forms.doubts() if file else None
+    form = state.session().own_model.forms["log"]
+    table = files.table_card("log", "log", "members", _("Request log"), explanation)
+    table = table and questions.named_columns("log", table, _LOG_COLUMNS)
+    reading = questions.reading("log")
+    if form.files and not table:
+        return
     with st.container(key="monitor"), blocks.reporting_errors():
-        review = _kept(
-            "log",
-            (file, reading),
-            lambda: review_log(
-                read_table(file or day_with_two_attacks(), "members"), reading=reading
-            ),
-        )
+        with questions.asking("log", questions.ON_TABLES):
+            review = form.kept(
+                lambda: review_log(
+                    table or read_table(day_with_two_attacks(), "members"), reading=reading
+                )
+            )
         blocks.callout(monitoring.headline(review))
-        title = _("Requests over time") if file else _("Requests over time (demo)")
+        title = _("Requests over time") if table else _("Requests over time (demo)")
         blocks.chart_card(title, "", monitoring.timeline_chart(review.timeline), "timeline")
         if review.flagged:
             blocks.table(monitoring.flagged_table(review))
@@ -82,17 +86,11 @@ def _introduce(layer: str) -> None:
     blocks.note(f"{does} {_('Its limit: {limit}', limit=limit)}")
 
 
-def _guard(file: Upload | None) -> Guard:
+def _guard(file: Upload | None, column: str | None, secrets: Upload | None) -> Guard:
     if file is None:
         return Guard(build_index(lambda: clinic_notes()[0], "demo").content)
-    return Guard(file if is_index(file.content) else build_from_file(TextFile(file)).content)
-
-
-def _kept(name: str, source: object, make: Callable[[], Made]) -> Made:
-    """Made again only when its source changes."""
-    made: dict[str, tuple[object, Any]] = state.model_workspace().made
-    if name not in made or made[name][0] != source:
-        made.pop(name, None)
-        made[name] = source, make()
-    found: Made = made[name][1]
-    return found
+    if is_index(file.content):
+        return Guard(file)
+    return Guard(
+        build_from_file(TextFile(file, column), TextFile(secrets) if secrets else None).content
+    )

@@ -1,8 +1,8 @@
 """The five steps of a model's audit."""
 
 from dataclasses import replace
+from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from mia_core.base.i18n import _, duration
@@ -11,7 +11,7 @@ from mia_core.models.language.plan import MOST_SAMPLES, Plan
 from mia_core.models.result import ModelAudit
 from mia_core.report.common import charts, facts
 from mia_core.report.common import verdict as wording
-from mia_core.report.common.blocks import Statement
+from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.sections import rate_scale
 from mia_core.report.common.terms import interval_text, part_name
 from mia_core.report.model import text as model_text
@@ -20,6 +20,27 @@ from mia_core.ui.server import site
 from mia_core.ui.session import state
 from mia_core.ui.session.progress import run_and_show
 from mia_core.ui.widgets import attacks, blocks, downloads, policy
+from mia_core.ui.widgets.form import Form
+from mia_core.ui.widgets.results import verdict
+
+
+def lead(result: ModelAudit) -> None:
+    verdict(result, lead=True)
+    if state.model_workspace().review:
+        blocks.note(_("Saved report of {date}, read-only", date=result.date))
+    elif result.demo:
+        blocks.note(_("This is a demo: every record is fictional."))
+
+
+def out_of_date() -> None:
+    text = _("The model's audit is out of date: run it again on the Models page.")
+    detail = _("A file or a setting has changed since it was run.")
+    blocks.callout(Statement("warning", text, detail), lead=True)
+    if last := state.model_workspace().last:
+        with st.expander(_("The result that is out of date")):
+            verdict(last)
+            blocks.table(facts.inputs_table(last))
+            downloads.show_saved(last)
 
 
 def two_sets(result: ModelAudit) -> None:
@@ -80,7 +101,7 @@ def calibrated_attacks(result: ModelAudit) -> None:
     blocks.note(rate_scale())
     attacks.show_attacks(result, result.p_value, result.records("holdout"))
     work = state.model_workspace()
-    if work.language and not work.saved:
+    if work.language:
         if site.offers_model(work.language.plan.masked_model):
             _offer(
                 work.language.plan,
@@ -99,32 +120,32 @@ def extraction(result: ModelAudit) -> None:
     blocks.table(model_text.extraction_table(result.extraction))
     blocks.bullets(model_text.extraction_notes(result.extraction))
     work = state.model_workspace()
-    if work.saved or not work.language:
+    if not work.language:
         return
-    samples = st.slider(_("Samples of free writing"), Plan.samples, MOST_SAMPLES, step=1000)
+    form, bounds = Form(work.trial, "extraction"), (Plan.samples, MOST_SAMPLES)
+    samples = form.slider(_("Samples of free writing"), "samples", Plan.samples, bounds, 1000)
     _offer(
         replace(work.language.plan, samples=samples), "sampling", _("Let the model write freely")
     )
     if st.checkbox(_("Show the extracted texts (personal data)")):
         found = work.language.auditor.extracted(work.language.plan)
-        shown = {
-            _("Set"): [part_name("members" if s == "members" else "holdout") for s in found["set"]],
-            _("Given to the model"): found["prompt"],
-            _("Written by the model"): found["output"],
-        }
-        st.dataframe(pd.DataFrame(shown), hide_index=True)
+        sets = [part_name("members" if s == "members" else "holdout") for s in found["set"]]
+        header = _("Set"), _("Given to the model"), _("Written by the model")
+        rows = zip(sets, found["prompt"], found["output"], strict=True)
+        blocks.table(TextTable(header, tuple(rows)))
         blocks.note(_("No extracted text is ever part of a report."))
 
 
 def report(result: ModelAudit) -> None:
-    st.header(_("5. The report"))
+    work = state.model_workspace()
+    if work.review:
+        downloads.show_saved(result)
+        return
+    with st.container(border=True, key="contents"):
+        downloads.show_contents(result)
     downloads.show_downloads(result)
-    if state.model_workspace().saved:
-        blocks.table(facts.context_table(result))
-        blocks.bullets(wording.policy_limits(result.parameters.policy))
-    else:
-        downloads.show_context_form(state.model_workspace())
-        policy.policy_editor()
+    downloads.context_editor(result, lambda: work.context, partial(setattr, work, "context"))
+    policy.policy_editor()
 
 
 def _offer(plan: Plan, attack: str, label: str) -> None:
@@ -139,4 +160,4 @@ def _offer(plan: Plan, attack: str, label: str) -> None:
             _("About {time}", time=duration(work.language.auditor.estimate(attack, wanted)))
         )
     if is_asked:
-        run_and_show(lambda progress: work.extend(wanted, progress))
+        run_and_show(lambda progress: work.extend(wanted, progress), shows_top=False)

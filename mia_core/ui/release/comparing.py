@@ -1,68 +1,91 @@
-"""Gathering the releases to compare, and comparing them."""
+"""Gathering the releases to compare."""
+
+from dataclasses import replace
 
 import streamlit as st
 
-from mia_core.base.errors import InputError
+from mia_core.base.errors import ChoiceNeeded
 from mia_core.base.i18n import _
 from mia_core.demo.scenarios import rivals
-from mia_core.report.common.blocks import Statement
-from mia_core.synthetic.comparison import Comparison, compare
+from mia_core.tables.reading.read import Upload
+from mia_core.ui.release import columns
 from mia_core.ui.session import state
-from mia_core.ui.session.progress import progress_bar
-from mia_core.ui.widgets import blocks, loading
+from mia_core.ui.session.slot import Slot, read_slot
+from mia_core.ui.session.workspace import Ranking
+from mia_core.ui.widgets import blocks, controls, policy, uploads
 
 
-def release_picker() -> None:
+def add_demo_rivals() -> None:
     workspace = state.workspace()
+    if workspace.demo and not workspace.inputs.rivals:
+        frames = rivals(workspace.demo).items()
+        slots = (replace(read_slot(frame, "synthetic"), name=name) for name, frame in frames)
+        workspace.inputs = workspace.inputs.with_rivals(*slots)
+
+
+def release_picker(ranking: Ranking) -> None:
+    workspace = state.workspace()
+
+    def add(upload: Upload) -> None:
+        inputs = workspace.inputs
+        workspace.inputs = inputs.with_rivals(*inputs.rivals, read_slot(upload, "synthetic"))
+
     with st.container(border=True, key="rivals"):
         if workspace.demo:
-            if not workspace.rivals:
-                for name, frame in rivals(workspace.demo).items():
-                    workspace.add_rival(frame, name)
             blocks.note(_("The demo's release is compared with others made from the same members."))
-            return
-        loading.translate_uploaders()
-        key = state.uploader_key("rivals")
-        label = _("Add releases to compare")
-        st.file_uploader(
-            label, key=key, accept_multiple_files=True, on_change=_receive, args=(key,)
-        )
-        for error in workspace.refused_rivals:
-            blocks.callout(Statement("bad", str(error)))
-        for position, name in enumerate(workspace.rivals):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.button(
-                    _("Remove"),
-                    key=f"rival-{position}",
-                    on_click=workspace.remove_rival,
-                    args=(name,),
-                )
-                blocks.note(name)
-
-
-def current_comparison() -> Comparison | None:
-    workspace, choices = state.workspace(), state.choices()
-    if workspace.saved:
-        return workspace.saved.comparison
-    kept = workspace.comparison
-    if kept and (kept.ncp, kept.policy) == (choices.ncp, choices.policy):
-        return kept
-    workspace.comparison = None
-    if {"members", "holdout"} <= workspace.tables.keys() and len(
-        assessments := workspace.contenders()
-    ) > 1:
-        with progress_bar() as progress:
-            workspace.comparison = compare(
-                assessments, ncp=choices.ncp, policy=choices.policy, progress=progress
+        else:
+            label = _("Add releases to compare")
+            uploads.uploader(
+                label, "rivals", add, accept_multiple_files=True, label_visibility="visible"
             )
-    return workspace.comparison
+            for place, (name, slot) in enumerate(workspace.inputs.releases.items()):
+                _release_row(f"rival-{place}", name, slot)
+                if error := slot.refusal or ranking.left_out.get(name):
+                    if isinstance(error, ChoiceNeeded):
+                        columns.ask(error, f"rival-{place}")
+                    else:
+                        blocks.refusal(error)
+        if ranking.comparison:
+            _options(ranking, ranking.comparison.releases[0].name)
 
 
-def _receive(key: str) -> None:
-    refused = state.workspace().refused_rivals = []
-    for file in st.session_state[key]:
-        try:
-            state.workspace().add_rival(state.take_upload(file), file.name)
-        except InputError as error:
-            refused.append(error.with_traceback(None))
-    state.reset_uploader("rivals")
+def _release_row(key: str, name: str, slot: Slot) -> None:
+    workspace = state.workspace()
+
+    def put(other: Slot | None) -> None:
+        kept = (other if rival is slot else rival for rival in workspace.inputs.rivals)
+        workspace.inputs = workspace.inputs.with_rivals(*filter(None, kept))
+
+    if slot not in workspace.inputs.rivals:
+        blocks.note(_("{file}, from the Data page", file=name))
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        uploads.remove_button(key, lambda: put(None))
+        blocks.note(name)
+        uploads.sheet_picker(
+            key, slot, lambda book, sheet: put(read_slot(book, "synthetic", sheet, slot))
+        )
+
+
+def _options(ranking: Ranking, release: str) -> None:
+    workspace = state.workspace()
+    study, target = (
+        workspace.assessment(basis=workspace.inputs.basis_of(release)).study,
+        workspace.inputs.target,
+    )
+    names = [
+        column.name
+        for column in study.columns
+        if column.name in (*study.real["members"].columns, target)
+    ]
+    st.selectbox(
+        _("Column to predict"),
+        names,
+        None,
+        placeholder=_("Optional"),
+        width=360,
+        **controls.bind("target", target, lambda name: workspace.change(target=name)),
+    )
+    if ranking.target_refusal:
+        blocks.refusal(ranking.target_refusal)
+    policy.assumptions(study)

@@ -10,16 +10,18 @@ from mia_core.report.common import style
 from mia_core.synthetic.sweep.sweeper import Sweeper
 from mia_core.tables.table import Table
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks, controls
+from mia_core.ui.widgets import blocks
+from mia_core.ui.widgets.form import Form
 
 _MOST_POINTS = 1_500
+_MEMBER = "map-member"
 
 
 def neighbourhood_map(sweeper: Sweeper, k: int, seed: int) -> None:
     members = sweeper.study.tables["members"]
-    choices = state.choices()
-    choices.member = min(choices.member, len(members))
-    picked = np.array([choices.member - 1])
+    form = Form(state.workspace().form, "map")
+    member = form.values[_MEMBER] = min(form.values.get(_MEMBER, 1), len(members))
+    picked = np.array([member - 1])
     shown = np.sort(np.random.default_rng(0).permutation(len(members))[:_MOST_POINTS])
     avatars, neighbours = sweeper.generate(k, seed), sweeper.neighbours.nearest(k).rows[picked[0]]
 
@@ -42,7 +44,7 @@ def neighbourhood_map(sweeper: Sweeper, k: int, seed: int) -> None:
     blocks.heading(
         title, _("Click a point to see the neighbours that were blended, and the avatar.")
     )
-    key = f"map-{choices.member}"
+    key = f"map-{member}"
     st.plotly_chart(
         figure.update_layout(dragmode=False, clickmode="event+select"),
         key=key,
@@ -52,7 +54,7 @@ def neighbourhood_map(sweeper: Sweeper, k: int, seed: int) -> None:
         on_select=lambda: _pick(key),
         selection_mode="points",
     )
-    st.number_input(_("Member's row"), 1, len(members), width=200, **controls.bound("member"))
+    form.number(_("Member's row"), "member", 1, (1, len(members)), width=200)
     blocks.note(
         _(
             "The map shows {shown} of {members} members, on two axes. Neighbours are chosen on ncp "
@@ -72,4 +74,4 @@ def _on_the_map(sweeper: Sweeper, table: Table) -> tuple[Floats, Floats]:
 
 def _pick(key: str) -> None:
     if points := st.session_state[key].selection.points:
-        state.choices().member = int(np.ravel(points[0]["customdata"])[0]) + 1
+        state.workspace().form[_MEMBER] = int(np.ravel(points[0]["customdata"])[0]) + 1

@@ -1,5 +1,8 @@
 """Opening saved reports, to review them without the data."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from mia_core.base.errors import InputError
@@ -7,58 +10,53 @@ from mia_core.base.i18n import _
 from mia_core.report.common import facts
 from mia_core.report.common.blocks import Statement
 from mia_core.report.saved import open_report
+from mia_core.tables.reading.read import Upload
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks, loading
+from mia_core.ui.session.review import Review
+from mia_core.ui.widgets import blocks, uploads
 
 
 def report_opener() -> None:
-    workspace = state.workspace()
-    loading.translate_uploaders()
     with st.container(border=True, key="opener"):
         blocks.heading(_("Open a saved report"), _("Its JSON file is enough: no data is needed."))
-        _uploader("saved", _("Open a saved report"))
+        _uploader("saved", _("Open a saved report"), None)
     if st.session_state.pop("opened-a-model", False):
         st.switch_page("pages/models.py")
-    if workspace.saved is None:
-        return
+
+
+def show_changes(review: Review[Any]) -> None:
     with st.container(border=True, key="changes"):
         blocks.heading(
             _("What has changed?"), _("Open a second report to compare it with this one.")
         )
-        _uploader("second", _("Second report"))
-        if workspace.second_saved:
-            changed = facts.changes(workspace.saved, workspace.second_saved)
+        _uploader("second", _("Second report"), review)
+        if (second := review.second) and "second" not in state.session().refused_reports:
+            changed = facts.changes(review.report, second.report, (review.file, second.file))
             if changed.rows:
-                blocks.table(changed)
+                blocks.table(changed, whole=True)
             else:
-                blocks.note(
-                    _("The two reports have the same files, settings, findings and main figures.")
+                text = _(
+                    "The two reports have the same files, settings, findings and main figures."
                 )
+                blocks.callout(Statement("info", text, f"{review.file} · {second.file}"))
 
 
-def _uploader(name: str, label: str) -> None:
-    key = state.uploader_key(name)
-    st.file_uploader(
-        label, key=key, label_visibility="collapsed", on_change=_receive, args=(name, key)
-    )
-    if error := state.workspace().refused_reports.get(name):
-        blocks.callout(Statement("bad", str(error)))
+def _uploader(name: str, label: str, first: Review[Any] | None) -> None:
+    uploads.uploader(label, name, partial(_receive, name, first))
+    if error := state.session().refused_reports.get(name):
+        blocks.refusal(error)
 
 
-def _receive(name: str, key: str) -> None:
-    if not (file := st.session_state[key]):
-        return
-    state.reset_uploader(name)
-    workspace = state.workspace()
-    workspace.refused_reports.clear()
+def _receive(name: str, first: Review[Any] | None, upload: Upload) -> None:
+    refused = state.session().refused_reports
+    refused.clear()
     try:
-        report = open_report(state.take_upload(file))
+        report = open_report(upload)
     except InputError as error:
-        workspace.refused_reports[name] = error.with_traceback(None)
+        refused[name] = error.detached()
         return
-    if name == "second":
-        workspace.second_saved = report
-    elif report.kind == "model":
-        state.model_workspace().saved, st.session_state["opened-a-model"] = report, True
+    if first:
+        first.second = Review(upload.name, report)
     else:
-        state.open_saved(report)
+        state.open_saved(upload.name, report)
+        st.session_state["opened-a-model"] = report.kind == "model"

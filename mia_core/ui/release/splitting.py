@@ -4,26 +4,30 @@ from functools import partial
 
 import streamlit as st
 
-from mia_core.base.errors import InputError
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_HOLDOUT_SHARE
 from mia_core.report.common.blocks import Statement
 from mia_core.report.common.validity import split_advice
-from mia_core.tables.reading.read import RawTable, Upload
+from mia_core.tables.reading.read import RawTable
 from mia_core.tables.split import Split, split_table
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks
+from mia_core.ui.widgets.downloads import download
+from mia_core.ui.widgets.form import Form
+
+_MOST_SEED = 2**32 - 1
 
 
 def splitter() -> None:
-    workspace = state.own_workspace()
-    if "holdout" in state.workspace().tables and not workspace.split:
+    workspace = state.workspace()
+    inputs = workspace.inputs
+    if workspace.saved or inputs.refused or (inputs.has("holdout") and not inputs.split):
         return
     st.header(_("No holdout yet?"))
     with st.container(border=True, key="splitter"):
-        if workspace.split:
-            _downloads(workspace.split)
-        elif original := workspace.tables.get("members"):
+        if inputs.split:
+            _downloads(inputs.split)
+        elif original := inputs.tables.get("members"):
             _form(original)
         else:
             blocks.note(
@@ -36,7 +40,7 @@ def splitter() -> None:
 
 def _form(original: RawTable) -> None:
     blocks.note(_("Cut {file} at random into members and holdout.", file=original.label))
-    if "synthetic" in state.own_workspace().tables:
+    if state.workspace().inputs.releases:
         blocks.callout(
             Statement(
                 "warning",
@@ -47,27 +51,30 @@ def _form(original: RawTable) -> None:
                 ),
             )
         )
-    with st.form("split", border=False):
-        share_at, seed_at, strata_at, people_at = st.columns([2, 1, 2, 2])
-        share = share_at.slider(_("Holdout (%)"), 5, 50, round(100 * DEFAULT_HOLDOUT_SHARE), 5)
-        seed = seed_at.number_input(_("Seed"), min_value=0, value=0)
-        names, none = list(original.columns), _("Optional")
-        stratify = strata_at.selectbox(_("Keep the same mix of"), names, None, placeholder=none)
-        group = people_at.selectbox(
-            _("Keep together the rows of each"), names, None, placeholder=none
+    workspace = state.workspace()
+    form, names, none = Form(workspace.form, "split"), list(original.columns), _("Optional")
+    share_at, seed_at, strata_at, people_at = st.columns([2, 1, 2, 2])
+    with share_at:
+        share = form.slider(
+            _("Holdout (%)"), "share", round(100 * DEFAULT_HOLDOUT_SHARE), (5, 50), 5
         )
-        if not st.form_submit_button(_("Cut the table")):
-            return
-    try:
-        split = split_table(original, share=share / 100, seed=seed, stratify=stratify, group=group)
-    except InputError as error:
-        blocks.callout(Statement("bad", str(error)))
-        return
-    state.own_workspace().cut(split)
-    st.rerun()
+    with seed_at:
+        seed = form.number(_("Seed"), "seed", 0, (0, _MOST_SEED))
+    with strata_at:
+        stratify = form.select(_("Keep the same mix of"), "strata", names, none)
+    with people_at:
+        group = form.select(_("Keep together the rows of each"), "group", names, none)
+    if st.button(_("Cut the table")):
+        with blocks.reporting_errors():
+            split = split_table(
+                original, share=share / 100, seed=seed, stratify=stratify, group=group
+            )
+            workspace.inputs = workspace.inputs.cut(split)
+            st.rerun()
 
 
 def _downloads(split: Split) -> None:
+    workspace = state.workspace()
     done = _("The table was cut into {members} members and {holdout} holdout rows.", **split.sizes)
     blocks.callout(Statement("warning", done, split_advice()))
     blocks.findings(split.findings)
@@ -76,17 +83,13 @@ def _downloads(split: Split) -> None:
             ("members", _("Download the members")),
             ("holdout", _("Download the holdout")),
         ):
-            content = partial(split.csv, holdout=name == "holdout")
-            st.download_button(label, content, f"{name}.csv", "text/csv", on_click="ignore")
-        if split.table is state.own_workspace().tables.get("members"):
+            download(label, f"{name}.csv", partial(split.csv, holdout=name == "holdout"))
+        if split.table is workspace.inputs.tables.get("members"):
             st.button(_("Use them as members and holdout"), on_click=_use, args=(split,))
-        st.button(_("Close"), on_click=setattr, args=(state.own_workspace(), "split", None))
+        st.button(_("Close"), on_click=workspace.change, kwargs={"split": None})
     blocks.note(_("Both files hold personal data."))
 
 
 def _use(split: Split) -> None:
-    workspace = state.own_workspace()
-    workspace.load("members", Upload("members.csv", split.csv(holdout=False)))
-    workspace.load("holdout", Upload("holdout.csv", split.csv(holdout=True)))
-    # Any release loaded so far was made before the cut, so it has seen the holdout.
-    workspace.remove("synthetic")
+    workspace = state.workspace()
+    workspace.inputs = workspace.inputs.using(split)

@@ -1,4 +1,4 @@
-"""Frees the data of browsers that have left.
+"""Frees the data of browsers that have left, and of logins that have ended.
 
 Streamlit would keep the last to leave: it only drops an expired session when it stores another,
 and its main loop holds on to the last one that it served, even once closed.
@@ -9,7 +9,7 @@ import gc
 import time
 from dataclasses import dataclass
 
-from mia_core.ui.server import streamlit_internals
+from mia_core.ui.server import logins, streamlit_internals
 from mia_core.ui.server.streamlit_internals import SessionState
 
 # Long enough to outlast a lost connection.
@@ -20,15 +20,23 @@ GRACE_SECONDS = 120.0
 class _Visit:
     state: SessionState
     last_seen: float
+    login: str | None
+
+    @property
+    def is_signed_out(self) -> bool:
+        return self.login is not None and not logins.is_live(self.login)
 
 
 _visits: dict[str, _Visit] = {}
 
 
-def watch_session() -> None:
-    if current := streamlit_internals.current_session():
-        session, state = current
-        _visits[session] = _Visit(state, time.monotonic())
+def watch_session(login: str | None) -> bool:
+    """Whether the session may go on: only under the login that opened it, while that one lasts."""
+    if (current := streamlit_internals.current_session()) is None:
+        return True
+    session, state = current
+    visit = _visits.setdefault(session, _Visit(state, time.monotonic(), login))
+    return visit.login == login and not visit.is_signed_out
 
 
 async def close_departed_sessions() -> None:
@@ -46,4 +54,8 @@ def _departed() -> list[str]:
     for session, visit in visits.items():
         if streamlit_internals.is_connected(session):
             visit.last_seen = now
-    return [session for session, visit in visits.items() if now - visit.last_seen > GRACE_SECONDS]
+    return [
+        session
+        for session, visit in visits.items()
+        if visit.is_signed_out or now - visit.last_seen > GRACE_SECONDS
+    ]

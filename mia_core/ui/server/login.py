@@ -5,23 +5,20 @@ and runs its callbacks before the page starts.
 """
 
 import re
-import time
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, cookie_parser
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from mia_core.base.i18n import language_of, use_language
-from mia_core.ui.server import login_pages, streamlit_internals
+from mia_core.ui.server import login_pages, logins, streamlit_internals
 from mia_core.ui.server.settings import CALLBACK_PATH, Login
 
-# Streamlit's own cookie lasts 30 days, even for someone whose account has been closed since.
-LOGIN_SECONDS = 12 * 3600
 _HEALTH_PATH = "/_stcore/health"
 _PAGE_PATH = re.compile(r"/\w*", re.ASCII)
 _PAGE_COOKIE = "mia_page"
@@ -55,8 +52,13 @@ class LoginRequired:
         with use_language(language_of(request.headers.get("accept-language"))):
             if request.headers.get("host") != urlsplit(origin).netloc:
                 return _page(login_pages.wrong_address(origin), 421)
+            if path == streamlit_internals.login_paths()[1]:
+                logins.end(login_of(request.cookies))
             if path in self._steps:
                 return None
+            if path.startswith(logins.ALIVE_PATH):
+                is_live = logins.is_live(path.removeprefix(logins.ALIVE_PATH))
+                return Response(None, 204 if is_live else 403, {"Cache-Control": "no-store"})
             if path == login_pages.SIGN_IN_PATH:
                 return _to_provider(request.query_params.get("page", ""))
             claims = streamlit_internals.signed_claims(request.cookies)
@@ -71,6 +73,8 @@ class LoginRequired:
         return refusal if _PAGE_PATH.fullmatch(path) else PlainTextResponse("Forbidden", 403)
 
     def _amend(self, request: HTTPConnection, headers: MutableHeaders) -> None:
+        if request.scope["path"] == CALLBACK_PATH:
+            _begin_login(request, headers)
         page = request.cookies.get(_PAGE_COOKIE, "")
         if request.scope["path"] == CALLBACK_PATH and _PAGE_PATH.fullmatch(page):
             # Streamlit would lead to the first page, whichever was asked for.
@@ -84,10 +88,21 @@ class LoginRequired:
                 headers.append("Set-Cookie", f"{cookie}; Secure")
 
 
+def login_of(cookies: Mapping[str, str]) -> str:
+    return logins.identifier(streamlit_internals.signed_claims(dict(cookies)))
+
+
 def is_current(claims: Mapping[str, Any], origin: str) -> bool:
-    issued = claims.get("iat")
-    is_recent = isinstance(issued, int | float) and time.time() < issued + LOGIN_SECONDS
-    return is_recent and claims.get("is_logged_in") is True and claims.get("origin") == origin
+    is_live = logins.is_live(logins.identifier(claims))
+    return is_live and claims.get("is_logged_in") is True and claims.get("origin") == origin
+
+
+def _begin_login(request: HTTPConnection, answer: MutableHeaders) -> None:
+    """It takes the place of the login that this browser had, whose tabs must not outlive it."""
+    pairs = (cookie.partition(";")[0] for cookie in answer.getlist("Set-Cookie"))
+    if claims := streamlit_internals.signed_claims(cookie_parser(";".join(pairs))):
+        logins.end(login_of(request.cookies))
+        logins.begin(logins.identifier(claims))
 
 
 def verified_email(claims: Mapping[str, Any]) -> str | None:

@@ -59,6 +59,12 @@ def drop_all_uploads() -> None:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
+def drop_old_downloads() -> None:
+    """A download that has left the page would stay at its address for one more run."""
+    if runtime.exists():
+        runtime.get_instance().media_file_mgr.remove_orphaned_files()
+
+
 def current_session() -> tuple[str, SessionState] | None:
     context = get_script_run_ctx()
     session = (

@@ -1,52 +1,53 @@
-"""The audit that a page is about to draw."""
+"""The results that a page is about to draw: those of the session as it now is."""
 
-from dataclasses import replace
-
-from mia_core.base.i18n import _
 from mia_core.models.result import ModelAudit
-from mia_core.synthetic.audit import audit_release, rates_alone
+from mia_core.synthetic.audit import rates_alone
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import state
 from mia_core.ui.session.progress import progress_bar
+from mia_core.ui.session.workspace import LastSweep, Ranking
 from mia_core.ui.widgets.loading import offer_data
 
 
 def current_audit() -> ReleaseAudit | None:
-    """The audit at the chosen ``ncp``. Without data, this offers the demos and returns None."""
-    workspace = state.workspace()
+    """The audit at the chosen ``ncp``. Without data, this says what is lacking and returns None."""
+    workspace, choices = state.workspace(), state.choices()
     if workspace.saved:
-        return workspace.saved.at(state.choices().ncp)
-    if not workspace.is_ready:
+        return workspace.saved.at(workspace.inputs.ncp)
+    if not workspace.inputs.is_ready:
         offer_data()
         return None
-    choices = state.choices()
     with progress_bar() as progress:
-        if not workspace.has_begun_audit:
-            progress(0, _("Preparing the tables"))
-            workspace.has_begun_audit = True
-        return audit_release(
-            workspace.assessment(),
-            choices.ncp,
-            progress,
-            known=workspace.known,
-            policy=choices.policy,
-            prior=choices.prior,
-        )
+        return workspace.audit(choices.policy, choices.prior, progress)
 
 
 def first_look() -> ReleaseAudit | None:
     """As ``current_audit``, but with only the rates at the chosen ``ncp``, which come quickly."""
-    workspace, choices = state.workspace(), state.choices()
-    if workspace.saved or not workspace.is_ready:
+    workspace = state.workspace()
+    if not workspace.inputs.has("members", "holdout", "synthetic"):
         return current_audit()
     with progress_bar() as progress:
-        if not workspace.is_aligned:
-            progress(0, _("Preparing the tables"))
-        return rates_alone(workspace.assessment(), choices.ncp, choices.policy, progress)
+        assessment = workspace.assessment(progress)
+        return rates_alone(assessment, workspace.inputs.ncp, state.choices().policy, progress)
+
+
+def current_sweep() -> LastSweep | None:
+    workspace = state.workspace()
+    if workspace.saved:
+        return LastSweep(workspace.saved.sweep) if workspace.saved.sweep else None
+    if not workspace.inputs.has("members"):
+        return None
+    with progress_bar() as progress:
+        return workspace.sweep(state.choices().policy, progress)
+
+
+def current_ranking() -> Ranking:
+    workspace = state.workspace()
+    if workspace.saved:
+        return Ranking(workspace.saved.comparison)
+    with progress_bar() as progress:
+        return workspace.ranking(state.choices().policy, progress)
 
 
 def current_model_audit() -> ModelAudit | None:
-    work, choices = state.model_workspace(), state.choices()
-    if work.saved or work.assessment is None:
-        return work.saved
-    return replace(work.assessment.judge(choices.policy, choices.prior), context=work.context)
+    return state.model_workspace().audit(state.choices().policy, state.choices().prior)

@@ -1,11 +1,13 @@
 """One user's model under audit, and all that is computed from it."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from mia_core.api import assess_classifier, assess_language_model, assess_scores
-from mia_core.base.context import Context
+from mia_core.base.context import Context, Demo
 from mia_core.base.i18n import _
+from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, stage
 from mia_core.defences.assessment import ClassifierAssessment, LanguageAssessment, ModelAssessment
 from mia_core.demo import models as demo
@@ -18,26 +20,42 @@ from mia_core.tables.table import Reading
 from mia_core.tables.values.number_parsing import DecimalMark
 from mia_core.texts.corpus import Corpus, read_corpus
 from mia_core.ui.server import site
+from mia_core.ui.session.model_form import ModelForm
+from mia_core.ui.session.review import Review
+from mia_core.ui.session.slot import Slot
 
 Way: TypeAlias = Literal["classifier", "language_model", "scores"]
+FormName: TypeAlias = Way | Literal["filter", "log"]
 
 
 @dataclass
 class ModelWorkspace:
     """A run that fails or is cancelled leaves the last result in place."""
 
-    # The uploads, by the name of their widget.
-    files: dict[str, Upload] = field(default_factory=dict)
+    demo: Demo | None = None
+    review: Review[ModelAudit] | None = None
+    forms: defaultdict[FormName, ModelForm] = field(default_factory=lambda: defaultdict(ModelForm))
+    # The settings of the defences to try, and of the slower attacks.
+    trial: dict[str, object] = field(default_factory=dict)
+    # What was pasted to try the filter.
+    reply: str | None = None
     assessment: ModelAssessment | None = None
-    # The filter and the review of a log, each with what it was made from.
-    made: dict[str, tuple[object, Any]] = field(default_factory=dict)
-    is_demo: bool = False
     context: Context = field(default_factory=Context)
-    saved: ModelAudit | None = None
+    # An audit can take hours, so its figures outlive its files. They hold no record.
+    last: ModelAudit | None = None
+    _ran: tuple[Way, object] | None = None
 
     @property
     def holds_data(self) -> bool:
-        return bool(self.files or self.assessment or self.saved)
+        has_files = any(form.files for form in self.forms.values())
+        return has_files or bool(self.assessment or self.last or self.reply)
+
+    @property
+    def is_out_of_date(self) -> bool:
+        if self._ran is None:
+            return False
+        way, signature = self._ran
+        return self.assessment is None or self.forms[way].signature != signature
 
     @property
     def classifier(self) -> ClassifierAssessment | None:
@@ -47,8 +65,22 @@ class ModelWorkspace:
     def language(self) -> LanguageAssessment | None:
         return self.assessment if isinstance(self.assessment, LanguageAssessment) else None
 
-    def audit_scores(self, table: Source, sheet: str | None, decimal: DecimalMark | None) -> None:
-        self._show(assess_scores(table, sheet, decimal))
+    def put_file(self, form: FormName, name: str, file: Slot | Upload | None) -> None:
+        self.forms[form].put(name, file)
+        if self._ran and self._ran[0] == form:
+            self.assessment = None
+
+    def audit(self, policy: Policy, prior: float) -> ModelAudit | None:
+        if self.review:
+            return self.review.report
+        if self.assessment is None or self.is_out_of_date:
+            return None
+        result = self.assessment.judge(policy, prior)
+        self.last = replace(result, context=self.context, demo=self.demo)
+        return self.last
+
+    def audit_scores(self, table: Source, decimal: DecimalMark | None) -> None:
+        self._show("scores", assess_scores(table, None, decimal))
 
     def audit_classifier(
         self,
@@ -59,14 +91,14 @@ class ModelWorkspace:
         progress: Progress,
     ) -> None:
         progress(0, _("Training the model"))
-        self._show(assess_classifier(tables, target, recipe, reading, progress))
+        self._show("classifier", assess_classifier(tables, target, recipe, reading, progress))
 
     def audit_language_model(
         self, model: str, reference: str | None, texts: tuple[Corpus, Corpus], progress: Progress
     ) -> None:
         site.check_models(model, reference)
         plan = Plan(choose_attacks(None, has_reference=reference is not None))
-        self._show(assess_language_model(model, reference, texts, plan, progress))
+        self._show("language_model", assess_language_model(model, reference, texts, plan, progress))
 
     def extend(self, plan: Plan, progress: Progress) -> None:
         site.check_models(plan.masked_model if "neighbour" in plan.attacks else None)
@@ -83,7 +115,6 @@ class ModelWorkspace:
 
     def open_classifier_demo(self, progress: Progress) -> None:
         self.audit_classifier(demo.readmissions(), demo.TARGET, "forest", Reading(), progress)
-        self.is_demo = True
 
     def open_language_demo(self, progress: Progress) -> None:
         site.check_models(demo.BASE_MODEL)
@@ -100,8 +131,10 @@ class ModelWorkspace:
         named = replace(model, name=demo.TUNED_MODEL)
         auditor = LanguageAuditor(named, base, sets, 0, stage(progress, 0.8, 1))
         plan = Plan(choose_attacks(None, has_reference=True))
-        self._show(LanguageAssessment(auditor.score(plan), auditor, plan))
-        self.is_demo = True
+        self._show("language_model", LanguageAssessment(auditor.score(plan), auditor, plan))
 
-    def _show(self, assessment: ModelAssessment) -> None:
-        self.assessment, self.is_demo, self.saved = assessment, False, None
+    def _show(self, way: Way, assessment: ModelAssessment) -> None:
+        ran = way, self.forms[way].signature
+        if ran != self._ran:
+            self.context = self.context.for_other_data()
+        self.assessment, self._ran = assessment, ran

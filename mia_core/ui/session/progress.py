@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
@@ -10,15 +10,20 @@ import streamlit as st
 from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.i18n import _
 from mia_core.base.progress import Progress
-from mia_core.report.common.blocks import Statement
 from mia_core.ui.server.job_queue import turn
+from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 
 
-def run_and_show(work: Callable[[Progress], None]) -> None:
-    """Run long work with a way out, then draw the page again. An error stays where it was asked."""
+def run_and_show(
+    work: Callable[[Progress], None], *, asks: Container[str] = (), shows_top: bool = True
+) -> None:
+    """Run long work with a way out, then draw the page again.
+
+    An error stays where it was asked, but for a question about an option that the caller ``asks``.
+    """
     cancel = st.empty()
     # Any click restarts the page, which stops the work at its next step.
     cancel.button(_("Cancel"), icon=":material/close:")
@@ -28,9 +33,11 @@ def run_and_show(work: Callable[[Progress], None]) -> None:
             work(progress)
     except InputError as error:
         cancel.empty()
-        text = error.question if isinstance(error, ChoiceNeeded) else str(error)
-        blocks.callout(Statement("bad", text))
+        if isinstance(error, ChoiceNeeded) and error.option in asks:
+            raise
+        blocks.refusal(error)
     else:
+        state.session().shows_top = shows_top
         st.rerun()
 
 

@@ -1,90 +1,138 @@
-"""What one browser has loaded and chosen. It lives in that browser's session and nowhere else."""
+"""What one browser has loaded and chosen: one value, in that browser's session and nowhere else."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Literal
 
 import streamlit as st
 
+from mia_core.base.errors import InputError
 from mia_core.base.i18n import language_of
-from mia_core.base.options import DEFAULT_K, DEFAULT_NCP, Ncp
+from mia_core.base.options import DEFAULT_K
 from mia_core.base.policy import DEFAULT_PRIOR, Policy
 from mia_core.demo.scenarios import SCENARIOS
+from mia_core.report.common.terms import Audit
 from mia_core.synthetic.metrics.view import Variant
-from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.reading.read import Upload
 from mia_core.ui.server import streamlit_internals
 from mia_core.ui.server.streamlit_internals import UploadedFile
 from mia_core.ui.session.model_workspace import ModelWorkspace, Way
+from mia_core.ui.session.review import Review
 from mia_core.ui.session.workspace import Workspace
 
 
 @dataclass
 class Choices:
+    """They hold for any data. All but the policy and the prior only say what to show."""
+
     language: str
-    ncp: Ncp = DEFAULT_NCP
+    policy: Policy = field(default_factory=Policy)
+    prior: float = DEFAULT_PRIOR
     variant: Variant = "normalised"
     logarithmic: bool = False
     swapped_percent: int = 100
-    policy: Policy = field(default_factory=Policy)
-    prior: float = DEFAULT_PRIOR
     k: int = DEFAULT_K
-    member: int = 1
     way: Way = "classifier"
+    reported: Literal["release", "model"] = "release"
+
+
+@dataclass
+class TextField:
+    key: str
+    shown: str
+    save: Callable[[str], None]
+    # The last entry, if it could not be used.
+    refused: str | None = None
+
+
+@dataclass
+class Session:
+    """A guest is a demo or a saved report. The user's own work waits behind it."""
+
+    choices: Choices
+    own: Workspace = field(default_factory=Workspace)
+    guest: Workspace | None = None
+    own_model: ModelWorkspace = field(default_factory=ModelWorkspace)
+    guest_model: ModelWorkspace | None = None
+    refused_reports: dict[str, InputError] = field(default_factory=dict)
+    widget_keys: dict[str, str] = field(default_factory=dict)
+    text_fields: dict[str, TextField] = field(default_factory=dict)
+    # The answer to the last click is at the top of the page, and may be off the screen.
+    shows_top: bool = False
+
+    @property
+    def holds_data(self) -> bool:
+        guests = self.guest or self.guest_model
+        return bool(guests) or self.own.holds_data or self.own_model.holds_data
+
+
+def session() -> Session:
+    if "session" not in st.session_state:
+        st.session_state["session"] = Session(Choices(language_of(st.context.locale)))
+    found: Session = st.session_state["session"]
+    return found
 
 
 def choices() -> Choices:
-    found: Choices = st.session_state.setdefault("choices", Choices(language_of(st.context.locale)))
-    return found
+    return session().choices
 
 
 def workspace() -> Workspace:
-    """A demo or a saved report while one is open; the user's own tables wait behind it."""
-    found: Workspace = st.session_state.get("guest") or own_workspace()
-    return found
-
-
-def own_workspace() -> Workspace:
-    found: Workspace = st.session_state.setdefault("workspace", Workspace())
-    return found
+    return session().guest or session().own
 
 
 def model_workspace() -> ModelWorkspace:
-    found: ModelWorkspace = st.session_state.setdefault("model", ModelWorkspace())
-    return found
+    return session().guest_model or session().own_model
 
 
 def open_demo(name: str) -> None:
     demo = Workspace(demo=name)
     for part, frame in SCENARIOS[name].build().items():
-        demo.load(part, frame)
-    st.session_state["guest"] = demo
+        demo.inputs = demo.inputs.with_file(part, frame)
+    release = replace(demo.inputs.slots["synthetic"], name=f"{name}.csv")
+    demo.change(slots={**demo.inputs.slots, "synthetic": release})
+    session().guest, session().shows_top = demo, True
 
 
-def open_saved(report: ReleaseAudit) -> None:
-    st.session_state["guest"] = Workspace(saved=report)
-    choices().ncp = report.view.ncp
+def open_saved(file: str, report: Audit) -> None:
+    if report.kind == "model":
+        session().guest_model = ModelWorkspace(review=Review(file, report))
+    else:
+        session().guest = guest = Workspace(review=Review(file, report))
+        guest.change(ncp=report.view.ncp)
+    choices().reported, session().shows_top = report.kind, True
 
 
 def close_guest() -> None:
-    st.session_state.pop("guest", None)
+    session().guest = None
 
 
-def uploader_key(name: str) -> str:
-    return f"file-{name}-{st.session_state.get(f'uploads-{name}', 0)}"
+def close_guest_model() -> None:
+    session().guest_model = None
 
 
-def reset_uploader(name: str) -> None:
-    """A new key empties the widget, so that the workspace holds the only copy."""
-    st.session_state[f"uploads-{name}"] = st.session_state.get(f"uploads-{name}", 0) + 1
+def widget_key(name: str) -> str:
+    """The same until ``renew_widget`` or ``forget``, after which the browser draws a new widget."""
+    keys = session().widget_keys
+    if name not in keys:
+        keys[name] = f"{name}-{next(st.session_state.setdefault('serials', count()))}"
+    return keys[name]
+
+
+def renew_widget(name: str) -> None:
+    session().widget_keys.pop(name, None)
 
 
 def take_upload(file: UploadedFile) -> Upload:
     """Move an upload out of Streamlit, which would keep its bytes until the session ends."""
     upload = Upload(file.name, file.getvalue())
     streamlit_internals.drop_upload(file)
+    streamlit_internals.drop_old_downloads()
     return upload
 
 
 def forget() -> None:
-    close_guest()
-    st.session_state["workspace"], st.session_state["model"] = Workspace(), ModelWorkspace()
+    st.session_state["session"] = Session(choices(), shows_top=True)
     streamlit_internals.drop_all_uploads()
+    streamlit_internals.drop_old_downloads()

@@ -1,163 +1,183 @@
-"""One user's tables, and all that is computed from them."""
+"""The results that follow from a release's inputs. Each is kept with what it was made from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeAlias
 
-from mia_core.api import assess_release, open_sweep
-from mia_core.base.context import Context
-from mia_core.base.errors import ChoiceNeeded, InputError
-from mia_core.base.options import Ncp
-from mia_core.report.common.terms import Audit
+from mia_core.api import assess_release, beside_own_release, open_sweep
+from mia_core.base.errors import InputError
+from mia_core.base.i18n import _
+from mia_core.base.policy import Policy
+from mia_core.base.progress import Progress, silent
+from mia_core.demo.scenarios import SCENARIOS
+from mia_core.synthetic.appraisal import check_appraisable
 from mia_core.synthetic.assessment import Assessment
-from mia_core.synthetic.comparison import Comparison, distinct_name
+from mia_core.synthetic.audit import audit_release
+from mia_core.synthetic.comparison import Comparison, compare
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.sweep.result import Sweep
 from mia_core.synthetic.sweep.sweeper import Sweeper, SweepSettings
-from mia_core.tables.choices import released_names
-from mia_core.tables.reading.read import RawTable, Source, Upload, read_table
-from mia_core.tables.split import Split
-from mia_core.tables.table import PARTS, Part, Reading
+from mia_core.tables.table import PARTS
+from mia_core.ui.session.inputs import Basis, Inputs
+from mia_core.ui.session.review import Review
+
+Change: TypeAlias = Literal["tables", "reading", "ncp", "known", "policy"]
 
 
-@dataclass
+@dataclass(frozen=True)
+class LastSweep:
+    """A sweep is too slow to run again unasked. Its figures go when its tables do."""
+
+    result: Sweep | None
+    changes: tuple[Change, ...] = ()
+
+    @property
+    def current(self) -> Sweep | None:
+        return None if self.changes else self.result
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """A release that cannot be compared is left out, and the others are still ranked."""
+
+    comparison: Comparison | None
+    left_out: Mapping[str, InputError] = field(default_factory=dict)
+    target_refusal: InputError | None = None
+
+
+@dataclass(frozen=True)
+class _Swept:
+    result: Sweep
+    settings: SweepSettings
+    basis: Basis
+
+
 class Workspace:
-    tables: dict[Part, RawTable] = field(default_factory=dict)
-    refused: dict[Part, InputError] = field(default_factory=dict)
-    # Workbooks of several sheets are kept, with their names, so that another can be chosen.
-    workbooks: dict[Part, tuple[Upload, tuple[str, ...]]] = field(default_factory=dict)
-    reading: Reading = field(default_factory=Reading)
-    known: tuple[str, ...] = ()
-    split: Split | None = None
-    demo: str | None = None
-    # Further releases to compare with, and the last results that took a request to compute.
-    rivals: dict[str, RawTable] = field(default_factory=dict)
-    refused_rivals: list[InputError] = field(default_factory=list)
-    sweep_settings: SweepSettings | None = None
-    sweep: Sweep | None = None
-    comparison: Comparison | None = None
-    context: Context = field(default_factory=Context)
-    # A saved report under review, which stands in for the tables, and one to compare it with.
-    saved: ReleaseAudit | None = None
-    second_saved: Audit | None = None
-    refused_reports: dict[str, InputError] = field(default_factory=dict)
-    # From then on, a page may only be drawing kept results, and need not wait for its turn.
-    has_begun_audit: bool = False
-    # By their hash: the releases loaded so far, with the sizes of the members that they met, and
-    # those that were there before a cut.
-    _cohorts: dict[str, set[int]] = field(default_factory=dict)
-    _before_cut: set[str] = field(default_factory=set)
-    _assessment: Assessment | None = None
-    _sweeper: Sweeper | None = None
-    _rival_assessments: dict[str, Assessment] = field(default_factory=dict)
+    def __init__(self, demo: str | None = None, review: Review[ReleaseAudit] | None = None) -> None:
+        self.demo, self.review = demo, review
+        # What has been entered in the pages' forms. No result follows from it until a click.
+        self.form: dict[str, Any] = {}
+        self._inputs = Inputs()
+        self._assessments: list[tuple[Basis, Assessment]] = []
+        self._sweeper: tuple[Basis, Sweeper] | None = None
+        self._swept: _Swept | None = None
+        self._has_swept = False
+        self._ranking: tuple[object, Ranking] | None = None
 
     @property
-    def is_ready(self) -> bool:
-        return {"members", "synthetic"} <= self.tables.keys()
+    def inputs(self) -> Inputs:
+        return self._inputs
+
+    @inputs.setter
+    def inputs(self, inputs: Inputs) -> None:
+        """Drops all that was made from tables which are no longer among them."""
+        before, kept = self._inputs.without_refusals(*PARTS), inputs.without_refusals(*PARTS)
+        bases, real = _bases(kept), kept.real_basis
+        self._inputs = inputs
+        self._assessments = [entry for entry in self._assessments if entry[0] in bases]
+        if bases != _bases(before):
+            self._ranking = None
+        if self._sweeper and self._sweeper[0] != real:
+            self._sweeper = None
+        if self._swept and self._swept.basis.files != real.files:
+            self._swept = None
+        if real.files.get("members") != before.real_basis.files.get("members"):
+            self.form.clear()
+
+    def change(self, **fields: Any) -> None:
+        self.inputs = replace(self.inputs, **fields)
 
     @property
-    def is_aligned(self) -> bool:
-        return self._assessment is not None
+    def saved(self) -> ReleaseAudit | None:
+        return self.review.report if self.review else None
 
     @property
-    def given(self) -> dict[Part, RawTable]:
-        return {part: self.tables[part] for part in PARTS if part in self.tables}
+    def holds_data(self) -> bool:
+        return self.inputs != Inputs() or self._has_swept
 
-    def load(self, part: Part, source: Source, sheet: str | None = None) -> None:
-        """A file that is refused leaves in place the table that it was to replace."""
-        try:
-            table = read_table(source, part, sheet)
-        except InputError as error:
-            # The traceback would keep the file's content alive.
-            self.refused[part] = error.with_traceback(None)
-            if isinstance(error, ChoiceNeeded) and isinstance(source, Upload):
-                self.workbooks[part] = source, error.choices
-            return
-        self.tables[part] = table
-        self.refused.pop(part, None)
-        self.workbooks.pop(part, None)
-        if table.sheets and isinstance(source, Upload):
-            self.workbooks[part] = source, table.sheets
-        self._tables_changed(part)
+    def assessment(self, progress: Progress = silent, basis: Basis | None = None) -> Assessment:
+        """The main release's, unless another's basis is given."""
+        basis = basis or self.inputs.basis
+        for made_from, assessment in self._assessments:
+            if made_from == basis:
+                return assessment
+        progress(0, _("Preparing the tables"))
+        self._assessments.append((basis, assessment := assess_release(basis.tables, basis.reading)))
+        return assessment
 
-    def remove(self, part: Part) -> None:
-        for kept in (self.tables, self.refused, self.workbooks):
-            kept.pop(part, None)
-        self._tables_changed(part)
-
-    def cut(self, split: Split) -> None:
-        self.split = split
-        self._before_cut |= self._cohorts.keys()
-
-    def read_as(self, reading: Reading) -> None:
-        self.reading, self.known, self._rival_assessments = reading, (), {}
-        self.has_begun_audit = False
-        self._assessment = self._sweeper = self.sweep_settings = self.sweep = self.comparison = None
-
-    def assessment(self) -> Assessment:
-        if self._assessment is None:
-            self._assessment = assess_release(self.given, self.reading)
-        return self._assessment
-
-    def sweeper(self, ncp: Ncp) -> Sweeper:
-        if self._sweeper is None or self._sweeper.ncp != ncp:
-            self._sweeper = open_sweep(self.given, self.reading, ncp, 0)
-        return self._sweeper
-
-    def add_rival(self, source: Source, name: str) -> None:
-        table = read_table(source, "synthetic")
-        self.rivals[distinct_name(name, self.rivals)] = table
-        self._note_releases()
-        self.comparison = None
-
-    def remove_rival(self, name: str) -> None:
-        self.rivals.pop(name, None)
-        self._rival_assessments.pop(name, None)
-        self.comparison = None
-
-    def contenders(self) -> dict[str, Assessment]:
-        """An assessment for the main release, if there is one, and for each rival."""
-        found: dict[str, Assessment] = {}
-        if release := self.tables.get("synthetic"):
-            found[release.input.name or f"{self.demo}.csv"] = self.assessment()
-        for name, table in self.rivals.items():
-            if name not in self._rival_assessments:
-                tables: dict[Part, RawTable] = {**self.given, "synthetic": table}
-                # A link or a declaration is about one release, and says nothing of another.
-                reading = replace(self._still_applying(tables), link=None, made_up=())
-                self._rival_assessments[name] = assess_release(tables, reading)
-            found[distinct_name(name, found)] = self._rival_assessments[name]
-        return found
-
-    def _tables_changed(self, part: Part) -> None:
-        """Roles and matches outlive a change of file. An answer about one file's ambiguity does
-        not, nor does a declaration about the file that changed."""
-        self._note_releases()
-        made_up = () if part == "synthetic" else self.reading.made_up
-        reading = self._still_applying(self.tables)
-        self.read_as(replace(reading, decimal=None, date_order=None, made_up=made_up))
-
-    def _still_applying(self, tables: dict[Part, RawTable]) -> Reading:
-        names = {name for table in tables.values() for name in table.columns}
-        real = {name for part, t in tables.items() if part != "synthetic" for name in t.columns}
-        release = tables.get("synthetic")
-        released = released_names(release) if release else []
-        return replace(
-            self.reading,
-            roles={name: role for name, role in self.reading.roles.items() if name in names},
-            sheets={p: t.input.sheet for p, t in tables.items() if t.input.sheet},
-            link=self.reading.link if self.reading.link in names else None,
-            match={a: b for a, b in self.reading.match.items() if a in released and b in real},
-            holdout_unseen=False,
-            predates_holdout=bool(release and self._predates_holdout(release)),
+    def audit(self, policy: Policy, prior: float, progress: Progress = silent) -> ReleaseAudit:
+        inputs, assessment = self.inputs, self.assessment(progress)
+        result = audit_release(
+            assessment, inputs.ncp, progress, known=inputs.known, policy=policy, prior=prior
         )
+        demo = SCENARIOS[self.demo].data if self.demo else None
+        return replace(result, context=inputs.context, demo=demo)
 
-    def _note_releases(self) -> None:
-        members = self.tables.get("members")
-        for release in filter(None, (self.tables.get("synthetic"), *self.rivals.values())):
-            sizes = self._cohorts.setdefault(release.input.sha256, set())
-            sizes.update([members.input.rows] if members else [])
+    def sweeper(self, progress: Progress = silent) -> Sweeper:
+        basis, ncp = self.inputs.real_basis, self.inputs.ncp
+        if self._sweeper is None or self._sweeper[1].ncp != ncp:
+            progress(0, _("Preparing the tables"))
+            self._sweeper = basis, open_sweep(basis.tables, basis.reading, ncp, 0)
+        return self._sweeper[1]
 
-    def _predates_holdout(self, release: RawTable) -> bool:
-        """The table may also have been cut elsewhere, after it was loaded here whole."""
-        real = [table.input.rows for part, table in self.tables.items() if part != "synthetic"]
-        digest = release.input.sha256
-        return len(real) == 2 and (digest in self._before_cut or sum(real) in self._cohorts[digest])
+    def run_sweep(self, settings: SweepSettings, progress: Progress = silent) -> Sweep:
+        settings = replace(settings, known=self.inputs.known)
+        result = self.sweeper(progress).sweep(settings, progress)
+        self._swept, self._has_swept = _Swept(result, settings, self.inputs.real_basis), True
+        return result
+
+    def sweep(self, policy: Policy, progress: Progress = silent) -> LastSweep | None:
+        swept, inputs = self._swept, self.inputs
+        if swept is None:
+            return LastSweep(None, ("tables",)) if self._has_swept else None
+        differs: dict[Change, bool] = {
+            "reading": swept.basis.reading != inputs.real_basis.reading,
+            "ncp": swept.result.ncp != inputs.ncp,
+            "known": set(swept.settings.known) != set(inputs.known),
+            "policy": swept.result.policy != policy,
+        }
+        changes = tuple(change for change, is_so in differs.items() if is_so)
+        if changes or swept.settings.quick or not inputs.has(*PARTS):
+            return LastSweep(swept.result, changes)
+        try:
+            own, target = self.assessment(progress), swept.settings.target
+            return LastSweep(beside_own_release(swept.result, own, target, progress))
+        except InputError:
+            # The pages about that release say why it has no figures. The sweep does not need it.
+            return LastSweep(swept.result)
+
+    def ranking(self, policy: Policy, progress: Progress = silent) -> Ranking:
+        inputs = self.inputs
+        if not (inputs.rivals and inputs.has("members", "holdout")):
+            return Ranking(None)
+        asked = list(inputs.releases), inputs.ncp, inputs.known, inputs.target, policy
+        if self._ranking is None or self._ranking[0] != asked:
+            self._ranking = asked, self._rank(policy, progress)
+        return self._ranking[1]
+
+    def _rank(self, policy: Policy, progress: Progress) -> Ranking:
+        inputs, fit, left_out = self.inputs, dict[str, Assessment](), dict[str, InputError]()
+        for name in inputs.releases:
+            if basis := inputs.basis_of(name):
+                try:
+                    check_appraisable(assessment := self.assessment(progress, basis), inputs.known)
+                    fit[name] = assessment
+                except InputError as error:
+                    left_out[name] = error.detached()
+        if len(fit) < 2:
+            return Ranking(None, left_out)
+
+        def predicting(target: str | None) -> Comparison:
+            ncp, known = inputs.ncp, inputs.known
+            return compare(
+                fit, ncp=ncp, policy=policy, known=known, target=target, progress=progress
+            )
+
+        try:
+            return Ranking(predicting(inputs.target), left_out)
+        except InputError as error:
+            return Ranking(predicting(None), left_out, error.detached())
+
+
+def _bases(inputs: Inputs) -> list[Basis | None]:
+    return [inputs.basis_of(name) for name in inputs.releases]

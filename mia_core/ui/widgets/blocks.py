@@ -8,7 +8,7 @@ from pathlib import Path
 import plotly.graph_objects as go
 import streamlit as st
 
-from mia_core.base.errors import InputError
+from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.findings import Finding
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
@@ -39,19 +39,27 @@ def reporting_errors() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        callout(Statement("bad", str(error)))
+        refusal(error)
 
 
-def verdict_line(outcome: Outcome) -> None:
-    callout(Statement(TONES[outcome], outcome_name(outcome)))
+def refusal(error: InputError, *, lead: bool = False) -> None:
+    """A question comes without the flag that answers it in a command: the page has a control."""
+    if isinstance(error, ChoiceNeeded):
+        callout(Statement("warning", error.question), lead=lead)
+    else:
+        callout(Statement("bad", str(error)), lead=lead)
+
+
+def verdict_line(outcome: Outcome, subject: str = "") -> None:
+    callout(Statement(TONES[outcome], outcome_name(outcome), subject))
 
 
 def bullets(items: Iterable[str]) -> None:
     st.html(markup.bullets(items))
 
 
-def table(content: TextTable) -> None:
-    st.html(markup.table(content))
+def table(content: TextTable, *, whole: bool = False) -> None:
+    st.html(markup.table(content, whole=whole))
 
 
 def findings(found: Iterable[Finding]) -> None:

@@ -1,58 +1,97 @@
-"""Widgets bound to the browser's choices, which outlive a change of page or language."""
+"""Widgets that show a value of the session and write it back.
+
+Streamlit would drop their values at a change of page or of language. Its forms and number fields
+are not used: they hold back what was typed, and their messages are in English.
+"""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from mia_core.base.i18n import _, current_language
-from mia_core.base.options import Ncp
-from mia_core.report.common.terms import ncp_name, variant_name
-from mia_core.synthetic.metrics.view import VARIANTS
+from mia_core.base.i18n import _, current_language, short_number
+from mia_core.report.common.blocks import Statement
 from mia_core.ui.session import state
+from mia_core.ui.widgets import blocks
+
+
+def bind(
+    name: str, value: object, save: Callable[[Any], None], scope: object = ""
+) -> dict[str, Any]:
+    """Arguments for a widget that is clicked. A new ``scope`` makes a new widget."""
+    key = f"{state.widget_key(name)}-{current_language()}{scope}"
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: save(st.session_state[key])}
 
 
 def bound(choice: str, scope: object = "") -> dict[str, Any]:
-    """Arguments that tie a widget to a field of ``Choices``. A new ``scope`` makes a new widget."""
-    key = f"{choice}-{current_language()}{scope}"
-    st.session_state[key] = getattr(state.choices(), choice)
-    return {"key": key, "on_change": _saver(choice, key)}
+    """Likewise, for a field of ``Choices``."""
+    choices = state.choices()
+    return bind(choice, getattr(choices, choice), partial(setattr, choices, choice), scope)
 
 
-def bound_limit(name: str) -> dict[str, Any]:
-    """Likewise, for a limit of the policy."""
-    key = f"{name}-{current_language()}"
-    st.session_state[key] = getattr(state.choices().policy, name)
-
-    def save() -> None:
-        state.choices().policy = replace(state.choices().policy, **{name: st.session_state[key]})
-
-    return {"key": key, "on_change": save}
-
-
-def segments(label: str, choice: str, names: Mapping[Any, str], **options: Any) -> None:
+def segments(label: str, choice: str, names: Mapping[Any, str]) -> None:
     st.segmented_control(
-        label, list(names), format_func=names.__getitem__, required=True, **bound(choice), **options
+        label, list(names), format_func=names.__getitem__, required=True, **bound(choice)
     )
 
 
-def settings(offered: list[Ncp], shown: Ncp) -> None:
-    """The choice of ``ncp`` and of the variant."""
-    names = {ncp: ncp_name(ncp) for ncp in offered}
-    arguments = bound("ncp", offered)
-    st.session_state[arguments["key"]] = shown
-    with st.container(border=True):
-        left, right = st.columns([3, 2], gap="large")
-        with left:
-            label = _("Level of detail (ncp): how many summary axes of the data are compared")
-            if len(offered) > 1:
-                st.select_slider(label, offered, format_func=names.__getitem__, **arguments)
-            else:
-                st.caption(_("There is only one value of ncp to show."))
-        with right:
-            segments(_("Variant"), "variant", {name: variant_name(name) for name in VARIANTS})
+def text(
+    label: str,
+    name: str,
+    value: str,
+    save: Callable[[str], None],
+    widget: Callable[..., object] = st.text_input,
+    **options: Any,
+) -> None:
+    """Writing its value at each run, as ``bind`` does, would erase what is being typed."""
+    fields = state.session().text_fields
+    earlier = fields.get(name)
+    if earlier and earlier.shown != value:
+        state.renew_widget(name)
+    key = state.widget_key(name)
+    fields[name] = state.TextField(key, value, save, earlier.refused if earlier else None)
+    widget(label, value, key=key, **options)
 
 
-def _saver(choice: str, key: str) -> Callable[[], None]:
-    return lambda: setattr(state.choices(), choice, st.session_state[key])
+def save_texts() -> None:
+    """Before each run. A callback would be lost if the click that follows cut its run short."""
+    for field in state.session().text_fields.values():
+        if (typed := st.session_state.get(field.key, field.shown)) != field.shown:
+            field.save(typed)
+            field.shown = typed
+
+
+def number(
+    label: str,
+    name: str,
+    value: float,
+    save: Callable[[Any], None],
+    bounds: tuple[float, float],
+    **options: Any,
+) -> None:
+    """Whole bounds mean a whole number. An entry that is empty or out of bounds changes nothing."""
+    (least, most), fields = bounds, state.session().text_fields
+    kind = type(least)
+
+    def read(typed: str) -> None:
+        try:
+            entered = kind("".join(typed.split()).removesuffix("%").replace(",", "."))
+        except ValueError:
+            entered = least - 1
+        fields[name].refused = None if least <= entered <= most else typed
+        if fields[name].refused is None:
+            save(entered)
+
+    shown = f"{value:.12g}".replace(".", "," if current_language() == "fr" else ".")
+    text(label, name, shown, read, **options)
+    if fields[name].refused is not None:
+        values = {"least": short_number(least), "most": short_number(most), "value": shown}
+        if kind is int:
+            message = _(
+                "Give a whole number from {least} to {most}. It stays at {value}.", **values
+            )
+        else:
+            message = _("Give a number from {least} to {most}. It stays at {value}.", **values)
+        blocks.callout(Statement("warning", message))

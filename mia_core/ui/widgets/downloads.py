@@ -1,54 +1,73 @@
-"""Downloading a report, with the context that the user adds to it."""
+"""Downloads, which always hold what is on the screen."""
 
+import hashlib
+import re
+import unicodedata
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import replace
+from functools import partial
+from pathlib import PurePath
 
 import streamlit as st
 
 from mia_core.base.context import Context
-from mia_core.base.i18n import _, current_language, use_language
+from mia_core.base.i18n import _, current_language
 from mia_core.report.common import facts
 from mia_core.report.common.terms import Audit
+from mia_core.report.common.verdict import policy_limits
+from mia_core.report.outline import section_titles
 from mia_core.report.render.html import render_html
 from mia_core.report.render.pdf import render_pdf
 from mia_core.report.saved import to_json
-from mia_core.ui.session.model_workspace import ModelWorkspace
-from mia_core.ui.session.workspace import Workspace
-from mia_core.ui.widgets import blocks
+from mia_core.ui.session import state
+from mia_core.ui.widgets import blocks, browser, controls
+
+
+def download(label: str, name: str, make: Callable[[], bytes], *, wide: bool = False) -> None:
+    """The file is made in the run that follows the click, with all that was typed before it.
+
+    Streamlit's own button would serve the file of the run before.
+    """
+    if st.button(label, icon=":material/download:", width="stretch" if wide else "content"):
+        content = make()
+        state.renew_widget("hidden-download")
+        key = state.widget_key("hidden-download")
+        st.download_button(label, content, name, on_click="ignore", key=key)
+        browser.click_once_drawn(key)
+
+
+def show_contents(result: Audit) -> None:
+    explanation = _("A first page with the verdict and what was tested, then these sections.")
+    blocks.heading(_("What the file will hold"), explanation)
+    with st.container(key="sections"):
+        blocks.bullets(f"{n}. {title}" for n, title in enumerate(section_titles(result), start=1))
+
+
+def show_saved(result: Audit) -> None:
+    with st.container(border=True, key="contents"):
+        show_contents(result)
+    show_downloads(result)
+    blocks.table(facts.context_table(result), whole=True)
+    blocks.bullets(policy_limits(result.parameters.policy))
 
 
 def show_downloads(result: Audit) -> None:
-    language = current_language()
-
-    def on_request(render: Callable[[Audit], bytes]) -> Callable[[], bytes]:
-        def make() -> bytes:
-            # Streamlit calls this in another thread, which has no language of its own.
-            with use_language(language):
-                return render(result)
-
-        return make
-
-    outputs: dict[str, tuple[str, str, Callable[[Audit], bytes]]] = {
-        "PDF": (_("To sign and to file."), "application/pdf", render_pdf),
-        "HTML": (_("With live charts. It works offline."), "text/html", render_html),
-        "JSON": (
-            _("To open here again, or to verify.")
-            if result.kind == "release"
-            else _("To open here again."),
-            "application/json",
-            lambda r: to_json(r.to_dict()),
+    saved = to_json(result.to_dict())
+    stem, language = _file_stem(result, saved), current_language()
+    reuse = _("To open here again, or to verify.") if result.kind == "release" else None
+    outputs: dict[str, tuple[str, str, Callable[[], bytes]]] = {
+        "PDF": (_("To sign and to file."), f"-{language}.pdf", partial(render_pdf, result)),
+        "HTML": (
+            _("With live charts. It works offline."),
+            f"-{language}.html",
+            partial(render_html, result),
         ),
+        "JSON": (reuse or _("To open here again."), ".json", lambda: saved),
     }
-    for column, (name, (use, kind, render)) in zip(st.columns(3), outputs.items(), strict=True):
+    for column, (name, (use, ending, make)) in zip(st.columns(3), outputs.items(), strict=True):
         with column, st.container(border=True, height="stretch", key=f"card-{name}"):
             blocks.heading(name, use)
-            label, file = (
-                _("Download the {format}", format=name),
-                f"audit-{result.date}.{name.lower()}",
-            )
-            st.download_button(
-                label, on_request(render), file, kind, on_click="ignore", width="stretch"
-            )
+            download(_("Download the {format}", format=name), stem + ending, make, wide=True)
     blocks.note(
         _(
             "No file holds a row of the data. They do hold the names of files and columns, and "
@@ -57,17 +76,32 @@ def show_downloads(result: Audit) -> None:
     )
 
 
-def show_context_form(work: Workspace | ModelWorkspace) -> None:
-    labels, current = facts.context_labels(), asdict(work.context)
-    with st.form("context"):
+def context_editor(
+    result: Audit, read: Callable[[], Context], save: Callable[[Context], None]
+) -> None:
+    def save_field(field: str, typed: str) -> None:
+        save(replace(read(), **{field: typed}))
+
+    with st.container(border=True, key="context"):
         blocks.heading(
             _("Context"), _("All optional. It is printed in the report and changes no figure.")
         )
-        columns = st.columns(2)
-        typed = {
-            key: columns[place % 2].text_input(label, current[key])
-            for place, (key, label) in enumerate(labels.items())
-        }
-        if st.form_submit_button(_("Add to the report")):
-            work.context = Context(**typed)
-            st.rerun()
+        fields = list(facts.context_labels(result).items())
+        # Row by row, so that the Tab key and a phone keep this order.
+        columns = (column for _row in fields[::2] for column in st.columns(2))
+        for (field, label), column in zip(fields, columns, strict=False):
+            with column:
+                value = getattr(result.context, field)
+                controls.text(label, f"context-{field}", value, partial(save_field, field))
+
+
+def _file_stem(result: Audit, saved: bytes) -> str:
+    """Two reports share a name only if they have the same content."""
+    if result.kind == "model":
+        subject = result.model.name
+    else:
+        subject = ((release := result.inputs["synthetic"]) and release.name) or "release"
+    plain = unicodedata.normalize("NFKD", PurePath(subject).stem).encode("ascii", "ignore").decode()
+    parts = ("demo" if result.demo else "", plain[:40], result.date)
+    words = re.findall(r"[A-Za-z0-9]+", " ".join(parts))
+    return "-".join(["audit", *words, hashlib.sha256(saved).hexdigest()[:6]])

@@ -1,21 +1,23 @@
 """Getting tables into the workspace: uploads and demos."""
 
-import json
+from collections.abc import Callable
 
 import streamlit as st
 
 from mia_core.base.errors import ChoiceNeeded
 from mia_core.base.i18n import _
 from mia_core.demo.scenarios import SCENARIOS
-from mia_core.report.common.blocks import Statement
+from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.terms import part_name
+from mia_core.tables.reading.read import RawTable, Upload
 from mia_core.tables.table import Part
-from mia_core.ui.server import site
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks, loading
+from mia_core.ui.session.inputs import Inputs
+from mia_core.ui.widgets import blocks, uploads
 
 _PREVIEW_ROWS = 5
 _PREVIEW_COLUMNS = 50
+_PREVIEW_CHARACTERS = 40
 
 
 def demo_buttons() -> None:
@@ -32,75 +34,71 @@ def demo_buttons() -> None:
             blocks.note(_(scenario.description))
 
 
-def translate_uploaders() -> None:
-    """Streamlit's upload button has no translation, so a style sheet replaces its text."""
-    texts = {"upload-label": _("Choose a file")}
-    if hosting := site.hosting():
-        # Streamlit gives its reason in English, and only in a tooltip.
-        texts["upload-refusal"] = _(
-            "This file was not received. Check that it is under {size} MB; if so, reload the page.",
-            size=hosting.limits.max_file_mb,
-        )
-    rules = (f"--{name}: {json.dumps(text, ensure_ascii=False)};" for name, text in texts.items())
-    st.html(f"<style>:root {{ {' '.join(rules)} }}</style>")
-
-
 def upload_card(part: Part, explanation: str) -> None:
+    def load(upload: Upload, sheet: str | None = None) -> None:
+        _change_own(lambda inputs: inputs.with_file(part, upload, sheet))
+
     workspace = state.workspace()
     with st.container(border=True, height="stretch", key=f"upload-{part}"):
         blocks.heading(part_name(part), explanation)
-        key = state.uploader_key(part)
-        st.file_uploader(
-            part_name(part),
-            key=key,
-            label_visibility="collapsed",
-            on_change=_receive,
-            args=(part, key),
-        )
-        if error := workspace.refused.get(part):
-            is_question = isinstance(error, ChoiceNeeded)
-            text = error.question if isinstance(error, ChoiceNeeded) else str(error)
-            blocks.callout(Statement("warning" if is_question else "bad", text))
-        if part in workspace.workbooks:
-            _sheet_picker(part)
-        if table := workspace.tables.get(part):
-            size = _(
-                "{rows} rows, {columns} columns", rows=table.input.rows, columns=len(table.columns)
+        uploads.uploader(part_name(part), part, load)
+        if (slot := workspace.inputs.slots.get(part)) is None:
+            return
+        uploads.show_slot(part, slot, load)
+        if table := slot.table:
+            with st.container(key=f"preview-{part}"):
+                blocks.table(_preview(table))
+        if earlier := slot.earlier:
+            blocks.note(_("It was to replace {file}, which is set aside.", file=earlier.name))
+            st.button(
+                _("Go back to that file"),
+                key=f"restore-{part}",
+                on_click=_change_own,
+                args=(lambda inputs: inputs.without_refusals(part),),
             )
-            blocks.callout(Statement("good", table.input.name or _("Demo"), size))
-            preview = table.head(_PREVIEW_ROWS, _PREVIEW_COLUMNS)
-            st.dataframe(preview, hide_index=True, placeholder="")
-            if not workspace.demo:
-                st.button(
-                    _("Remove"), key=f"remove-{part}", on_click=workspace.remove, args=(part,)
-                )
+        if not workspace.demo:
+            uploads.remove_button(part, lambda: _change_own(lambda inputs: inputs.without(part)))
 
 
-def _sheet_picker(part: Part) -> None:
-    workspace, key = state.workspace(), f"sheet-{part}"
-    upload, sheets = workspace.workbooks[part]
-    st.session_state[key] = None if part in workspace.refused else workspace.reading.sheets[part]
-    st.selectbox(
-        _("Sheet"),
-        sheets,
-        key=key,
-        placeholder=_("Choose a sheet"),
-        on_change=lambda: workspace.load(part, upload, st.session_state[key]),
+def refusal_statement(inputs: Inputs) -> Statement | None:
+    if not inputs.refused:
+        return None
+    slot = inputs.slots[inputs.refused[0]]
+    if isinstance(slot.refusal, ChoiceNeeded):
+        text = _("There is no result until the sheet of {file} is chosen.", file=slot.name)
+        return Statement("warning", text)
+    return Statement(
+        "bad",
+        _("There is no result, because {file} was refused.", file=slot.name),
+        _("On the Data page, correct it, remove it, or go back to the earlier file."),
     )
 
 
-def _receive(part: Part, key: str) -> None:
-    if file := st.session_state[key]:
-        state.close_guest()
-        state.own_workspace().load(part, state.take_upload(file))
-        state.reset_uploader(part)
-
-
 def offer_data() -> None:
+    if refusal := refusal_statement(state.workspace().inputs):
+        blocks.callout(refusal, lead=True)
+        st.page_link("pages/data.py", label=_("Data"), icon=":material/upload:")
+        return
     text = _("There is nothing to audit yet.")
     if state.workspace().saved:
         text = _("The saved report holds nothing for this page.")
     detail = _("Start with a demo below, or upload your own tables on the Data page.")
     blocks.callout(Statement("info", text, detail), lead=True)
-    loading.demo_buttons()
+    demo_buttons()
     st.page_link("pages/data.py", label=_("Upload my tables"), icon=":material/upload:")
+
+
+def _change_own(change: Callable[[Inputs], Inputs]) -> None:
+    state.close_guest()
+    own = state.session().own
+    own.inputs = change(own.inputs)
+
+
+def _preview(table: RawTable) -> TextTable:
+    head = table.head(_PREVIEW_ROWS, _PREVIEW_COLUMNS).fillna("")
+    rows = (tuple(_short(str(cell)) for cell in row) for row in head.itertuples(index=False))
+    return TextTable(tuple(head.columns), tuple(rows))
+
+
+def _short(cell: str) -> str:
+    return cell if len(cell) <= _PREVIEW_CHARACTERS else cell[:_PREVIEW_CHARACTERS] + "…"

@@ -1,37 +1,50 @@
 """The user's limits, and what they assume of the attacker."""
 
+from dataclasses import replace
+from functools import partial
+
 import streamlit as st
 
 from mia_core.base.i18n import _
 from mia_core.base.policy import LIMITS
+from mia_core.tables.table import Study
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks, controls
 
 
 def policy_editor() -> None:
+    choices = state.choices()
+
+    def save(name: str, limit: float) -> None:
+        choices.policy = replace(choices.policy, **{name: limit})
+
     with st.container(border=True, key="policy"):
         blocks.heading(
             _("Your limits"), _("The defaults are this tool's convention. No law sets them.")
         )
-        columns = st.columns(len(LIMITS), vertical_alignment="bottom")
+        columns = st.columns(len(LIMITS))
         for column, (name, limit) in zip(columns, LIMITS.items(), strict=True):
-            bound = controls.bound_limit(name)
-            column.number_input(_(limit.label), 0.0, 100.0, step=1.0, format="%g", **bound)
+            with column:
+                value = getattr(choices.policy, name)
+                controls.number(_(limit.label), name, value, partial(save, name), (0.0, 100.0))
 
 
-def known_columns_picker() -> None:
+def known_columns_picker(study: Study) -> None:
     workspace = state.workspace()
-    study = workspace.assessment().study
-    names = [column.name for column in study.columns if column.role != "ignored"]
-    key = "known-columns"
-    st.session_state[key] = list(workspace.known)
+    known, compared = workspace.inputs.known, study.tables["members"].columns
     st.multiselect(
         _("What does the attacker know about the person?"),
-        names,
-        key=key,
+        [column.name for column in study.columns if column.name in (*compared, *known)],
         placeholder=_("Every column (the cautious choice)"),
-        on_change=lambda: setattr(workspace, "known", tuple(st.session_state[key])),
+        select_all=False,
+        **controls.bind("known", list(known), lambda names: workspace.change(known=tuple(names))),
     )
+
+
+def assumptions(study: Study) -> None:
+    with st.expander(_("The attacker and your limits, which hold on every page")):
+        known_columns_picker(study)
+        policy_editor()
 
 
 def prior_picker() -> None:

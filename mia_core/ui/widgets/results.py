@@ -4,8 +4,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mia_core.base.i18n import _
-from mia_core.report.common.terms import Audit
+from mia_core.report.common.terms import Audit, ncp_name, variant_name
 from mia_core.report.common.verdict import quick_notice, verdict_statement
+from mia_core.synthetic.metrics.view import VARIANTS
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks, controls
@@ -29,12 +30,23 @@ def figures_area(result: ReleaseAudit) -> DeltaGenerator:
 
 
 def settings(result: ReleaseAudit) -> None:
-    offered = [view.ncp for view in result.views]
-    if not state.workspace().saved:
-        offered = [
-            *range(
-                1, min(state.workspace().assessment().population.space.rank, _MOST_COMPONENTS + 1)
-            ),
-            "all",
-        ]
-    controls.settings(offered, result.view.ncp)
+    """The choice of ``ncp`` and of the variant."""
+    workspace, offered = state.workspace(), [view.ncp for view in result.views]
+    if not workspace.saved:
+        rank = workspace.assessment().population.space.rank
+        offered = [*range(1, min(rank, _MOST_COMPONENTS + 1)), "all"]
+    names = {ncp: ncp_name(ncp) for ncp in offered}
+    with st.container(border=True):
+        left, right = st.columns([3, 2], gap="large")
+        with left:
+            label = _("Level of detail (ncp): how many summary axes of the data are compared")
+            if len(offered) > 1:
+                binding = controls.bind(
+                    "ncp", result.view.ncp, lambda n: workspace.change(ncp=n), offered
+                )
+                st.select_slider(label, offered, format_func=names.__getitem__, **binding)
+            else:
+                st.caption(_("There is only one value of ncp to show."))
+        with right:
+            variants = {name: variant_name(name) for name in VARIANTS}
+            controls.segments(_("Variant"), "variant", variants)

@@ -1,0 +1,98 @@
+"""What a verdict covers, and what it does not: the table on a report's first page."""
+
+from mia_core.base.i18n import _, number, short_number
+from mia_core.base.policy import Policy
+from mia_core.models.result import ModelAudit
+from mia_core.report.common.blocks import Statement, TextTable
+from mia_core.report.common.findings import word_finding
+from mia_core.report.common.terms import Audit
+from mia_core.report.release import coverage
+from mia_core.synthetic.result import ReleaseAudit
+
+
+def demo_notice(result: Audit) -> Statement | None:
+    texts = {
+        "fictional": _("This is a demo: every record is fictional."),
+        "public": _("This is a demo on public research data. It audits no real release."),
+    }
+    return Statement("warning", texts[result.demo]) if result.demo else None
+
+
+def scope_table(result: Audit) -> TextTable:
+    rows = _of_model(result) if isinstance(result, ModelAudit) else _of_release(result)
+    return TextTable((), tuple(rows.items()))
+
+
+def _of_release(result: ReleaseAudit) -> dict[str, str]:
+    known, members, holdout = (
+        result.parameters.known,
+        result.inputs["members"],
+        result.inputs["holdout"],
+    )
+    if not result.attacks:
+        attacker = _("No attack was run.")
+    elif known:
+        attacker = _("Holds the release, and knows only {columns} of a person.", columns=known)
+    else:
+        attacker = _("Holds the release, and knows every column of a person.")
+    declared = [word_finding(finding).text for finding in coverage.declarations(result.findings)]
+    rows = {
+        _("Attacker"): attacker,
+        _("Columns"): _columns(result),
+        _("Unit"): _unit(result),
+        _("Rows"): _rows(result, members.rows if members else 0, holdout.rows if holdout else 0),
+        _("Your limits"): _limits(result.parameters.policy),
+        _("Declarations"): " ".join(declared) or _("The user made none."),
+        _("Not tested"): _(
+            "Guessing a hidden value, linking with other data, and attacks on the generator itself."
+        ),
+    }
+    if result.usefulness:
+        rows[_("Usefulness")] = _(
+            "{score} out of 100: how like the members' own the distribution of each column is.",
+            score=number(result.usefulness.score, 1),
+        )
+    return rows
+
+
+def _of_model(result: ModelAudit) -> dict[str, str]:
+    return {
+        _("Attacker"): _("Holds a whole record, and sees how the model responds to it."),
+        _("Unit"): _("One record. A person with several records was not tested as a whole."),
+        _("Rows"): _rows(result, result.records("members"), result.records("holdout")),
+        _("Your limits"): _limits(result.parameters.policy),
+        _("Not tested"): _(
+            "Guessing a hidden value, attacks on the model's weights, and poisoned training data."
+        ),
+    }
+
+
+def _columns(result: ReleaseAudit) -> str:
+    if result.coverage is None:
+        return _("This report is from before each released column was checked.")
+    untested = _("Untested: {columns}.", columns=result.untested) if result.untested else ""
+    return f"{coverage.coverage_sentence(result.coverage)} {untested}".strip()
+
+
+def _unit(result: ReleaseAudit) -> str:
+    if repeated := [f for f in result.findings if f.code == "repeated_people"]:
+        return f"{_('One row, and not one person.')} {word_finding(repeated[0]).text}"
+    return _("One row, taken to be one person.")
+
+
+def _rows(result: Audit, members: int, holdout: int) -> str:
+    if not holdout:
+        return _("{members} members, and no holdout.", members=members)
+    text = _("{members} members and {holdout} holdout rows.", members=members, holdout=holdout)
+    samples = [f for f in result.findings if f.code in ("targets_sampled", "view_sampled")]
+    sampling = " ".join(word_finding(sample).text for sample in samples)
+    return f"{text} {sampling or _('None was left out by sampling.')}"
+
+
+def _limits(policy: Policy) -> str:
+    text = _(
+        "Protection of at least {min_protection}; at most {max_exposed}% recognised and "
+        "{max_copies}% copied.",
+        **{name: short_number(limit) for name, limit in vars(policy).items()},
+    )
+    return f"{text} {_('They are looser than the defaults.')}" if policy.is_loosened else text

@@ -1,0 +1,171 @@
+"""All that a user has given and said about a release, as one value that is never changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from mia_core.base.context import Context
+from mia_core.base.options import DEFAULT_NCP, Ncp
+from mia_core.synthetic.comparison import distinct_name
+from mia_core.tables.choices import released_names
+from mia_core.tables.reading.read import RawTable, Source, Upload
+from mia_core.tables.split import Split
+from mia_core.tables.table import PARTS, Input, Part, Reading
+from mia_core.ui.session.slot import Slot, read_slot
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a study is aligned from. Two that are equal give the same study."""
+
+    files: Mapping[Part, Input]
+    reading: Reading
+    tables: Mapping[Part, RawTable] = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    slots: Mapping[Part, Slot] = field(default_factory=dict)
+    # Further releases, to compare with the one in its slot.
+    rivals: tuple[Slot, ...] = ()
+    reading: Reading = field(default_factory=Reading)
+    known: tuple[str, ...] = ()
+    ncp: Ncp = DEFAULT_NCP
+    # The column that a comparison predicts.
+    target: str | None = None
+    context: Context = field(default_factory=Context)
+    split: Split | None = None
+    # By their hash: the releases loaded so far, with the sizes of the members that they met, and
+    # those that were there before a cut.
+    cohorts: Mapping[str, frozenset[int]] = field(default_factory=dict)
+    before_cut: frozenset[str] = frozenset()
+
+    @property
+    def tables(self) -> dict[Part, RawTable]:
+        found = ((part, self.slots[part].table) for part in PARTS if part in self.slots)
+        return {part: table for part, table in found if table}
+
+    @property
+    def refused(self) -> list[Part]:
+        return [part for part in PARTS if part in self.slots and self.slots[part].refusal]
+
+    def has(self, *parts: Part) -> bool:
+        """While a file is refused, nothing is computed: it would not be what the user asked for."""
+        return not self.refused and all(part in self.slots for part in parts)
+
+    @property
+    def is_ready(self) -> bool:
+        return self.has("members", "synthetic")
+
+    @property
+    def basis(self) -> Basis:
+        return self._basis(self.tables, self.reading)
+
+    @property
+    def real_basis(self) -> Basis:
+        """Members and holdout alone, which is all that a sweep reads."""
+        tables: dict[Part, RawTable] = {p: t for p, t in self.tables.items() if p != "synthetic"}
+        return self._basis(tables, replace(self._reading_of(tables), made_up=()))
+
+    @property
+    def releases(self) -> dict[str, Slot]:
+        """Each under a name of its own, the main one first."""
+        named: dict[str, Slot] = {}
+        for slot in filter(None, (self.slots.get("synthetic"), *self.rivals)):
+            named[distinct_name(slot.name, named)] = slot
+        return named
+
+    def basis_of(self, name: str) -> Basis | None:
+        slot = self.releases[name]
+        if slot.table is None or slot is self.slots.get("synthetic"):
+            return self.basis if slot.table else None
+        # Its messages must not seem to be about another file of the same name.
+        table = replace(slot.table, label=name, input=replace(slot.table.input, name=name))
+        tables: dict[Part, RawTable] = {**self.tables, "synthetic": table}
+        # A link or a declaration is about one release, and says nothing of another.
+        return self._basis(tables, replace(self._reading_of(tables), link=None, made_up=()))
+
+    def with_file(self, part: Part, source: Source, sheet: str | None = None) -> Self:
+        slot = read_slot(source, part, sheet, self.slots.get(part))
+        return self._with_slots({**self.slots, part: slot})
+
+    def without(self, part: Part) -> Self:
+        return self._with_slots({p: slot for p, slot in self.slots.items() if p != part})
+
+    def without_refusals(self, *parts: Part) -> Self:
+        """Back to the files that the refused ones were to replace."""
+        slots = {p: s.accepted if p in parts else s for p, s in self.slots.items()}
+        return replace(self, slots={part: slot for part, slot in slots.items() if slot})
+
+    def with_rivals(self, *rivals: Slot) -> Self:
+        return replace(self, rivals=rivals)._noting_releases()
+
+    def reading_with(self, **changes: object) -> Self:
+        return replace(self, reading=replace(self.reading, **changes))  # type: ignore[arg-type]
+
+    def cut(self, split: Split) -> Self:
+        return replace(self, split=split, before_cut=self.before_cut.union(self.cohorts))
+
+    def using(self, split: Split) -> Self:
+        # Any release loaded so far was made before the cut, so it has seen the holdout.
+        inputs = self.with_rivals().without("synthetic")
+        for part in PARTS[:2]:
+            content = split.csv(holdout=part == "holdout")
+            inputs = inputs.with_file(part, Upload(f"{part}.csv", content))
+        return replace(inputs, split=split)
+
+    def _with_slots(self, slots: Mapping[Part, Slot]) -> Self:
+        """Roles and matches outlive a change of file. An answer about one file's ambiguity does
+        not, nor does what was said of the file that changed."""
+        before, after = (
+            inputs.without_refusals(*PARTS) for inputs in (self, replace(self, slots=slots))
+        )
+        changed = {p for p in PARTS if before.basis.files.get(p) != after.basis.files.get(p)}
+        if not changed:
+            return replace(self, slots=slots)
+        after = after._noting_releases()
+        reading = replace(after._reading_of(after.tables), decimal=None, date_order=None)
+        after = replace(after, reading=reading)
+        if "synthetic" in changed:
+            after = replace(
+                after.reading_with(made_up=()), context=self.context.for_other_release()
+            )
+        if "members" in changed:
+            after = replace(after, known=(), target=None, context=self.context.for_other_data())
+        is_of_members = self.split and self.split.table is after.tables.get("members")
+        split = self.split if is_of_members or changed == {"synthetic"} else None
+        return replace(after, slots=slots, split=split)
+
+    def _reading_of(self, tables: Mapping[Part, RawTable]) -> Reading:
+        """The user's choices, as far as they apply to these tables."""
+        names = {name for table in tables.values() for name in table.columns}
+        real = {name for part, t in tables.items() if part != "synthetic" for name in t.columns}
+        release = tables.get("synthetic")
+        released = released_names(release) if release else []
+        return replace(
+            self.reading,
+            roles={name: role for name, role in self.reading.roles.items() if name in names},
+            link=self.reading.link if self.reading.link in names else None,
+            match={a: b for a, b in self.reading.match.items() if a in released and b in real},
+            holdout_unseen=False,
+        )
+
+    def _basis(self, tables: Mapping[Part, RawTable], reading: Reading) -> Basis:
+        sheets = {part: table.input.sheet for part, table in tables.items() if table.input.sheet}
+        reading = replace(reading, sheets=sheets, predates_holdout=self._predates_holdout(tables))
+        return Basis({part: table.input for part, table in tables.items()}, reading, tables)
+
+    def _noting_releases(self) -> Self:
+        members, cohorts = self.tables.get("members"), dict(self.cohorts)
+        sizes = frozenset([members.input.rows] if members else [])
+        for digest in (slot.table.input.sha256 for slot in self.releases.values() if slot.table):
+            cohorts[digest] = cohorts.get(digest, frozenset()) | sizes
+        return replace(self, cohorts=cohorts)
+
+    def _predates_holdout(self, tables: Mapping[Part, RawTable]) -> bool:
+        """The table may also have been cut elsewhere, after it was loaded here whole."""
+        if tables.keys() != set(PARTS):
+            return False
+        digest = tables["synthetic"].input.sha256
+        whole = tables["members"].input.rows + tables["holdout"].input.rows
+        return digest in self.before_cut or whole in self.cohorts.get(digest, ())
