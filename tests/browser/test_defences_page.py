@@ -32,7 +32,7 @@ def test_the_filter_and_the_monitor_take_the_users_files(visit, tmp_path):
     log = ordinary_requests(3)
     files = write_csvs({"log": log.drop(columns="time"), "good": log}, tmp_path)
     dashboard.upload({"corpus": tmp_path / "notes.txt", "log": files["log"]})
-    expect(dashboard.part("monitor")).to_contain_text("log.csv has no column “time”")
+    expect(dashboard.main).to_contain_text("There is no column “time”")
     dashboard.upload({"log": files["good"]})
     expect(dashboard.part("monitor")).to_contain_text("No client was flagged")
     for reply, answer in (

@@ -158,6 +158,30 @@ def test_a_deep_link_leads_through_the_login_to_its_page_and_out_again(come, sit
     expect(visitor.notice).to_contain_text("Connectez-vous")
 
 
+def test_signing_out_in_one_tab_ends_the_login_in_every_tab(come, site, tmp_path):
+    first, elsewhere = come().sign_in("user0"), come().sign_in("user0")
+    second = first.page.context.new_page()
+    second.goto(site.url)
+    card = second.locator(".st-key-upload-members")
+    file = write_csvs({"members": people(50, 0).assign(name="Zoé Martin")}, tmp_path)["members"]
+    card.locator("input[type=file]").set_input_files(file)
+    expect(card).to_contain_text("Zoé Martin")
+    old = {"Origin": site.url, "Cookie": first.cookies}
+    assert site.status("GET", "/_stcore/stream", **HANDSHAKE, **old) == 101
+
+    first.page.get_by_role("button", name="Sign out").click()
+    expect(first.notice).to_contain_text("Sign in")
+    expect(second.locator("body > main .callout")).to_contain_text("Sign in")
+    assert "Zoé" not in second.content()
+    site.wait_until_it_holds(NOTHING)
+    assert site.status("GET", "/_stcore/stream", **HANDSHAKE, **old) == 403
+    assert site.status("GET", "/", **old) == 401
+    elsewhere.open("Learn")
+
+    first.sign_in("user1")
+    assert site.status("GET", "/", **old) == 401
+
+
 @pytest.mark.parametrize(
     ("user", "refusal"),
     [("stranger", f"{MARKUP} is not on the list"), ("impostor", "has not confirmed your e-mail")],

@@ -69,4 +69,4 @@ def test_extracted_texts_are_shown_on_request_only(visit, tmp_path):
     dashboard.settle()
     assert secret[0][-19:] not in dashboard.page.content()
     dashboard.main.get_by_text("Show the extracted texts").click()
-    expect(dashboard.main.get_by_test_id("stDataFrame")).to_contain_text(secret[0][-19:])
+    expect(dashboard.main).to_contain_text(secret[0][-19:])

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pypdf
+import pytest
 from playwright.sync_api import expect
 
 
@@ -16,7 +17,6 @@ def test_a_downloaded_report_opens_in_a_new_browser_with_the_same_verdict(visit,
     expect(author.lead).to_contain_text("Échec")
     verdict = author.lead.inner_text()
     author.main.get_by_label("Finalité").fill("<b>Recherche</b>")
-    author.click("Ajouter au rapport")
     files = {
         name: shutil.copy(
             author.download(f"Télécharger le {name}"), tmp_path / f"audit.{name.lower()}"
@@ -46,3 +46,25 @@ def test_a_downloaded_report_opens_in_a_new_browser_with_the_same_verdict(visit,
         assert abs(figure["x"] + figure["width"] / 2 - frame["x"] - frame["width"] / 2) < 10
     assert requests == [files["HTML"].as_uri()]
     offline.close()
+
+
+@pytest.mark.parametrize("kind", ["JSON", "PDF"])
+def test_what_was_typed_just_before_the_click_is_in_the_file(visit, kind):
+    dashboard = visit("report")
+    dashboard.click("Hospital: well protected")
+    expect(dashboard.lead).to_contain_text("Pass")
+    dashboard.settle()
+    button, names = dashboard.main.get_by_role("button", name=f"Download the {kind}").first, set()
+    for label, typed in (("Author", "Unsubmitted"), ("Lowest protection", "100")):
+        dashboard.main.get_by_label(label).fill(typed)
+        with dashboard.page.expect_download() as started:
+            button.click()
+        names.add(started.value.suggested_filename)
+        dashboard.settle()
+    path = started.value.path()
+    text = path.read_text() if kind == "JSON" else pypdf.PdfReader(path).pages[0].extract_text()
+    expect(dashboard.lead).not_to_contain_text("Pass")
+    outcome = dashboard.lead.locator("strong").inner_text().partition(":")[0]
+    assert (f'"verdict": "{outcome.lower()}"' if kind == "JSON" else f"{outcome}:") in text
+    assert "Unsubmitted" in text
+    assert len(names) == 2

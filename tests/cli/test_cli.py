@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support.samples import flags, mia, people, report, three_tables, write_csvs
+from support.samples import flags, json_of, mia, people, report, three_tables, write_csvs
 
 
 @pytest.fixture
@@ -109,3 +109,26 @@ def test_help_loads_no_heavy_library():
     script = "import sys, mia_core.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pandas", "streamlit", "plotly"} & set(loaded)
+
+
+@pytest.mark.parametrize("part", ["members", "holdout", "synthetic"])
+def test_a_table_given_twice_is_refused(paths, tmp_path, part):
+    other = write_csvs({"other": people(120, 9)}, tmp_path)["other"]
+    result = mia("audit", *flags(paths), f"--{part}", other)
+    assert result.exit_code == 2
+    assert f"--{part} is given more than once" in result.stderr
+
+
+def test_one_attacker_holds_in_the_audit_the_sweep_and_the_comparison(paths, tmp_path):
+    other = write_csvs({"other": people(120, 9)}, tmp_path)["other"]
+    for known in ([], ["--known", "sex,region"]):
+        audit = json_of("audit", *flags(paths), *known)
+        sweep = json_of("sweep", *flags(paths), *known, "--k", "5", "--repeats", 1)
+        compared = json_of("compare", *flags(paths), "--synthetic", other, *known)
+        [entry] = (e for e in compared["releases"] if e["name"] == "synthetic.csv")
+        highest = max(attack["auc"] for attack in audit["attacks"])
+        for appraisal in (sweep["own_release"], entry["appraisal"]):
+            assert appraisal["verdict"] == audit["verdict"]
+            assert appraisal["strongest"]["auc"] == highest
+        assert sweep["known"] == compared["known"] == audit["parameters"]["known"]
+    assert "knows only" in mia("compare", *flags(paths), "--synthetic", other, *known).stdout

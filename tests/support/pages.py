@@ -7,9 +7,12 @@ from streamlit.testing.v1 import AppTest
 
 from support.paths import ROOT
 
+_UNSEEN = ("<style", '<span class="script"')
+
 
 class Pages:
-    def __init__(self):
+    def __init__(self, served):
+        self.served = served
         self.app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=300)
         self.run()
 
@@ -39,13 +42,26 @@ class Pages:
         self.widget("button", label).click()
         self.run()
 
+    def press(self, key):
+        self.app.button(key=key).click()
+        self.run()
+
+    def speak(self, language):
+        self.widget("button_group", "Language").set_value(language)
+        self.run()
+
+    def download(self, label):
+        self.click(label)
+        content, self.file_name = self.served.pop()
+        return content
+
     @property
     def lead(self):
         return _plain(next(body for body in self._markup() if " lead" in body[:40]))
 
     @property
     def text(self):
-        return " ".join(_plain(body) for body in self._markup() if not body.startswith("<style"))
+        return " ".join(_plain(body) for body in self._markup() if not body.startswith(_UNSEEN))
 
     def _markup(self):
         return [element.proto.body for element in self.app.get("html")]

@@ -44,20 +44,19 @@ def test_a_release_of_everyone_s_size_needs_the_user_s_statement():
 @pytest.mark.parametrize("where", ["here", "elsewhere"])
 def test_a_release_loaded_before_the_cut_needs_it_too(where):
     workspace, early = Workspace(), people(700, 2)
-    workspace.load("synthetic", early)
+    inputs = workspace.inputs.with_file("synthetic", early)
     if where == "here":
-        workspace.remove("synthetic")
-    workspace.load("members", EVERYONE)
+        inputs = inputs.without("synthetic")
+    inputs = inputs.with_file("members", EVERYONE)
     if where == "here":
-        workspace.cut(split_table(workspace.tables["members"]))
-    workspace.load("members", MEMBERS)
-    workspace.load("holdout", HOLDOUT)
+        inputs = inputs.cut(split_table(inputs.tables["members"]))
+    workspace.inputs = inputs.with_file("members", MEMBERS).with_file("holdout", HOLDOUT)
     for release, verdict in (
         (early, "inconclusive"),
         (people(700, 3), "pass"),
         (early, "inconclusive"),
     ):
-        workspace.load("synthetic", release)
+        workspace.inputs = workspace.inputs.with_file("synthetic", release)
         assert workspace.assessment().judge().verdict.outcome == verdict
 
 

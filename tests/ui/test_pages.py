@@ -2,23 +2,12 @@
 
 import json
 
+import pandas as pd
 import pytest
-import streamlit as st
-from support.pages import Pages
 from support.reports import FORMAT_1, SAVED
 from support.samples import noisy_copy, people, three_tables, write_csvs
 
 from mia_core.base.policy import LIMITS
-from mia_core.ui.server import site, streamlit_internals
-
-
-@pytest.fixture
-def pages(monkeypatch):
-    # There is no server, so `app.py` only runs its page.
-    monkeypatch.setattr(st, "App", lambda main, **server: main())
-    monkeypatch.setattr(site, "prepare", lambda: None)
-    monkeypatch.setattr(streamlit_internals, "current_session", lambda: None)
-    return Pages()
 
 
 def test_a_bad_upload_gets_a_message_and_loses_nothing(pages, tmp_path):
@@ -92,3 +81,74 @@ def test_every_page_shows_a_format_1_report_and_a_second_one_shows_the_changes(p
     }.items():
         pages.open(page)
         assert text in pages.lead
+
+
+def test_one_bad_release_is_named_and_the_others_are_still_ranked(pages, tmp_path):
+    pages.upload_all(write_csvs(three_tables(300), tmp_path))
+    (tmp_path / "other").mkdir()
+    namesake = tmp_path / "other" / "synthetic.csv"
+    namesake.write_text("\n")
+    pages.open("compare")
+    pages.upload("rivals", namesake, write_csvs({"fresh": people(300, 7)}, tmp_path)["fresh"])
+    assert "“fresh.csv”" in pages.lead
+    assert "synthetic.csv  Fail" in pages.text
+    pages.open("report")
+    assert "Left out of the comparison: “synthetic.csv (2)”" in pages.text
+
+
+@pytest.mark.parametrize("typed", ["", "abc", "101", "nan"])
+def test_a_limit_that_is_no_number_changes_nothing(pages, tmp_path, typed):
+    pages.upload_all(write_csvs(three_tables(), tmp_path))
+    pages.open("report")
+    pages.widget("text_input", "Lowest protection").set_value(typed)
+    report = json.loads(pages.download("Download the JSON"))
+    assert report["parameters"]["policy"]["min_protection"] == 80
+    assert "It stays at 80" in pages.text
+
+
+def test_without_a_holdout_every_page_shows_the_same_fail(pages, tmp_path):
+    members = people(200, 0)
+    pages.upload_all(write_csvs({"members": members, "synthetic": members[:150]}, tmp_path))
+    for page in ("protection", "hidden_rate", "attacks", "report"):
+        pages.open(page)
+        assert "Fail: this release" in pages.text
+
+
+def test_a_cut_and_a_purpose_go_with_the_members(pages, tmp_path):
+    files = write_csvs({**three_tables(), "other": people(90, 5)}, tmp_path)
+    pages.upload_all({part: files[part] for part in ("members", "synthetic")})
+    pages.click("Cut the table")
+    pages.open("report")
+    pages.widget("text_input", "Purpose").set_value("Research")
+    pages.run()
+    pages.open("data")
+    assert "was cut into" in pages.text
+    pages.upload("members", files["other"])
+    assert "was cut into" not in pages.text
+    pages.open("report")
+    assert json.loads(pages.download("Download the JSON"))["context"]["purpose"] == ""
+
+
+def test_a_workbook_that_awaits_its_sheet_can_be_forgotten(pages, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as writer:
+        for name in ("2023", "2024"):
+            people(30, 0).to_excel(writer, sheet_name=name, index=False)
+    pages.upload("members", tmp_path / "book.xlsx")
+    assert "--sheet" not in pages.text
+    pages.click("Forget my data")
+    assert "book.xlsx" not in pages.text
+
+
+def test_a_corrected_list_of_k_runs_and_a_new_limit_outdates_the_sweep(pages, tmp_path):
+    pages.upload_all(write_csvs(three_tables(), tmp_path))
+    pages.open("explore")
+    pages.widget("text_input", "Repeats").set_value("1")
+    for ks in ("3, x", "7"):
+        pages.widget("text_input", "Values of k").set_value(ks)
+        pages.click("Run the sweep")
+    pages.open("report")
+    sweep = json.loads(pages.download("Download the JSON"))["sweep"]
+    assert [point["k"] for point in sweep["points"]] == [7]
+    pages.widget("text_input", "Lowest protection").set_value("70")
+    assert json.loads(pages.download("Download the JSON"))["sweep"] is None
+    assert "The sweep is out of date, so it is left out" in pages.text

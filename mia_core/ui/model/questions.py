@@ -15,6 +15,7 @@ from mia_core.tables.table import Reading
 from mia_core.ui.release.columns import choice_names
 from mia_core.ui.session import state
 from mia_core.ui.session.model_workspace import FormName
+from mia_core.ui.widgets import blocks
 from mia_core.ui.widgets.form import Form
 
 ON_TABLES = ("decimal", "date_order")
@@ -22,21 +23,24 @@ ON_TABLES = ("decimal", "date_order")
 
 @contextmanager
 def asking(name: FormName, options: Container[str]) -> Iterator[None]:
-    """A new question on one of these options draws the page again, with a control to answer it."""
+    """Stops at a question on one of these options, which ``answer`` shows with its control."""
     questions = state.session().own_model.forms[name].questions
     try:
         yield
     except ChoiceNeeded as needed:
-        if needed.option in options and needed.option not in questions:
+        if needed.option not in options:
+            raise
+        if needed.option not in questions:
             questions[needed.option] = needed.detached()
             st.rerun()
-        raise
 
 
 def answer(name: FormName, option: str, label: str) -> Any:
     form = state.session().own_model.forms[name]
     if (needed := form.questions.get(option)) is None:
         return None
+    if not form.answers.get(f"{name}-{option}"):
+        blocks.refusal(needed)
     names = choice_names() if option in ON_TABLES else {}
     offered = {choice: names.get(choice, choice) for choice in needed.choices}
     return Form(form.answers, name).select(label, option, offered, _("Choose"))

@@ -34,23 +34,30 @@ def filter_check() -> None:
         column = questions.answer("filter", "column", _("Column of the texts"))
         if file and not is_index(file.content):
             explanation = _("Optional. One a line: they are blocked however few their words.")
-            secrets = files.text_card("filter", "secrets", _("Short secrets"), explanation)
-    with right, st.container(border=True, key="filter"), blocks.reporting_errors():
-        with questions.asking("filter", ("column",)):
-            guard = work.forms["filter"].kept(lambda: _guard(file, column, secrets))
-        example = "" if file else f"Well...  {clinic_notes()[0][0].upper()}"
-        reply = example if work.reply is None else work.reply
-        save = partial(setattr, work, "reply")
-        controls.text(_("A reply to check"), "reply", reply, save, st.text_area)
-        # Leaving the field is what sends the text.
-        st.button(_("Check"))
-        if guard.blocks(reply):
-            blocks.callout(Statement("bad", _("Blocked: it copies the training texts.")))
-        elif reply.strip():
-            detail = _(
-                "By default, the filter looks for {words} words in a row.", words=DEFAULT_RUN_WORDS
-            )
-            blocks.callout(Statement("good", _("Allowed: no copy was found."), detail))
+            secrets = files.text_card("secrets", "secrets", _("Short secrets"), explanation)
+    with right, blocks.reporting_errors(), questions.asking("filter", ("column",)):
+        guard = work.forms["filter"].kept(
+            lambda: _guard(file, column, secrets), work.forms["secrets"]
+        )
+        with st.container(border=True, key="filter"):
+            _check_reply(guard, "" if file else f"Well...  {clinic_notes()[0][0].upper()}")
+
+
+def _check_reply(guard: Guard, example: str) -> None:
+    work = state.session().own_model
+    reply = example if work.reply is None else work.reply
+    controls.text(
+        _("A reply to check"), "reply", reply, partial(setattr, work, "reply"), st.text_area
+    )
+    # Leaving the field is what sends the text.
+    st.button(_("Check"))
+    if guard.blocks(reply):
+        blocks.callout(Statement("bad", _("Blocked: it copies the training texts.")))
+    elif reply.strip():
+        detail = _(
+            "By default, the filter looks for {words} words in a row.", words=DEFAULT_RUN_WORDS
+        )
+        blocks.callout(Statement("good", _("Allowed: no copy was found."), detail))
 
 
 def log_review() -> None:
@@ -65,13 +72,16 @@ def log_review() -> None:
     reading = questions.reading("log")
     if form.files and not table:
         return
-    with st.container(key="monitor"), blocks.reporting_errors():
-        with questions.asking("log", questions.ON_TABLES):
-            review = form.kept(
-                lambda: review_log(
-                    table or read_table(day_with_two_attacks(), "members"), reading=reading
-                )
+    with (
+        st.container(key="monitor"),
+        blocks.reporting_errors(),
+        questions.asking("log", questions.ON_TABLES),
+    ):
+        review = form.kept(
+            lambda: review_log(
+                table or read_table(day_with_two_attacks(), "members"), reading=reading
             )
+        )
         blocks.callout(monitoring.headline(review))
         title = _("Requests over time") if table else _("Requests over time (demo)")
         blocks.chart_card(title, "", monitoring.timeline_chart(review.timeline), "timeline")

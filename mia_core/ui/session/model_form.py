@@ -37,10 +37,11 @@ class ModelForm:
         elif file:
             self.files[name], self._digests[name] = file, file.table and file.table.input
 
-    def kept(self, make: Callable[[], Made]) -> Made:
-        """Made again only when the form changes."""
-        if self._made is None or self._made[0] != self.signature:
+    def kept(self, make: Callable[[], Made], *others: "ModelForm") -> Made:
+        """Made again only when this form or one of the others changes."""
+        signatures = [form.signature for form in (self, *others)]
+        if self._made is None or self._made[0] != signatures:
             self._made = None
-            self._made = self.signature, make()
+            self._made = signatures, make()
         found: Made = self._made[1]
         return found

@@ -25,7 +25,7 @@ from mia_core.ui.session.review import Review
 from mia_core.ui.session.slot import Slot
 
 Way: TypeAlias = Literal["classifier", "language_model", "scores"]
-FormName: TypeAlias = Way | Literal["filter", "log"]
+FormName: TypeAlias = Way | Literal["filter", "secrets", "log"]
 
 
 @dataclass

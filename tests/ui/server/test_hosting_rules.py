@@ -17,7 +17,7 @@ from mia_core.models.language.plan import Plan
 from mia_core.tables.reading import limits
 from mia_core.tables.reading.read import Upload, read_table
 from mia_core.texts.corpus import read_corpus
-from mia_core.ui.server import login, settings, site, streamlit_internals
+from mia_core.ui.server import login, logins, settings, site, streamlit_internals
 from mia_core.ui.server.job_queue import turn
 from mia_core.ui.server.settings import Hosting, Limits
 from mia_core.ui.session.model_workspace import ModelWorkspace
@@ -169,12 +169,19 @@ def test_streamlit_run_takes_the_login_from_its_secrets(streamlit_run):
     assert not allows("kim@example.org.invalid")
 
 
-def test_a_login_expires_and_holds_for_one_site():
-    claims = {"is_logged_in": True, "origin": ORIGIN, "iat": time.time()}
+def test_a_login_counts_from_its_start_to_its_end_and_for_one_site(monkeypatch):
+    claims = {"is_logged_in": True, "origin": ORIGIN, "nonce": "first"}
+    other = claims | {"nonce": "second"}
+    assert not login.is_current(claims, ORIGIN)
+    for each in (claims, other):
+        logins.begin(logins.identifier(each))
     assert login.is_current(claims, ORIGIN)
     assert not login.is_current(claims, "https://other.example.org")
-    assert not login.is_current(claims | {"iat": claims["iat"] - login.LOGIN_SECONDS - 1}, ORIGIN)
-    assert not login.is_current(claims | {"iat": None}, ORIGIN)
+    logins.end(logins.identifier(claims))
+    assert [login.is_current(each, ORIGIN) for each in (claims, other)] == [False, True]
+    later = time.time() + logins.LOGIN_SECONDS + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert not login.is_current(other, ORIGIN)
 
 
 @pytest.mark.parametrize("flag", [None, False, "false"])

@@ -82,6 +82,8 @@ def test_a_session_can_be_found_closed_and_emptied(monkeypatch):
     assert internals.is_connected("s")
     internals.close_session("s", state)
     assert "tables" not in state
+    internals.drop_old_downloads()
+    assert server.media_file_mgr.remove_orphaned_files.call_count == 2
 
 
 def test_only_a_signed_cookie_gives_claims():

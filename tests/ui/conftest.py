@@ -1,0 +1,18 @@
+import pytest
+import streamlit as st
+from streamlit.runtime.pages_manager import PagesManager
+from support.pages import Pages
+
+from mia_core.ui.server import site, streamlit_internals
+
+
+@pytest.fixture
+def pages(monkeypatch):
+    # There is no server, so `app.py` only runs its page; as under `st.App`, never a page alone.
+    monkeypatch.setattr(st, "App", lambda main, **server: main())
+    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+    monkeypatch.setattr(site, "prepare", lambda: None)
+    monkeypatch.setattr(streamlit_internals, "current_session", lambda: None)
+    served = []
+    monkeypatch.setattr(st, "download_button", lambda label, *file, **_: served.append(file))
+    return Pages(served)
