@@ -73,7 +73,9 @@ def show_point(sweep: Sweep, point: SweepPoint) -> None:
     variant, rates = state.choices().variant, point.repeats[0].mia
     if point.verdict:
         text = _("Verdict with k = {k}: {verdict}", k=point.k, verdict=outcome_name(point.verdict))
-        blocks.callout(Statement(TONES[point.verdict], text, attacker_sentence(sweep.known)))
+        doubt = sweep_text.unconfirmed(sweep, point)
+        detail = f"{doubt} {attacker_sentence(sweep.known)}".strip()
+        blocks.callout(Statement("warning" if doubt else TONES[point.verdict], text, detail))
     gauge_at, bars_at, roc_at = st.columns(3)
     if rates:
         with gauge_at:

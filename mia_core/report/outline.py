@@ -2,7 +2,7 @@
 
 from mia_core.base.i18n import _
 from mia_core.models.result import ModelAudit
-from mia_core.report.common.blocks import Block, Text
+from mia_core.report.common.blocks import Block, Signatures, Text
 from mia_core.report.common.sections import Parts
 from mia_core.report.common.terms import Audit
 from mia_core.report.model.outline import model_parts
@@ -20,6 +20,8 @@ def outline(result: Audit) -> list[Block]:
     blocks = [*first_page, Text("page_break")]
     filled = [(title, found) for title, section in sections.items() if (found := list(section))]
     for place, (title, found) in enumerate(filled, start=1):
+        # The signatures share their page with the decision that they sign.
+        blocks += [Text("page_break")] if isinstance(found[-1], Signatures) else []
         blocks += [Text("section", f"{place}. {title}"), *found]
     return blocks
 

@@ -10,6 +10,7 @@ import mia_core
 from mia_core.base.context import Context
 from mia_core.base.i18n import use_language
 from mia_core.report.common.facts import changes
+from mia_core.report.common.verdict import verdict_statement
 
 
 def squeezed(text):
@@ -75,3 +76,9 @@ def test_changes_name_both_reports(result):
     later = replace(result, date="2031-01-01")
     header = " ".join(changes(result, later, ("march.json", "april.json")).header)
     assert header.index("march.json") < header.index("april.json")
+
+
+def test_the_signatures_share_their_page_with_the_verdict(result):
+    page = pdf_pages(result)[-1]
+    assert squeezed(verdict_statement(result).text) in page
+    assert page.count("signature") == 2

@@ -129,6 +129,8 @@ def legal_bearing(result: Audit, not_run: tuple[str, ...], texts: TextTable) -> 
 
 
 def decision(result: Audit) -> Iterator[Block]:
+    if verdict := wording.verdict_statement(result):
+        yield verdict
     if steps := [word_finding(reason).text for reason in result.verdict_reasons] + wording.remedies(
         result
     ):

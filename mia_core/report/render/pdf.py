@@ -54,7 +54,7 @@ def _widths(table: TextTable) -> list[float]:
     for place, cells in enumerate(zip(*table.rows, strict=True)):
         words = " ".join([*cells, *table.header[place : place + 1]]).split()
         longest_word = min(max(map(len, words), default=1), 23)
-        widths.append(max(longest_word + 3.0, min(max(map(len, cells)), 70) ** 0.85 + 5))
+        widths.append(max(longest_word + 3.0, min(max(map(len, cells)), 140) ** 0.85 + 5))
     return widths
 
 

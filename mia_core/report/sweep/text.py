@@ -1,5 +1,7 @@
 """A sweep, in words and tables."""
 
+import math
+
 from mia_core.base.i18n import _, number, percent
 from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.findings import word_finding
@@ -7,7 +9,7 @@ from mia_core.report.common.terms import figure_text
 from mia_core.report.common.verdict import attacker_sentence, loosened_limits, outcome_name
 from mia_core.report.release.appraisals import appraisals_table, usefulness_table
 from mia_core.synthetic.sweep.remedies import REMOVED_SHARE
-from mia_core.synthetic.sweep.result import Band, Remedy, Sweep
+from mia_core.synthetic.sweep.result import Band, Remedy, Sweep, SweepPoint
 
 
 def method_notice() -> str:
@@ -53,7 +55,15 @@ def _advice(sweep: Sweep) -> Statement:
         return Statement("bad", _("No k up to {k} meets your limits.", k=largest), further)
     reasons = [f"{s.text} {s.detail}".strip() for s in map(word_finding, advice.reasons[:1])]
     text = _("No k up to {k} could be shown to meet your limits.", k=largest)
-    return Statement("warning", text, " ".join([*reasons, further]).strip())
+    passed = [unconfirmed(sweep, point) for point in sweep.points if point.verdict == "pass"]
+    return Statement("warning", text, " ".join([*passed[-1:], *reasons, further]).strip())
+
+
+def unconfirmed(sweep: Sweep, point: SweepPoint) -> str:
+    """Why a k that passed is not the one that is advised."""
+    if point.verdict != "pass" or point.k >= (sweep.recommendation.k or math.inf):
+        return ""
+    return _("k = {k} passed on every repeat, but not again on a fresh seed.", k=point.k)
 
 
 def remedy_name(remedy: Remedy) -> str:

@@ -59,7 +59,7 @@ def _release_row(key: str, name: str, slot: Slot) -> None:
     if slot not in workspace.inputs.rivals:
         blocks.note(_("{file}, from the Data page", file=name))
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         uploads.remove_button(key, lambda: put(None))
         blocks.note(name)
         uploads.sheet_picker(

@@ -22,7 +22,7 @@ def policy_editor() -> None:
         blocks.heading(
             _("Your limits"), _("The defaults are this tool's convention. No law sets them.")
         )
-        columns = st.columns(len(LIMITS))
+        columns = st.columns(len(LIMITS), vertical_alignment="bottom")
         for column, (name, limit) in zip(columns, LIMITS.items(), strict=True):
             with column:
                 value = getattr(choices.policy, name)
