@@ -30,7 +30,7 @@ class Form:
         return value
 
     def checkbox(self, label: str, field: str) -> bool:
-        return st.checkbox(label, **controls.bind(*self._field(field, False)))
+        return st.checkbox(label, wrap=True, **controls.bind(*self._field(field, False)))
 
     def slider(
         self, label: str, field: str, default: int, bounds: tuple[int, int], step: int
