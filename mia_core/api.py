@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
@@ -32,11 +32,12 @@ from mia_core.synthetic.audit import audit_release
 from mia_core.synthetic.comparison import distinct_name
 from mia_core.synthetic.sweep.result import Sweep
 from mia_core.synthetic.sweep.sweeper import Sweeper
-from mia_core.tables.align import align
 from mia_core.tables.choices import for_each_release
 from mia_core.tables.frames import to_frame
-from mia_core.tables.reading.read import RawTable, Source, read_table, read_tables
-from mia_core.tables.split import real_study
+from mia_core.tables.people.study import read_study
+from mia_core.tables.reading.linked import Sources, read_parts
+from mia_core.tables.reading.read import RawTable, Source, read_table
+from mia_core.tables.split import real_study, study_of_rows
 from mia_core.tables.table import PARTS, Part, Reading, Study
 from mia_core.tables.values.date_parsing import DateOrder
 from mia_core.tables.values.number_parsing import DecimalMark
@@ -53,9 +54,9 @@ if TYPE_CHECKING:
 
 def audit(
     *,
-    members: Source,
-    holdout: Source | None = None,
-    synthetic: Source,
+    members: Sources,
+    holdout: Sources | None = None,
+    synthetic: Sources,
     ncp: Ncp = DEFAULT_NCP,
     seed: int = 0,
     quick: bool = False,
@@ -70,6 +71,7 @@ def audit(
     match: Mapping[str, str] | None = None,
     made_up: Sequence[str] | None = None,
     holdout_unseen: bool = False,
+    person: str | Literal[False] | None = None,
 ) -> ReleaseReport:
     """Measure how well a synthetic release hides who was in the data.
 
@@ -82,6 +84,9 @@ def audit(
     A pass needs every released column to be tested. ``match`` says which real column a released
     one is, and ``made_up`` declares those that derive from nobody's data. ``holdout_unseen``
     declares that the holdout was set aside before the release was made.
+
+    ``person`` is the column whose value a person's rows share; False states that every row is
+    another person, although an identifier repeats. Linked tables are a dict by name, or a folder.
 
     Bad input raises ``InputError``; the other arguments say how to read the tables.
     """
@@ -98,6 +103,8 @@ def audit(
         match=check_names("match", match),
         made_up=_names(made_up),
         holdout_unseen=check_flag("holdout_unseen", holdout_unseen),
+        person=None if person is None or person is False else str(person),
+        rows_are_people=person is False,
     )
     assessment = assess_release(
         {"members": members, "holdout": holdout, "synthetic": synthetic},
@@ -214,21 +221,22 @@ def audit_language_model(
 
 def load_study(sources: Mapping[Part, Source | None], reading: Reading | None = None) -> Study:
     reading = reading or Reading()
-    return align(read_tables(sources, reading), reading)
+    return study_of_rows(read_parts(sources, reading), reading)
 
 
 def assess_release(
-    sources: Mapping[Part, Source | None], reading: Reading, *, seed: int = 0, quick: bool = False
+    sources: Mapping[Part, Sources | None], reading: Reading, *, seed: int = 0, quick: bool = False
 ) -> Assessment:
-    return Assessment(load_study(sources, reading), seed=seed, quick=quick)
+    study = read_study(read_parts(sources, reading), reading, seed)
+    return Assessment(study, seed=seed, quick=quick)
 
 
 def assess_releases(
     members: Source, holdout: Source, releases: Sequence[Source], reading: Reading, seed: int
 ) -> dict[str, Assessment]:
     """For a comparison: each release under a name of its own, against the same real tables."""
-    real = read_tables({"members": members, "holdout": holdout}, reading)
-    tables = [read_tables({"synthetic": source}, reading)["synthetic"] for source in releases]
+    real = read_parts({"members": members, "holdout": holdout}, reading)
+    tables = [read_parts({"synthetic": source}, reading)["synthetic"] for source in releases]
     found: dict[str, Assessment] = {}
     for table, own in zip(tables, for_each_release(reading, tables), strict=True):
         assessment = assess_release({**real, "synthetic": table}, own, seed=seed)

@@ -75,7 +75,7 @@ if audit := current.current_audit():
         st.header(_("The attacks"))
         if is_live:
             policy.known_columns_picker(state.workspace().assessment().study)
-        attacks.show_attacks(audit, audit.p_value, holdout.rows)
+        attacks.show_attacks(audit, audit.p_value, holdout.size)
     if wording.valid_accusations(audit):
         show_precision(audit)
     if audit.exposure:

@@ -11,7 +11,7 @@ from mia_core.report.common.findings import word_finding
 from mia_core.report.common.reading import roles_table
 from mia_core.report.release.coverage import coverage_table
 from mia_core.tables.table import PARTS, Study
-from mia_core.ui.release import columns, matching, splitting
+from mia_core.ui.release import columns, matching, person, splitting
 from mia_core.ui.session import state
 from mia_core.ui.session.progress import progress_bar
 from mia_core.ui.widgets import blocks, loading
@@ -54,9 +54,14 @@ def show_status() -> Study | None:
     text = _(
         "Ready: {synthetic} synthetic rows will be compared with {members} members.",
         synthetic=study.inputs["synthetic"].rows,
-        members=study.inputs["members"].rows,
+        members=study.inputs["members"].size,
     )
-    to_settle = ("columns_untested", "holdout_unconfirmed")
+    to_settle = (
+        "person_unconfirmed",
+        "person_too_narrow",
+        "columns_untested",
+        "holdout_unconfirmed",
+    )
     problems = [s.text for s in map(word_finding, findings) if s.tone == "bad"]
     problems += [word_finding(f).text for f in findings if f.code in to_settle]
     if problems:
@@ -64,6 +69,7 @@ def show_status() -> Study | None:
     else:
         detail = "" if "holdout" in study.inputs else _("Add a holdout to get the protection rate.")
         blocks.callout(Statement("good", text, detail), lead=True)
+    person.confirmation(findings)
     if st.button(_("See the results"), type="primary", icon=":material/arrow_forward:"):
         st.switch_page("pages/protection.py")
     return study
@@ -75,7 +81,7 @@ def show_checks(study: Study) -> None:
     checks = [finding for finding in findings if finding.code in validity.WORDINGS]
     if validity.is_all_clear(findings):
         detectable = detectable_protection(
-            study.inputs["members"].rows, study.inputs["holdout"].rows
+            study.inputs["members"].size, study.inputs["holdout"].size
         )
         text = _("No overlap, difference of population or swapped file was found.")
         blocks.callout(Statement("good", text, validity.sensitivity(detectable)))
@@ -93,6 +99,7 @@ st.title(_("What am I auditing?"))
 status = st.container()
 
 st.header(_("Your tables"))
+blocks.note(_("For linked tables, such as patients and stays, choose all their files at once."))
 explanations = {
     "members": _("The real rows that the generator saw."),
     "holdout": _("Real rows that it did not see, from the same population."),
@@ -104,6 +111,9 @@ for column, part in zip(st.columns(len(PARTS)), PARTS, strict=True):
 
 with status:
     study = show_status()
+if state.workspace().inputs.has("members"):
+    st.header(_("Can a person have several rows?"))
+    person.person_editor(study.findings if study else ())
 if study:
     show_checks(study)
 if state.workspace().inputs.is_ready:

@@ -132,7 +132,11 @@ else:
 if has_data:
     sweeping.sweep_form()
 if sweep:
-    blocks.findings(finding for finding in sweep.findings if finding.code == "split_for_sweep")
+    blocks.findings(
+        finding
+        for finding in sweep.findings
+        if finding.code in ("split_for_sweep", "people_unsupported")
+    )
     show_trade(sweep)
     st.header(_("Look at one k"))
     point = pick_point(sweep)

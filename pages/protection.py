@@ -11,6 +11,7 @@ from mia_core.report.common.terms import variant_name
 from mia_core.report.common.verdict import quick_notice, verdict_statement
 from mia_core.report.release.charts import distance_histograms, rate_across_ncp
 from mia_core.report.release.headlines import protection_headline
+from mia_core.report.release.people import rates_note
 from mia_core.synthetic.metrics.view import VARIANTS, ByVariant, Curves, Variant, View
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import current, state
@@ -114,7 +115,9 @@ with top.container():
 if first and (holdout := first.inputs["holdout"]):
     with figures_area(first):
         settings(first)
-        under_gauges = show_metric(first.view, first.parameters.policy.min_protection, holdout.rows)
+        if note := rates_note(first):
+            blocks.note(note)
+        under_gauges = show_metric(first.view, first.parameters.policy.min_protection, holdout.size)
         across = st.container()
     with top.container():
         blocks.note(_("The verdict is on its way. Until then, do not rely on the rates."))

@@ -37,6 +37,10 @@ class ChoiceNeeded(InputError):
         return self
 
     @property
+    def file(self) -> object:
+        return self._values.get("file")
+
+    @property
     def question(self) -> str:
         return super().__str__()
 

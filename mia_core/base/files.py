@@ -12,15 +12,26 @@ from mia_core.base.errors import InputError
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse, before any long work, the outputs that would fail or destroy something."""
+    wanted = list(filter(None, outputs))
+    check_apart(wanted, inputs)
+    for output in wanted:
+        if os.path.isdir(output) or not os.path.isdir(output.parent):  # noqa: PTH112
+            raise _cannot_write(output)
+
+
+def check_apart(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
     taken = list(filter(None, inputs))
-    for output in filter(None, outputs):
+    for output in outputs:
         if any(_is_same_file(output, other) for other in taken):
             raise InputError(
                 "{file} is already an input or another output. Choose another name.",
                 file=str(output),
             )
-        if os.path.isdir(output) or not os.path.isdir(output.parent):  # noqa: PTH112
-            raise _cannot_write(output)
+        if any(_is_same_file(output.parent, other) for other in taken) and str(output) != "-":
+            raise InputError(
+                "{file} would be read as one of the tables in its folder. Write it elsewhere.",
+                file=str(output),
+            )
         taken.append(output)
 
 

@@ -21,6 +21,7 @@ from mia_core.cli.auditing import audit_options, take_request
 @options.known
 @click.option("--exposed", type=options.FILE, help="List the exposed members: personal data.")
 @options.reading
+@options.person
 @options.matching
 @click.option("--link", metavar="COLUMN", help="Pair avatars with members by this column.")
 @audit_options

@@ -26,6 +26,7 @@ from mia_core.cli import console, options
 @options.scheduler
 @options.policy
 @options.reading
+@options.person
 @options.matching
 @options.json_file
 @options.language

@@ -21,6 +21,7 @@ from mia_core.cli import console, options
 @options.ncp
 @options.seed
 @options.reading
+@options.person
 @options.json_file
 @options.language
 def generate(

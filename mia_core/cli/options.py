@@ -49,7 +49,11 @@ def _known(_context: click.Context, _option: object, lists: tuple[str, ...]) -> 
     return tuple(name for text in lists for name in next(csv.reader([text])) if name.strip())
 
 
-members = input_file("--members", "The rows that the generator saw.", required=True)
+members = input_file(
+    "--members",
+    "The rows that the generator saw: a file, or a folder of linked tables.",
+    required=True,
+)
 holdout = input_file("--holdout", "Rows of the same population that the generator did not see.")
 known = click.option(
     "--known",
@@ -123,6 +127,23 @@ def reading(command: Command) -> Command:
             multiple=True,
             metavar="COLUMN=ROLE",
             help=f"One of {', '.join(ROLE_CHOICES)}. Repeatable.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def person(command: Command) -> Command:
+    """``parse_reading`` takes their values too."""
+    for option in (
+        click.option(
+            "--no-person",
+            "rows_are_people",
+            is_flag=True,
+            help="Declare that every row is a different person.",
+        ),
+        click.option(
+            "--person", metavar="COLUMN", help="The rows that share this value are one person."
         ),
     ):
         command = option(command)

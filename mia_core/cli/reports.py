@@ -93,7 +93,7 @@ def verify(
                 "the two reports with mia render --against.",
                 file=report.name,
             )
-        files = {part: load_file(path) for part, path in zip(PARTS, paths, strict=True) if path}
+        files = {part: path for part, path in zip(PARTS, paths, strict=True) if path}
         found = verification.verify(stated, files, console.show_progress)
         if found.wrong_files:
             text = _(

@@ -1,24 +1,39 @@
 """`mia split`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from mia_core.base.files import check_outputs, write_all
-from mia_core.base.i18n import _
+from mia_core.base.files import (
+    check_apart,
+    check_new_folder,
+    check_outputs,
+    write_all,
+    writing_folder,
+)
 from mia_core.base.options import DEFAULT_HOLDOUT_SHARE, check_seed
 from mia_core.cli import console, options
+
+if TYPE_CHECKING:
+    from mia_core.tables.split import Split
 
 
 @click.command()
 @click.argument("table", type=options.FILE)
-@click.option("--members", type=options.FILE, required=True, help="The CSV file to write them to.")
-@click.option("--holdout", type=options.FILE, required=True, help="The CSV file to write it to.")
+@click.option(
+    "--members",
+    type=options.FILE,
+    required=True,
+    help="The CSV file, or for linked tables the new folder.",
+)
+@click.option("--holdout", type=options.FILE, required=True, help="Likewise.")
 @click.option(
     "--share", default=DEFAULT_HOLDOUT_SHARE, show_default=True, help="The holdout's share."
 )
 @click.option("--stratify", metavar="COLUMN", help="Give both parts the same mix of this column.")
-@click.option("--group", metavar="COLUMN", help="Keep together the rows that share this value.")
+@options.person
+@click.option("--group", metavar="COLUMN", help="The same as --person.")
 @options.sheet
 @options.seed
 @options.json_file
@@ -29,27 +44,45 @@ def split(
     holdout: Path,
     share: float,
     stratify: str | None,
+    person: str | None,
+    rows_are_people: bool,
     group: str | None,
     sheet: str | None,
     seed: int,
     json_file: Path | None,
     language: str,
 ) -> None:
-    """Cut an original TABLE into members and holdout, before generating a release."""
-    from mia_core.report.common.validity import split_advice
-    from mia_core.tables.reading.read import read_table
+    """Cut a TABLE, or a folder of linked ones, into members and holdout before generating."""
+    from mia_core.report.common.validity import split_advice, split_sentence
+    from mia_core.tables.reading.linked import LinkedTables, read_parts
     from mia_core.tables.split import split_table
+    from mia_core.tables.table import Part, Reading
 
     with console.reporting_errors(language):
-        check_outputs([members, holdout, json_file], [table])
-        options.check_csv_names(members, holdout)
-        original = read_table(table, "members", sheet)
+        check_outputs([json_file], [table, members, holdout])
+        sheets: dict[Part, str] = {"members": sheet} if sheet else {}
+        reading = Reading(sheets=sheets, person=person or group, rows_are_people=rows_are_people)
+        original = read_parts({"members": table}, reading)["members"]
         parts = split_table(
-            original, share=share, seed=check_seed(seed), stratify=stratify, group=group
+            original, reading, share=share, seed=check_seed(seed), stratify=stratify
         )
-        write_all({members: parts.csv(holdout=False), holdout: parts.csv(holdout=True)})
-        saved = {"rows": parts.sizes, "seed": seed}
-        done = _(
-            "The table was cut into {members} members and {holdout} holdout rows.", **parts.sizes
+        if isinstance(original, LinkedTables):
+            _write_folders(parts, table, members, holdout)
+        else:
+            check_outputs([members, holdout], [table])
+            options.check_csv_names(members, holdout)
+            write_all({members: parts.csv(holdout=False), holdout: parts.csv(holdout=True)})
+        saved = {"rows": parts.rows, "people": parts.people, "seed": seed}
+        console.conclude_with_findings(
+            json_file, saved, [split_sentence(parts), split_advice()], parts.findings
         )
-        console.conclude_with_findings(json_file, saved, [done, split_advice()], parts.findings)
+
+
+def _write_folders(parts: "Split", source: Path, members: Path, holdout: Path) -> None:
+    for folder in (members, holdout):
+        check_new_folder(folder)
+    check_apart([members, holdout], [source])
+    with writing_folder(members) as first, writing_folder(holdout) as second:
+        for folder, is_holdout in ((first, False), (second, True)):
+            for name, content in parts.files(holdout=is_holdout).items():
+                (folder / name).write_bytes(content)

@@ -27,6 +27,7 @@ from mia_core.cli import console, options
 @options.scheduler
 @options.policy
 @options.reading
+@options.person
 @options.matching
 @options.json_file
 @options.language
@@ -51,7 +52,7 @@ def sweep(
     from mia_core.report.render.terminal import summarise_sweep
     from mia_core.report.saved import to_json
     from mia_core.synthetic.sweep.sweeper import SweepSettings, default_ks
-    from mia_core.tables.reading.read import read_tables
+    from mia_core.tables.reading.linked import read_parts
 
     with console.reporting_errors(language), on_cluster(scheduler):
         components, seed = options.parse_ncp(ncp), check_seed(seed)
@@ -63,7 +64,7 @@ def sweep(
                 file=synthetic.name,
             )
         check_outputs([json_file], [members, holdout, synthetic])
-        raw = read_tables({"members": members, "holdout": holdout, "synthetic": synthetic}, reading)
+        raw = read_parts({"members": members, "holdout": holdout, "synthetic": synthetic}, reading)
         own = assess_release(raw, reading, seed=seed, quick=quick) if synthetic else None
         sweeper = open_sweep(raw, reading, components, seed)
         chosen = default_ks(sweeper.study.inputs["members"].rows) if ks is None else parse_ks(ks)

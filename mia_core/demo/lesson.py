@@ -1,16 +1,18 @@
 """Figures for the teaching pages. They are fictional, so all browsers may share them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
 import pandas as pd
 
-from mia_core.api import load_study
+from mia_core.api import assess_release
 from mia_core.base.options import DEFAULT_NCP
-from mia_core.demo.scenarios import SCENARIOS, Frames, hospital_copy, hospital_swapped
+from mia_core.demo.scenarios import SCENARIOS, hospital_copy, hospital_swapped
 from mia_core.evidence.verdict import Outcome
-from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.metrics.view import View
+from mia_core.tables.reading.linked import Sources
+from mia_core.tables.table import Part, Reading
 
 KNOWN_TO_A_NEIGHBOUR = ["sex", "age", "postcode", "blood_group"]
 
@@ -47,6 +49,6 @@ def swapped_example(share: float) -> Example:
     return _example(hospital_swapped(share))
 
 
-def _example(frames: Frames) -> Example:
-    assessment = Assessment(load_study(frames))
+def _example(frames: Mapping[Part, Sources]) -> Example:
+    assessment = assess_release(frames, Reading())
     return Example(assessment.views.rates(DEFAULT_NCP), assessment.judge().verdict.outcome)

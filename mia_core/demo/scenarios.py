@@ -1,6 +1,6 @@
 """The three tables of each demonstration."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,8 +14,10 @@ from mia_core.api import load_study, make_avatars
 from mia_core.base.context import Demo
 from mia_core.base.i18n import later
 from mia_core.demo.cohort import simulate_patients
+from mia_core.demo.stays import KEY, simulate_stays, with_shifted_dates
 from mia_core.space.neighbours import nearest
 from mia_core.space.projection import Projection
+from mia_core.tables.reading.linked import Sources
 from mia_core.tables.table import Part
 
 Frames = dict[Part, pd.DataFrame]
@@ -28,8 +30,9 @@ _MEMBERS, _HOLDOUT, _STAND_INS = 1_200, 800, 6_000
 class Scenario:
     title: str
     description: str
-    build: Callable[[], Frames]
+    build: Callable[[], Mapping[Part, Sources]]
     data: Demo = "fictional"
+    person: str | None = None
 
 
 def hospital_protected() -> Frames:
@@ -74,6 +77,14 @@ def hospital_swapped(share: float) -> Frames:
     return {**frames, "synthetic": both.iloc[picks].reset_index(drop=True)}
 
 
+def hospital_stays() -> dict[Part, Sources]:
+    rng = np.random.default_rng(_SEED)
+    members, holdout = (
+        simulate_stays(n, rng, prefix=p) for n, p in ((_MEMBERS, "M"), (_HOLDOUT, "H"))
+    )
+    return {"members": members, "holdout": holdout, "synthetic": with_shifted_dates(members, rng)}
+
+
 def breast_cancer() -> Frames:
     """The Wisconsin diagnostic data of Wolberg, Street and Mangasarian, from scikit-learn."""
     from sklearn.datasets import load_breast_cancer
@@ -84,10 +95,15 @@ def breast_cancer() -> Frames:
     return {"members": members, "holdout": holdout, "synthetic": make_avatars(members, seed=_SEED)}
 
 
-def rivals(name: str) -> dict[str, pd.DataFrame]:
+def rivals(name: str) -> dict[str, Sources]:
     """Other releases of the same members, to compare a demo's release with."""
+    if name == "stays":
+        return {"simulated": simulate_stays(_MEMBERS, np.random.default_rng(_SEED + 1), prefix="S")}
     members = SCENARIOS[name].build()["members"]
-    others = {f"avatars_k{k}.csv": make_avatars(members, k=k, seed=_SEED) for k in (10, 100)}
+    assert isinstance(members, pd.DataFrame)
+    others: dict[str, Sources] = {
+        f"avatars_k{k}.csv": make_avatars(members, k=k, seed=_SEED) for k in (10, 100)
+    }
     if name in ("leaky", "copy"):
         others["protected.csv"] = hospital_protected()["synthetic"]
     return others
@@ -114,6 +130,15 @@ SCENARIOS = {
         later("Hospital: verbatim copy"),
         later("The worst case: the release is the table of fictional patients itself."),
         hospital_copy,
+    ),
+    "stays": Scenario(
+        later("Hospital: shifted stays"),
+        later(
+            "Two linked tables. The patients are made up, but the members' stays are "
+            "only moved in time."
+        ),
+        hospital_stays,
+        person=KEY,
     ),
     "real": Scenario(
         later("Real data: breast cancer"),

@@ -103,7 +103,7 @@ class Projection:
 
 
 def members_space(study: Study) -> Projection:
-    space = Projection(study.tables["members"])
+    space = Projection(study.member_rows)
     if space.rank == 0:
         raise InputError(
             "All the rows of {file} are the same in the columns compared. "

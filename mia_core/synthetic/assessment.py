@@ -10,21 +10,23 @@ from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, silent
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.verdict import Verdict, decide
-from mia_core.synthetic.attacker import usable_columns
+from mia_core.synthetic.attacker import known_summaries, usable_columns
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.attacks.realigned import level_values
 from mia_core.synthetic.copies import Copies, count_copies, excess_copies, plain_copies
 from mia_core.synthetic.exposure import Exposure, LeakingColumn, leaking_columns
 from mia_core.synthetic.groups import Groups
+from mia_core.synthetic.histories.attacks import history_attacks
+from mia_core.synthetic.histories.copied_rows import CopiedRows
 from mia_core.synthetic.metrics.measuring import Views
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.row_pairing import rows_are_paired
-from mia_core.synthetic.metrics.usefulness import Usefulness, measure_usefulness
+from mia_core.synthetic.metrics.usefulness import Usefulness, measure_usefulness, merge_usefulness
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
 from mia_core.synthetic.validity import check_validity
-from mia_core.tables.table import Identities, Study, row_identities, stack
+from mia_core.tables.table import Identities, Study, Table, row_identities, stack
 
 
 @dataclass(frozen=True)
@@ -77,13 +79,11 @@ class Assessment:
     def is_paired(self) -> bool:
         if self._provenance:
             return self._provenance.is_paired
-        return rows_are_paired(
-            self.study.tables["members"], self.study.tables["synthetic"], self.seed
-        )
+        return rows_are_paired(self.study.member_rows, self.study.tables["synthetic"], self.seed)
 
     @cached_property
     def copies(self) -> Copies:
-        return count_copies(self._identities)
+        return self._copied_rows.count() if self._copied_rows else count_copies(self._identities)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -101,14 +101,21 @@ class Assessment:
             else:
                 findings.append(Finding("identifiers_renumbered", values))
         if not self.is_paired:
-            is_same_size = members == len(study.tables["synthetic"])
+            is_same_size = len(study.member_rows) == len(study.tables["synthetic"])
             findings.append(Finding("unpaired", {"reason": "order" if is_same_size else "size"}))
         return tuple(findings)
 
     @cached_property
     def usefulness(self) -> Usefulness:
         # Against the members as they are, so that a coarser release pays for it.
-        return measure_usefulness(self.study.real["members"], self.study.tables["synthetic"])
+        tables = self.study.people.tables if self.study.people else (self.study,)
+        return merge_usefulness(
+            [
+                measure_usefulness(t.real["members"], t.tables["synthetic"])
+                for t in tables
+                if t.tables["synthetic"].columns
+            ]
+        )
 
     def prediction_task(self, target: str) -> PredictionTask:
         if target not in self._tasks:
@@ -131,7 +138,7 @@ class Assessment:
         if not (game and groups):
             return None
         if known not in self._columns:
-            self._columns[known] = leaking_columns(game)
+            self._columns[known] = leaking_columns(game, self.study.source)
         return Exposure(*groups.listed(policy), self._columns[known])
 
     def game(
@@ -150,15 +157,28 @@ class Assessment:
         return known in self._games and bool(self._games[known].attacks)
 
     def _new_game(self, known: tuple[str, ...]) -> MembershipGame:
-        levels = level_values(self.study)
-        if usable := usable_columns(self.study, known):
-            seen = {part: table.select(usable) for part, table in self.study.tables.items()}
-            candidates = Candidates(seen["members"], seen["holdout"], self.seed)
-            return MembershipGame(candidates, seen["synthetic"], levels)
-        candidates, rows = self.population.candidates, self._identities
-        real = np.append(rows["members"], rows["holdout"])[candidates.origins]
-        copied = np.isin(real, rows["synthetic"])
-        return MembershipGame(candidates, self.study.tables["synthetic"], levels, copied)
+        study, levels, copied = self.study, level_values(self.study), None
+        usable = usable_columns(study, known)
+        # What is known may lie in a table that has no summary; the attacks on its rows then run.
+        if names := usable and known_summaries(study, usable):
+            seen = {part: table.select(names) for part, table in study.tables.items()}
+        elif usable:
+            seen = {part: Table({"": np.zeros(len(table))}) for part, table in study.tables.items()}
+        if usable:
+            candidates, release = (
+                Candidates(seen["members"], seen["holdout"], self.seed),
+                seen["synthetic"],
+            )
+        else:
+            candidates, release, rows = (
+                self.population.candidates,
+                study.tables["synthetic"],
+                self._identities,
+            )
+            real = np.append(rows["members"], rows["holdout"])[candidates.origins]
+            copied = np.isin(real, rows["synthetic"])
+        more = history_attacks(study.people, candidates, usable, levels) if study.people else ()
+        return MembershipGame(candidates, release, levels, copied, more)
 
     def _tested_groups(self, known: tuple[str, ...]) -> Groups | None:
         """An invalid test would blame people and columns for a difference between the tables."""
@@ -172,10 +192,17 @@ class Assessment:
 
     def _copy_findings(self, policy: Policy) -> list[Finding]:
         """Copies count on all columns, whatever the attacker is said to know."""
+        if self._copied_rows and policy not in self._copying:
+            self._copying[policy] = self._copied_rows.findings(policy)
         if policy not in self._copying:
             plain = plain_copies(self.study.tables["members"], self._identities, policy)
-            self._copying[policy] = plain + excess_copies(self._identities, policy)
+            sizes = len(self.study.tables["members"]), len(self.study.tables.get("holdout", ()))
+            self._copying[policy] = plain + excess_copies(self.copies, *sizes, policy)
         return self._copying[policy]
+
+    @cached_property
+    def _copied_rows(self) -> CopiedRows | None:
+        return CopiedRows(self.study) if self.study.people else None
 
     @cached_property
     def _identities(self) -> Identities:

@@ -3,23 +3,42 @@
 from collections.abc import Sequence
 
 from mia_core.base.errors import ChoiceNeeded
-from mia_core.tables.column_names import find_name
+from mia_core.tables.column_names import find_columns
 from mia_core.tables.table import Study
 
 
 def known_columns(study: Study, wanted: Sequence[str]) -> tuple[str, ...]:
     """By their exact names. It does not depend on the release, so all releases face the same."""
-    names = [column.name for column in study.columns]
-    file = study.inputs["members"].name or "members"
-    found = {find_name(name, names, file) for name in wanted}
-    if found >= study.real["members"].columns.keys():
+    members = study.inputs["members"]
+    headers = {
+        c.name: c.name.partition(".")[2] if members.tables else c.name for c in study.columns
+    }
+    found = {
+        name for each in wanted for name in find_columns(each, headers, members.name or "members")
+    }
+    if found >= headers.keys() & set(map(study.source, study.real["members"].columns)):
         return ()
-    return tuple(name for name in names if name in found)
+    return tuple(name for name in headers if name in found)
+
+
+def known_summaries(study: Study, usable: tuple[str, ...]) -> list[str]:
+    """Whoever knows a column of a table knows how many rows the person has there."""
+    tables = (
+        [t for t in study.people.tables if t.tables["members"].columns.keys() & {*usable}]
+        if study.people
+        else []
+    )
+    counts = [name for table in tables for name in table.undated if name == f"count({table.name})"]
+    return [
+        name
+        for name in study.tables["members"].columns
+        if study.source(name) in usable or name in counts
+    ]
 
 
 def usable_columns(study: Study, known: tuple[str, ...]) -> tuple[str, ...]:
     """Those of the known columns that this release lets the attacker compare; none means all."""
-    compared = study.tables["members"].columns
+    compared = study.compared
     usable = tuple(name for name in known if name in compared)
     if known and not usable:
         raise ChoiceNeeded(

@@ -120,7 +120,7 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
     scope = (
         (Finding("partial_attacker", {"columns": known}),) if judgement.attacks and known else ()
     )
-    tables = study.tables["members"], study.tables["synthetic"]
+    tables = study.member_rows, study.tables["synthetic"]
     return replace(
         result,
         verdict=judgement.verdict.outcome,
@@ -130,7 +130,7 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
         attacks=judgement.attacks,
         accusations=accusations(judgement.attacks, result.parameters.prior),
         exposure=assessment.exposure(policy, known),
-        usefulness=assessment.usefulness if study.is_compared else None,
+        usefulness=assessment.usefulness if study.is_compared and study.compared else None,
         resembles_avatars=assessment.is_paired and is_blended(*tables),
     )
 

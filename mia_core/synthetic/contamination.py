@@ -37,16 +37,20 @@ _LEAST_SHARE_OF_VALUES = 0.6
 
 def check_holdout_unseen(study: Study, population: Population, *, search: bool) -> list[Finding]:
     """The user's statement settles a suspicion, and never outweighs evidence."""
-    members, holdout, release = (study.tables[p] for p in ("members", "holdout", "synthetic"))
     stated = [Finding("holdout_declared")] if study.reading.holdout_unseen else []
-    if search and (columns := _holdout_values(members, holdout, release)):
+    by_row = [rows.tables for rows in study.people.tables] if study.people else [study.tables]
+    tables = [(t["members"], t["holdout"], t["synthetic"]) for t in by_row if t["members"].columns]
+    if search and (columns := [name for three in tables for name in _holdout_values(*three)]):
         return [Finding("holdout_seen", {"through": "values", "columns": columns}), *stated]
-    twins = _holdout_twins(population.candidates, release) if search else []
+    twins = _holdout_twins(population.candidates, study.tables["synthetic"]) if search else []
+    for members, holdout, release in tables if search and study.people else ():
+        twins += _holdout_twins(Candidates(members, holdout, population.seed), release)
+    sizes = [[len(table) for table in three] for three in tables]
     if _exceed(twins, *_PROOF):
         return [Finding("holdout_seen", {"through": "twins"}), *stated]
     suspicions = {
         "order": study.reading.predates_holdout,
-        "size": len(release) == len(members) + len(holdout),
+        "size": any(release == members + holdout for members, holdout, release in sizes),
         "twins": _exceed(twins, *_SUSPICION),
     }
     reasons = [reason for reason, applies in suspicions.items() if applies]

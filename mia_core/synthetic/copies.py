@@ -36,14 +36,16 @@ def count_copies(identities: Identities) -> Copies:
     return Copies(counts["members"], counts.get("holdout"))
 
 
-def excess_copies(identities: Identities, policy: Policy) -> list[Finding]:
+def excess_copies(
+    copies: Copies, members: int, holdout: int, policy: Policy, tests: int = 1
+) -> list[Finding]:
     """More members are copied than the holdout's rate explains, by more than the policy allows."""
-    copies = count_copies(identities)
     if copies.holdout is None:
         return []
-    members, holdout = len(identities["members"]), len(identities["holdout"])
     excess = 100 * (copies.members / members - copies.holdout / holdout)
-    is_real = excess_p_value(copies.members, members, copies.holdout, holdout) < _SIGNIFICANCE
+    is_real = (
+        excess_p_value(copies.members, members, copies.holdout, holdout) * tests < _SIGNIFICANCE
+    )
     if not (is_real and excess > policy.max_copies):
         return []
     return [Finding("too_many_copies", {"members": copies.members, "excess": excess})]

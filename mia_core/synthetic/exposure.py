@@ -1,6 +1,6 @@
 """Who an attack recognises, and through which columns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -43,21 +43,28 @@ def exposed_members(game: MembershipGame, study: Study) -> pd.DataFrame:
     is_member = game.is_member[scored]
     picked = np.flatnonzero(is_member & accused(scores, is_member))
     rows = game.origins[scored[picked[np.argsort(scores[picked], kind="stable")]]]
-    frame = to_frame(
-        study.real["members"].select(study.tables["members"].columns).take(rows), study
-    )
+    frame = to_frame(study.real["members"].select(study.compared).take(rows), study)
     scope = "" if len(scored) == len(game.origins) else f" (of {is_member.sum()} sampled)"
-    frame.insert(0, f"PERSONAL DATA: row among the members{scope}", rows + 1)
+    if people := study.people:
+        frame.insert(
+            0, f"PERSONAL DATA: {people.column}{scope}", people.keys.take(rows).to_pylist()
+        )
+    else:
+        frame.insert(0, f"PERSONAL DATA: row among the members{scope}", rows + 1)
     return frame
 
 
-def leaking_columns(game: MembershipGame) -> tuple[LeakingColumn, ...]:
+def leaking_columns(
+    game: MembershipGame, source: Callable[[str], str] = str
+) -> tuple[LeakingColumn, ...]:
+    """``source`` gives the real column behind a summary."""
     is_member = game.scored_is_member
     signals = [(name, "values", scores) for name, scores in game.scores_by_column]
     signals += [(name, "closeness", gaps) for name, gaps in _column_gaps(game)]
     z = NormalDist().inv_cdf(1 - 0.025 / max(1, len(signals)))
     found: dict[str, LeakingColumn] = {}
-    for name, through, scores in signals:
+    for summary, through, scores in signals:
+        name = source(summary)
         auc = estimate_auc(scores[is_member], scores[~is_member])
         is_clear = auc.value - 0.5 > z * auc.standard_error
         if is_clear and (name not in found or auc.value > found[name].rate.auc):

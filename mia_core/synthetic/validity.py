@@ -11,7 +11,7 @@ from mia_core.synthetic.metrics.row_pairing import rows_are_paired
 from mia_core.synthetic.population import Population
 from mia_core.tables.checks.drift import find_drift
 from mia_core.tables.checks.identities import shared_beyond_chance
-from mia_core.tables.table import Identities, Part, Study
+from mia_core.tables.table import PARTS, Identities, Part, Study, Table, row_identities
 
 
 def check_validity(
@@ -30,20 +30,32 @@ def check_validity(
         return [*findings, Finding("no_holdout")]
 
     holdout = study.tables["holdout"]
+    real = {part: study.tables[part] for part in PARTS[:2]}
+    if study.people:
+        # One row would not show a person who is in both, nor longer histories on one side.
+        real = {part: _summaries_compared(study, part) for part in real}
+        identities = row_identities(real)
     if shared_beyond_chance(identities["members"], identities["holdout"]):
         rows = int(np.isin(identities["holdout"], identities["members"]).sum())
         findings.append(Finding("rows_shared", {"rows": rows}))
-    drift = None if quick else find_drift(members, holdout, seed)
+    drift = None if quick else find_drift(real["members"], real["holdout"], seed)
     if drift:
-        findings.append(
-            Finding("holdout_differs", {"columns": drift.columns, "jointly": drift.is_joint})
-        )
+        columns = tuple(dict.fromkeys(map(study.source, drift.columns)))
+        findings.append(Finding("holdout_differs", {"columns": columns, "jointly": drift.is_joint}))
     if may_be_swapped and (pair := _swapped_pair(study, seed, differs=drift is not None)):
         findings.append(Finding("tables_swapped", {"tables": pair}))
     if study.is_compared:
         search = not quick and is_valid_test(findings)
         findings += check_holdout_unseen(study, population, search=search)
     return findings + check_size(len(members), len(holdout))
+
+
+def _summaries_compared(study: Study, part: Part) -> Table:
+    assert study.people
+    kept = {None, *study.compared}
+    return study.real[part].select(
+        n for n, source in study.people.sources.items() if source in kept
+    )
 
 
 def _swapped_pair(study: Study, seed: int, *, differs: bool) -> list[Part] | None:

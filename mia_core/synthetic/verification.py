@@ -4,14 +4,16 @@ import hashlib
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from mia_core.base.progress import Progress, silent
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.audit import audit_release
 from mia_core.synthetic.result import ReleaseAudit
-from mia_core.tables.align import align
-from mia_core.tables.reading.read import Upload, read_tables
+from mia_core.tables.people.study import read_study
+from mia_core.tables.reading.linked import read_part, read_parts
+from mia_core.tables.reading.read import RawTable, Upload, load_file
 from mia_core.tables.table import PARTS, Part
 
 # None of these follows from the three files.
@@ -33,15 +35,21 @@ class Verification:
 
 
 def verify(
-    report: ReleaseAudit, files: Mapping[Part, Upload], progress: Progress = silent
+    report: ReleaseAudit, paths: Mapping[Part, Path], progress: Progress = silent
 ) -> Verification:
     stated = {part: about.sha256 for part, about in report.inputs.items() if about}
-    actual = {part: hashlib.sha256(file.content).hexdigest() for part, file in files.items()}
+    sheets = report.parameters.reading.sheets
+    files = {
+        p: read_part(f, p, sheets.get(p)) if f.is_dir() else load_file(f) for p, f in paths.items()
+    }
+    actual = {part: _hash(file) for part, file in files.items()}
     if wrong := tuple(part for part in PARTS if stated.get(part) != actual.get(part)):
         return Verification(wrong, ())
     asked = report.parameters
     assessment = Assessment(
-        align(read_tables(files, asked.reading), asked.reading), seed=asked.seed, quick=asked.quick
+        read_study(read_parts(files, asked.reading), asked.reading, asked.seed),
+        seed=asked.seed,
+        quick=asked.quick,
     )
     again = audit_release(
         assessment, asked.ncp, progress, known=asked.known, policy=asked.policy, prior=asked.prior
@@ -52,6 +60,12 @@ def verify(
     if report.coverage is None:
         stated_figures, figures = (_common_to_versions(f, again) for f in (stated_figures, figures))
     return Verification((), tuple(_differences(stated_figures, figures, "")))
+
+
+def _hash(file: Upload | RawTable) -> str:
+    return (
+        hashlib.sha256(file.content).hexdigest() if isinstance(file, Upload) else file.input.sha256
+    )
 
 
 def _common_to_versions(figures: dict[str, Any], again: ReleaseAudit) -> dict[str, Any]:
@@ -69,7 +83,9 @@ def _figures(report: ReleaseAudit) -> dict[str, Any]:
     fields = {key: value for key, value in report.to_dict().items() if key not in _NOT_RECOMPUTED}
     # A file may have been renamed since.
     return fields | {
-        "inputs": {part: about and about.rows for part, about in report.inputs.items()}
+        "inputs": {
+            part: about and [about.rows, about.people] for part, about in report.inputs.items()
+        }
     }
 
 

@@ -40,7 +40,9 @@ class _Aligned:
     findings: tuple[Finding, ...] = ()
 
 
-def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
+def align(
+    raw: Mapping[Part, RawTable], reading: Reading, *, may_compare_nothing: bool = False
+) -> Study:
     _check_sizes(raw)
     fields = {key: with_labels(field) for key, field in match_columns(raw).items()}
     real = {key: field for key, field in fields.items() if field.real().cells}
@@ -64,10 +66,10 @@ def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
     compared = {a.column.name: a.cells for a in by_key.values() if a.cells}
     findings = [finding for table in raw.values() for finding in table.findings]
     findings += [finding for a in by_key.values() for finding in a.findings]
-    if pairing and not compared and reads:
+    if pairing and reads and not (compared or may_compare_nothing):
         compared = _against_nothing(raw, pairing, reads)
         findings.append(Finding("nothing_matched"))
-    if not compared:
+    if not (compared or may_compare_nothing):
         raise InputError(
             "No column of {file} is left to compare: each is an identifier, free text, empty or "
             "absent from a table. Give a role to at least one column that all the tables have.",
@@ -110,6 +112,11 @@ def align(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
         findings=tuple(findings),
         coverage=coverage,
         row_numbers=row_numbers,
+        as_released={
+            pair.column.name: pair.start.released
+            for pair in (match.pair for match in matches.values())
+            if pair.start and pair.form and pair.column.role != "categorical"
+        },
     )
 
 

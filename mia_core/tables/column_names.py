@@ -76,6 +76,18 @@ def find_name(wanted: str, names: list[str], file: str) -> str:
     )
 
 
+def find_columns(wanted: str, headers: Mapping[str, str], file: str) -> list[str]:
+    """``headers`` gives each column of linked tables its bare header, which may name several."""
+    try:
+        return [find_name(wanted, list(headers), file)]
+    except InputError:
+        if found := [
+            name for name, bare in headers.items() if _keys(bare)[0] == _keys(str(wanted))[0]
+        ]:
+            return found
+        raise
+
+
 def required_name(wanted: str, names: list[str], file: str) -> str:
     """As ``find_name``, when the name is the format's and not the user's."""
     try:

@@ -1,70 +1,92 @@
 """Cuts an original table into members and holdout."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from mia_core.base.arrays import Ints, Mask, first_rows
+from mia_core.base.arrays import Ints, Mask
 from mia_core.base.errors import InputError
 from mia_core.base.findings import SMALLEST_GROUP, Finding
 from mia_core.base.options import DEFAULT_HOLDOUT_SHARE
 from mia_core.tables.align import align
-from mia_core.tables.checks.identities import check_identifiers
-from mia_core.tables.column_names import find_name, match_columns
+from mia_core.tables.column_names import find_columns
 from mia_core.tables.export import to_csv
+from mia_core.tables.people.joining import join
+from mia_core.tables.people.key import person_column, real_key
+from mia_core.tables.reading.linked import LinkedTables, qualified, tables_of
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Part, Reading, Study
-from mia_core.tables.values import roles
 from mia_core.tables.values.levels import level_keys
 
 
 @dataclass(frozen=True)
 class Split:
     table: RawTable
-    in_holdout: Mask
+    # For each of its tables; a lone one has no name.
+    in_holdout: Mapping[str, Mask]
+    # None if each row was taken for a person.
+    people: Mapping[str, int] | None
     findings: tuple[Finding, ...]
 
     @property
-    def sizes(self) -> dict[str, int]:
-        return {"members": int((~self.in_holdout).sum()), "holdout": int(self.in_holdout.sum())}
+    def rows(self) -> dict[str, int]:
+        return _sides(np.concatenate(list(self.in_holdout.values())))
 
-    def part(self, *, holdout: bool) -> RawTable:
-        rows = np.flatnonzero(self.in_holdout == holdout)
+    @property
+    def sizes(self) -> Mapping[str, int]:
+        return self.people or self.rows
+
+    def part(self, name: str = "", *, holdout: bool) -> RawTable:
+        table, rows = tables_of(self.table)[name], np.flatnonzero(self.in_holdout[name] == holdout)
         return replace(
-            self.table,
-            input=replace(self.table.input, rows=len(rows)),
-            columns={name: cells.take(rows) for name, cells in self.table.columns.items()},
-            findings=() if holdout else self.table.findings,
+            table,
+            input=replace(table.input, rows=len(rows)),
+            columns={header: cells.take(rows) for header, cells in table.columns.items()},
+            findings=() if holdout else table.findings,
         )
 
-    def csv(self, *, holdout: bool) -> bytes:
+    def csv(self, name: str = "", *, holdout: bool) -> bytes:
         """The cells as they were written, in their order and with their separator."""
-        columns = self.part(holdout=holdout).columns
-        texts = {name: (c.labelled or c).written().to_pylist() for name, c in columns.items()}
-        return to_csv(texts, self.table.separator or ",")
+        part = self.part(name, holdout=holdout)
+        texts = {
+            header: (c.labelled or c).written().to_pylist() for header, c in part.columns.items()
+        }
+        return to_csv(texts, part.separator or ",")
+
+    def files(self, *, holdout: bool) -> dict[str, bytes]:
+        """One for each linked table. A sheet's name may not suit a file."""
+        return {
+            re.sub(r'[\\/:*?"<>|]', "_", name) + ".csv": self.csv(name, holdout=holdout)
+            for name in self.in_holdout
+        }
 
 
 def split_table(
     table: RawTable,
+    reading: Reading | None = None,
     *,
     share: float = DEFAULT_HOLDOUT_SHARE,
     seed: int = 0,
     stratify: str | None = None,
-    group: str | None = None,
 ) -> Split:
-    """``group`` keeps the rows of one person together; a person's first row gives their stratum."""
+    """The rows of one person stay together, and the first of them gives their stratum."""
     if not 0 < share < 1:
         raise InputError(
             "The holdout's share is {share}. Give a number between 0 and 1, such as 0.3.",
             share=repr(share),
         )
-    rows = table.input.rows
-    people = np.arange(rows) if group is None else _numbered(table, group, gaps_differ=True)
-    strata = np.zeros(rows) if stratify is None else _numbered(table, stratify, gaps_differ=False)
-    strata = strata[first_rows(people)]
+    tables, person = tables_of(table), person_column({"members": table}, reading or Reading())
+    findings = [finding for each in tables.values() for finding in each.findings]
+    owners: Mapping[str, Ints] = {"": np.arange(table.input.rows)}
+    people = table.input.rows
+    if person is not None:
+        joined = join("members", {name: (t, real_key(t, person)) for name, t in tables.items()})
+        owners, people = joined.owners, len(joined.keys)
+        findings += [Finding("split_grouped", {"column": person}), *joined.findings]
+    strata = np.zeros(people) if stratify is None else _strata(table, stratify, owners, people)
 
     # Evenly spaced picks along shuffled strata give each its share, to within one person.
     rng = np.random.default_rng(seed)
@@ -74,17 +96,36 @@ def split_table(
     marks = np.arange(len(order) + 1) * round(share * len(order)) + rng.integers(max(1, len(order)))
     is_picked[order] = np.diff(marks // max(1, len(order))) > 0
 
-    findings = table.findings + (() if group else _repeated_people(table))
-    split = Split(table, is_picked[people], findings)
-    if min(split.sizes.values()) < SMALLEST_GROUP:
+    in_holdout = {name: is_picked[owners[name]] for name in tables}
+    split = Split(table, in_holdout, None if person is None else _sides(is_picked), tuple(findings))
+    if min(split.rows.values()) < SMALLEST_GROUP:
         raise InputError(
             "{file} would give {members} members and {holdout} holdout rows, and each needs at "
             "least {least}. Give more rows, another share or another person column.",
             file=table.label,
             least=SMALLEST_GROUP,
-            **split.sizes,
+            **split.rows,
         )
     return split
+
+
+def study_of_rows(raw: Mapping[Part, RawTable], reading: Reading) -> Study:
+    """For avatars, which blend rows and keep no history. A finding says so where it matters."""
+    for table in raw.values():
+        if isinstance(table, LinkedTables):
+            raise InputError(
+                "{file} holds linked tables, and avatars are made from one table with one row for "
+                "each person. Give such a table; linked ones can be audited and compared.",
+                file=table.label,
+            )
+    if (person := person_column(raw, reading)) is None:
+        return align(raw, reading)
+    study = align(raw, replace(reading, roles={**reading.roles, person: "identifier"}))
+    repeated = [f for f in study.findings if f.code == "repeated_people"]
+    said = [
+        Finding("people_unsupported", f.values) for f in repeated if f.values["column"] == person
+    ]
+    return replace(study, findings=(*said[:1], *study.findings))
 
 
 def real_study(raw: Mapping[Part, RawTable], reading: Reading, seed: int) -> Study:
@@ -96,27 +137,28 @@ def real_study(raw: Mapping[Part, RawTable], reading: Reading, seed: int) -> Stu
         others = raw["synthetic"].columns.keys() - names
         chosen = {name: role for name, role in reading.roles.items() if name not in others}
         reading = replace(reading, roles=chosen)
-    if "holdout" in real:
-        return align(real, reading)
-    people = next((f.values["column"] for f in _repeated_people(real["members"])), None)
-    split = split_table(real["members"], seed=seed, group=people)
+    if "holdout" in real or isinstance(real["members"], LinkedTables):
+        return study_of_rows(real, reading)
+    split = split_table(real["members"], reading, seed=seed)
     real = {"members": split.part(holdout=False), "holdout": split.part(holdout=True)}
-    study = align(real, reading)
-    return replace(study, findings=(Finding("split_for_sweep", split.sizes), *study.findings))
+    study = study_of_rows(real, reading)
+    return replace(study, findings=(Finding("split_for_sweep", split.rows), *study.findings))
 
 
-def _numbered(table: RawTable, column: str, *, gaps_differ: bool) -> Ints:
-    cells = table.columns[find_name(column, list(table.columns), table.label)]
-    keys: pa.Array = level_keys(cells).dictionary_encode().indices
-    gaps = -1 - np.arange(len(cells)) * gaps_differ
-    codes = np.where(cells.may_be_gap[cells.codes], gaps, np.asarray(keys)[cells.codes])
-    return pd.factorize(codes)[0]
-
-
-def _repeated_people(table: RawTable) -> tuple[Finding, ...]:
-    fields = [f for f in match_columns({"members": table}).values() if f.cells["members"].filled()]
-    reasons = [
-        (field, roles.infer_column(field, roles.content_of(field)).reason) for field in fields
+def _strata(raw: RawTable, column: str, owners: Mapping[str, Ints], people: int) -> Ints:
+    places = {
+        qualified(n, header): (n, header) for n, t in tables_of(raw).items() for header in t.columns
+    }
+    name, header = places[
+        find_columns(column, {n: h for n, (_, h) in places.items()}, raw.label)[0]
     ]
-    found = check_identifiers(item for item in reasons if item[1] == "identifier")
-    return tuple(Finding("split_ungrouped", {"column": f.values["column"]}) for f in found)
+    cells = tables_of(raw)[name].columns[header]
+    levels = np.where(cells.may_be_gap, -1, level_keys(cells).dictionary_encode().indices)
+    holders, firsts = np.unique(owners[name], return_index=True)
+    strata = np.full(people, -1)
+    strata[holders] = pd.factorize(levels[cells.codes])[0][firsts]
+    return strata
+
+
+def _sides(in_holdout: Mask) -> dict[str, int]:
+    return {"members": int((~in_holdout).sum()), "holdout": int(in_holdout.sum())}

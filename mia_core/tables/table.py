@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from mia_core.base.arrays import Array, Floats, Ints, group_equal_rows
+from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.base.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES, check_choice
 from mia_core.tables.values.date_parsing import DateOrder
@@ -81,6 +82,15 @@ class Input:
     rows: int
     sha256: str
     sheet: str | None = None
+    # None when a row is a person, and for a release that has no person's key.
+    people: int | None = None
+    # Each of several linked tables, by name.
+    tables: Mapping[str, "Input"] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        """In people."""
+        return self.people or self.rows
 
 
 @dataclass(frozen=True)
@@ -121,8 +131,13 @@ class Reading:
     holdout_unseen: bool = False
     # The dashboard had this release before the holdout was cut.
     predates_holdout: bool = False
+    # The column whose value a person's rows share, or the statement that no two rows do.
+    person: str | None = None
+    rows_are_people: bool = False
 
     def __post_init__(self) -> None:
+        if self.person is not None and self.rows_are_people:
+            raise InputError("--person and --no-person contradict each other. Give one of them.")
         for role in self.roles.values():
             check_choice("role", role, ROLE_CHOICES)
         for part in self.sheets:
@@ -134,8 +149,38 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Rows:
+    """One table of a study of people, row by row. ``tables`` and ``real`` are as in ``Study``."""
+
+    # Empty for a lone table.
+    name: str
+    tables: Mapping[Part, Table]
+    real: Mapping[Part, Table]
+    # The person of each row, as a row of the study. A release without the key has none.
+    owners: Mapping[Part, Ints]
+    times: tuple[str, ...]
+    as_released: Mapping[str, Floats]
+    # Its summaries that a shift of dates leaves as they are.
+    undated: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class People:
+    column: str
+    # The members' keys: personal data.
+    keys: pa.Array
+    # Those that the release has.
+    tables: tuple[Rows, ...]
+    # The real column behind each summary; None for a count of rows.
+    sources: Mapping[str, str | None]
+
+
+@dataclass(frozen=True)
 class Study:
-    """Tables with the same columns, read the same way."""
+    """Tables with the same columns, read the same way. Each real row is one person.
+
+    With ``people``, it is their summary or, against a release without the key, one of their rows.
+    """
 
     inputs: Mapping[Part, Input]
     reading: Reading
@@ -150,6 +195,30 @@ class Study:
     coverage: tuple[Coverage, ...] = ()
     # Released identifiers that number the rows, with how many members' identifiers each meets.
     row_numbers: Mapping[str, int] = field(default_factory=dict)
+    # The release's quantities, before any change of scale.
+    as_released: Mapping[str, Floats] = field(default_factory=dict)
+    people: People | None = None
+
+    def source(self, name: str) -> str:
+        """The real column behind a summary; any other column is its own."""
+        return (self.people and self.people.sources.get(name)) or name
+
+    @property
+    def compared(self) -> list[str]:
+        """The real columns that are set against the release."""
+        tables = [rows.tables for rows in self.people.tables] if self.people else [self.tables]
+        return [name for each in tables for name in each["members"].columns]
+
+    @property
+    def member_rows(self) -> Table:
+        """What the release's rows would pair with, if they are avatars."""
+        if (
+            self.people
+            and len(self.people.tables) == 1
+            and "synthetic" not in self.people.tables[0].owners
+        ):
+            return self.people.tables[0].tables["members"]
+        return self.tables["members"]
 
     def members_alone(self) -> "Study":
         inputs: dict[Part, Input] = {"members": self.inputs["members"]}

@@ -66,12 +66,18 @@ def _side_bar() -> None:
         blocks.note(_("Saved report {file}, read-only", file=workspace.review.file))
     elif release := workspace.inputs.tables.get("synthetic"):
         blocks.note(_("Release: {file}", file=release.label))
-    if session.guest and session.own.holds_data:
-        st.button(_("Back to my data"), icon=":material/undo:", on_click=state.close_guest)
+    if session.guest:
+        label = _("Back to my data") if session.own.holds_data else _("Close it")
+        st.button(label, key="close-guest", icon=":material/undo:", on_click=state.close_guest)
     if model.review:
         blocks.note(_("Saved report {file}, read-only", file=model.review.file))
-    if session.guest_model and session.own_model.last:
-        st.button(_("Back to my model"), icon=":material/undo:", on_click=state.close_guest_model)
+    elif model.demo:
+        blocks.note(f"{_('Demo')} – {_('The model')}")
+    if session.guest_model:
+        label = _("Back to my model") if session.own_model.last else _("Close it")
+        st.button(
+            label, key="close-guest-model", icon=":material/undo:", on_click=state.close_guest_model
+        )
     if session.holds_data:
         st.button(_("Forget my data"), icon=":material/delete:", on_click=state.forget)
     if hosting := site.hosting():

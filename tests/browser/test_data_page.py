@@ -17,7 +17,7 @@ def test_a_sheet_a_date_order_and_a_role_are_chosen_on_the_page(visit, tmp_path)
     expect(dashboard.lead).to_contain_text("column “seen” has dates written like 03/04/2024")
     dashboard.click("Day first")
     expect(dashboard.lead).to_contain_text("120 members")
-    expect(dashboard.main).to_contain_text("With a holdout of 60 rows")
+    expect(dashboard.main).to_contain_text("With a holdout of 60 people")
 
     dashboard.choose("Change the role of a column", "weight")
     dashboard.choose("New role", "Left out")

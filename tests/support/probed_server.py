@@ -18,7 +18,7 @@ from mia_core.ui.server import expiry
 from mia_core.ui.session import slot, workspace
 
 tables, assessments, numbers = weakref.WeakValueDictionary(), weakref.WeakSet(), itertools.count()
-read_table, audit = slot.read_table, workspace.audit_release
+read_table, audit = slot.read_part, workspace.audit_release
 
 
 def counted_read(source, *arguments):
@@ -57,7 +57,7 @@ def publish_counts():
 
 
 if __name__ == "__main__":
-    slot.read_table, workspace.audit_release, expiry.GRACE_SECONDS = (
+    slot.read_part, workspace.audit_release, expiry.GRACE_SECONDS = (
         counted_read,
         staged_audit,
         1,

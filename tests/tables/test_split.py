@@ -50,7 +50,10 @@ def test_each_stratum_gets_its_share(split):
 
 def test_a_persons_rows_stay_together(split):
     frame = people(300, 0).assign(patient_id=np.random.default_rng(0).integers(1000, 1080, 300))
-    assert codes(json.loads(split(frame, "--json", "-")[0].stdout)) == ["split_ungrouped"]
+    result, members, holdout = split(frame, "--json", "-")
+    assert codes(json.loads(result.stdout)) == ["split_grouped"]
+    assert set(members["patient_id"]).isdisjoint(holdout["patient_id"])
+    assert len(split(frame, "--no-person")[2]) == 90
     _, members, holdout = split(frame, "--group", "patient_id", "--stratify", "sex")
     assert set(members["patient_id"]).isdisjoint(holdout["patient_id"])
     assert holdout["patient_id"].nunique() == round(0.3 * frame["patient_id"].nunique())

@@ -37,6 +37,7 @@ def test_another_file_outdates_the_audit_and_takes_no_purpose_over(audited, tmp_
     for page in ("report", "defences", "models"):
         audited.open(page)
         assert "out of date" in audited.lead
+        assert "Download the PDF" not in [button.label for button in audited.app.button]
     audited.click("Run the audit")
     context = saved(audited)["context"]
     assert (context["purpose"], context["organisation"]) == ("", "Example Hospital")
@@ -101,5 +102,12 @@ def test_the_filter_asks_for_a_column_takes_secrets_and_forgets_what_was_pasted(
     pages.app.text_area[0].set_value("Her code 4471 9920")
     pages.click("Check")
     assert "Blocked: it copies" in pages.text
+    pages.press("remove-corpus")
+    assert "4471" not in pages.app.text_area[0].value
+    pages.upload_all(write_csvs({"corpus": notes}, tmp_path))
+    assert "secrets.txt" not in pages.text
+    pages.press("remove-corpus")
+    pages.app.text_area[0].set_value("Her code 4471 9920")
+    pages.click("Check")
     pages.click("Forget my data")
     assert "4471" not in pages.app.text_area[0].value

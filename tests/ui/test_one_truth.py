@@ -89,7 +89,7 @@ class User:
     def _now(self, part, path):
         self.refused.pop(part, None)
         if path != self.given.get(part):
-            self.known = () if part == "members" else self.known
+            self.known, self.rivals = ((), []) if part == "members" else (self.known, self.rivals)
             self.swept_with = self.swept_with if part == "synthetic" else None
         self.given = {p: f for p, f in (self.given | {part: path}).items() if f}
         self.roles = self.roles if self.given else {}

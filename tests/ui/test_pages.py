@@ -152,3 +152,40 @@ def test_a_corrected_list_of_k_runs_and_a_new_limit_outdates_the_sweep(pages, tm
     pages.widget("text_input", "Lowest protection").set_value("70")
     assert json.loads(pages.download("Download the JSON"))["sweep"] is None
     assert "The sweep is out of date, so it is left out" in pages.text
+
+
+def test_an_answer_about_dates_holds_for_the_file_that_was_asked_about(pages, tmp_path):
+    def dated(table, pattern):
+        days = pd.Series([pd.Timestamp(2024, n % 9 + 1, n % 7 + 1) for n in table.index])
+        return table.assign(seen=days.dt.strftime(pattern))
+
+    tables = {part: dated(table, "%Y-%m-%d") for part, table in three_tables().items()}
+    files = write_csvs({**tables, "european": dated(people(120, 7), "%d/%m/%Y")}, tmp_path)
+    pages.upload_all({part: files[part] for part in tables})
+    pages.open("compare")
+    pages.upload("rivals", files["european"])
+    pages.click("Day first")
+    pages.open("report")
+    report = json.loads(pages.download("Download the JSON"))
+    assert len(report["comparison"]["releases"]) == 2
+    assert report["parameters"]["reading"]["date_order"] is None
+
+    pages.open("data")
+    real = {part: dated(tables[part], "%d/%m/%Y") for part in ("members", "holdout")}
+    pages.upload_all(write_csvs(real, tmp_path))
+    pages.click("Day first")
+    pages.upload("synthetic", files["european"])
+    assert "Ready" in pages.lead
+
+
+def test_protection_says_first_that_the_attacker_has_no_column(pages, tmp_path):
+    pages.upload_all(write_csvs(three_tables(), tmp_path))
+    pages.open("attacks")
+    pages.app.multiselect[0].set_value(["age"])
+    pages.run()
+    pages.open("data")
+    pages.widget("selectbox", "New role").set_value("ignored")
+    pages.click("Apply")
+    pages.open("protection")
+    assert "none of them can be compared" in pages.lead
+    assert "on its way" not in pages.text

@@ -76,7 +76,7 @@ def of_texts(
 def of_table(table: RawTable) -> tuple[bytes, Account]:
     found, rows = find_equal_rows(table), table.input.rows
     is_gone = np.isin(np.arange(rows), [duplicate.record for duplicate in found])
-    content = Split(table, is_gone, ()).csv(holdout=False)
+    content = Split(table, {"": is_gone}, None, ()).csv(holdout=False)
     return content, _account("table", rows, found, range(1, rows + 1), table.findings)
 
 

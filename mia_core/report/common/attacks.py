@@ -8,17 +8,22 @@ from mia_core.report.common.blocks import TextTable
 from mia_core.report.common.terms import figure_text, share_text
 from mia_core.synthetic.attacks.combined import COMBINED
 from mia_core.synthetic.attacks.registry import ATTACKS
+from mia_core.synthetic.histories.attacks import HISTORY_ATTACKS
 
-_KINDS = {kind.name: kind for kind in (*ATTACKS, COMBINED, *MODEL_ATTACKS)}
+_KINDS = {kind.name: kind for kind in (*ATTACKS, *HISTORY_ATTACKS, COMBINED, *MODEL_ATTACKS)}
 
 
 def attack_name(name: str) -> str:
     """A later version's attack goes by its code."""
-    return _(_KINDS[name].title) if name in _KINDS else name
+    kind, _colon, table = name.partition(":")
+    if kind not in _KINDS:
+        return name
+    return f"{_(_KINDS[kind].title)} ({table})" if table else _(_KINDS[kind].title)
 
 
 def attack_description(name: str) -> str:
-    return _(_KINDS[name].description) if name in _KINDS else _("Added by a later version.")
+    kind = name.partition(":")[0]
+    return _(_KINDS[kind].description) if kind in _KINDS else _("Added by a later version.")
 
 
 def knowledge(code: str) -> str:

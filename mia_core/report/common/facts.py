@@ -25,6 +25,7 @@ from mia_core.report.release.companions import companion_metrics
 from mia_core.report.release.coverage import partial_figure
 from mia_core.synthetic.metrics.view import VARIANTS
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.tables.table import Input
 
 
 def context_labels(result: Audit) -> dict[str, str]:
@@ -57,19 +58,20 @@ def context_table(result: Audit) -> TextTable:
 
 
 def inputs_table(result: Audit) -> TextTable:
-    return TextTable(
-        (_("Table"), _("File"), _("Rows"), "SHA-256"),
-        tuple(
-            (
-                part_name(part),
-                " · ".join(filter(None, [about.name, about.sheet])) or _("In memory"),
-                number(about.rows),
-                about.sha256,
-            )
-            for part, about in result.inputs.items()
-            if about
-        ),
-    )
+    """Linked tables have a line each, under that of the whole."""
+
+    def line(label: str, about: Input) -> tuple[str, ...]:
+        file = " · ".join(filter(None, [about.name, about.sheet])) or _("In memory")
+        size = number(about.rows)
+        if about.people:
+            size = _("{rows} ({people} people)", rows=about.rows, people=about.people)
+        return label, file, size, about.sha256
+
+    lines = []
+    for part, about in ((part, about) for part, about in result.inputs.items() if about):
+        lines.append(line(part_name(part), about))
+        lines += [line(f"{part_name(part)} · {name}", each) for name, each in about.tables.items()]
+    return TextTable((_("Table"), _("File"), _("Rows"), "SHA-256"), tuple(lines))
 
 
 def settings(result: Audit) -> dict[str, str]:

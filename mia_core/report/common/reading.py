@@ -116,17 +116,6 @@ def _rows_linked(values: Values) -> Statement:
     )
 
 
-def _split_ungrouped(values: Values) -> Statement:
-    return Statement(
-        "warning",
-        _(
-            "Column {column} suggests that a person can have several rows.",
-            column=[values["column"]],
-        ),
-        _("Split again with each person's rows kept together, or some will be on both sides."),
-    )
-
-
 def _split_for_sweep(values: Values) -> Statement:
     return Statement(
         "info",
@@ -148,7 +137,6 @@ WORDINGS: Wordings = {
     "columns_missing": _columns_missing,
     "columns_ignored": _columns_ignored,
     "rows_linked": _rows_linked,
-    "split_ungrouped": _split_ungrouped,
 }
 
 

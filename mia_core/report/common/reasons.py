@@ -54,14 +54,14 @@ def _leak_unconfirmed(values: Values) -> Statement:
             "An estimate breaks one of your limits, but chance could explain it ({p}).",
             p=p_value_text(values["p_value"]),
         ),
-        _("A holdout at least twice as large, of rows that were never used, would settle it."),
+        _("A holdout at least twice as large, of people who were never used, would settle it."),
     )
 
 
 def _intervals_too_wide(values: Values) -> Statement:
     if values["rows_needed"]:
         remedy = _(
-            "A holdout of about {rows} rows that were never used, with at least as many members, "
+            "A holdout of about {rows} people who were never used, with at least as many members, "
             "should settle it.",
             rows=values["rows_needed"],
         )
@@ -137,7 +137,7 @@ def _sample_too_small(values: Values) -> Statement:
         "warning",
         _("No estimate breaks your limits, but the sample's margins of error are too wide."),
         _(
-            "More rows would not enlarge the sample. Keep {rows} real rows at random, half from "
+            "More rows would not enlarge the sample. Keep {rows} real people at random, half from "
             "each table: all of them are then scored against the whole release.",
             **values,
         ),

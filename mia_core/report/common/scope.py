@@ -8,6 +8,7 @@ from mia_core.report.common.findings import word_finding
 from mia_core.report.common.terms import Audit
 from mia_core.report.release import coverage
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.tables.table import Column
 
 
 def demo_notice(result: Audit) -> Statement | None:
@@ -40,7 +41,7 @@ def _of_release(result: ReleaseAudit) -> dict[str, str]:
         _("Attacker"): attacker,
         _("Columns"): _columns(result),
         _("Unit"): _unit(result),
-        _("Rows"): _rows(result, members.rows if members else 0, holdout.rows if holdout else 0),
+        _("People"): _rows(result, members.size if members else 0, holdout.size if holdout else 0),
         _("Your limits"): _limits(result.parameters.policy),
         _("Declarations"): " ".join(declared) or _("The user made none."),
         _("Not tested"): _(
@@ -58,6 +59,7 @@ def _of_release(result: ReleaseAudit) -> dict[str, str]:
 def _of_model(result: ModelAudit) -> dict[str, str]:
     return {
         _("Attacker"): _("Holds a whole record, and sees how the model responds to it."),
+        **({_("Columns"): _model_columns(result.columns)} if result.columns else {}),
         _("Unit"): _("One record. A person with several records was not tested as a whole."),
         _("Rows"): _rows(result, result.records("members"), result.records("holdout")),
         _("Your limits"): _limits(result.parameters.policy),
@@ -65,6 +67,12 @@ def _of_model(result: ModelAudit) -> dict[str, str]:
             "Guessing a hidden value, attacks on the model's weights, and poisoned training data."
         ),
     }
+
+
+def _model_columns(columns: tuple[Column, ...]) -> str:
+    unused = [column.name for column in columns if column.role == "ignored"]
+    text = _("Used: {used} of {count}.", used=len(columns) - len(unused), count=len(columns))
+    return f"{text} {_('Left out: {columns}.', columns=unused)}" if unused else text
 
 
 def _columns(result: ReleaseAudit) -> str:
@@ -75,6 +83,8 @@ def _columns(result: ReleaseAudit) -> str:
 
 
 def _unit(result: ReleaseAudit) -> str:
+    if audited := [f for f in result.findings if f.code == "people_audited"]:
+        return word_finding(audited[0]).text
     if repeated := [f for f in result.findings if f.code == "repeated_people"]:
         return f"{_('One row, and not one person.')} {word_finding(repeated[0]).text}"
     return _("One row, taken to be one person.")
@@ -83,8 +93,10 @@ def _unit(result: ReleaseAudit) -> str:
 def _rows(result: Audit, members: int, holdout: int) -> str:
     if not holdout:
         return _("{members} members, and no holdout.", members=members)
-    text = _("{members} members and {holdout} holdout rows.", members=members, holdout=holdout)
-    samples = [f for f in result.findings if f.code in ("targets_sampled", "view_sampled")]
+    text = _("{members} members, and {holdout} in the holdout.", members=members, holdout=holdout)
+    samples = [
+        f for f in result.findings if f.code in ("targets_sampled", "view_sampled", "rows_sampled")
+    ]
     sampling = " ".join(word_finding(sample).text for sample in samples)
     return f"{text} {sampling or _('None was left out by sampling.')}"
 

@@ -105,11 +105,13 @@ def attacks(result: Audit) -> Iterator[Block]:
             ),
             Chart(
                 _("The three strongest, at rare false alarms"),
-                charts.attack_curves(result.attacks, holdout.rows),
+                charts.attack_curves(result.attacks, holdout.size),
             ),
         )
     )
-    yield from (word_finding(f) for f in result.findings if f.code == "targets_sampled")
+    yield from (
+        word_finding(f) for f in result.findings if f.code in ("targets_sampled", "rows_sampled")
+    )
     yield attacks_table(result.attacks)
     yield Text("note", wording.attacks_note(p_value_text(result.p_value)))
     for accusation in wording.valid_accusations(result):

@@ -6,6 +6,7 @@ from mia_core.base.findings import Finding
 from mia_core.base.i18n import _, number
 from mia_core.report.common.blocks import Statement, Values, Wordings
 from mia_core.report.common.terms import part_name
+from mia_core.tables.split import Split
 
 
 def sensitivity(detectable_protection: float) -> str:
@@ -18,7 +19,17 @@ def sensitivity(detectable_protection: float) -> str:
 
 
 def is_all_clear(findings: Iterable[Finding]) -> bool:
-    return all(f.code == "holdout_declared" or f.code not in WORDINGS for f in findings)
+    return all(
+        f.code not in WORDINGS or WORDINGS[f.code](f.values).tone == "info" for f in findings
+    )
+
+
+def split_sentence(split: Split) -> str:
+    if split.people:
+        return _(
+            "The people were cut into {members} members and a holdout of {holdout}.", **split.people
+        )
+    return _("The table was cut into {members} members and {holdout} holdout rows.", **split.rows)
 
 
 def split_advice() -> str:
@@ -104,7 +115,10 @@ def _tables_swapped(values: Values) -> Statement:
 def _rows_shared(values: Values) -> Statement:
     return Statement(
         "bad",
-        _("{rows} holdout rows are also members, more than chance explains.", rows=values["rows"]),
+        _(
+            "{rows} people of the holdout are also members, more than chance explains.",
+            rows=values["rows"],
+        ),
         _("That hides leaks. Use a holdout of people whom the generator never saw."),
     )
 
@@ -126,6 +140,14 @@ def _people_shared(values: Values) -> Statement:
 
 
 def _repeated_people(values: Values) -> Statement:
+    if values.get("is_counted"):
+        text = _(
+            "{table}: {people} people, on {rows} rows.",
+            table=part_name(values["table"]),
+            people=values["people"],
+            rows=values["rows"],
+        )
+        return Statement("info", text)
     return Statement(
         "warning",
         _(
@@ -137,7 +159,7 @@ def _repeated_people(values: Values) -> Statement:
         ),
         _(
             "The audit counts rows, so its intervals are too narrow, and a person with several "
-            "rows is more exposed than it shows. Keep one row for each person if you can."
+            "rows is more exposed than it shows. Choose that column as the person."
         ),
     )
 
@@ -160,7 +182,7 @@ def _holdout_differs(values: Values) -> Statement:
 def _holdout_small(values: Values) -> Statement:
     if values["rows_needed"]:
         remedy = _(
-            "Give a holdout of at least {rows} rows that were never used; a pass usually takes "
+            "Give a holdout of at least {rows} people who were never used; a pass usually takes "
             "about 500.",
             rows=values["rows_needed"],
         )
@@ -171,7 +193,7 @@ def _holdout_small(values: Values) -> Statement:
         )
     return Statement(
         "warning",
-        _("With a holdout of {rows} rows, the test cannot rule out a leak.", rows=values["rows"]),
+        _("With a holdout of {rows} people, the test cannot rule out a leak.", rows=values["rows"]),
         f"{sensitivity(values['detectable_protection'])} {remedy}",
     )
 

@@ -20,5 +20,5 @@ def releases_curves(comparison: Comparison, *, logarithmic: bool) -> go.Figure:
     curves = {
         e.name: e.appraisal.strongest.roc for e in comparison.releases if e.appraisal.strongest
     }
-    rows = comparison.inputs["holdout"].rows
+    rows = comparison.inputs["holdout"].size
     return charts.roc_curves(curves, logarithmic=logarithmic, holdout_rows=rows)

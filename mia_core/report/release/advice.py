@@ -9,6 +9,13 @@ def release_remedies(result: ReleaseAudit) -> list[str]:
     if codes & {"members_copied", "too_many_copies"}:
         steps.append(_("Find out why the generator returns real rows, and generate again."))
     if codes & {"protection_too_low", "too_many_exposed"}:
+        if _is_through_history(result):
+            steps.append(
+                _(
+                    "The intervals between a person's events give them away, and shifting dates "
+                    "keeps them. Have the histories generated, or release only coarse summaries."
+                )
+            )
         columns = result.exposure.columns if result.exposure else ()
         if reused := [column.column for column in columns if column.through == "values"]:
             steps.append(
@@ -26,6 +33,16 @@ def release_remedies(result: ReleaseAudit) -> list[str]:
             _("Assess the other risks too, and audit again when the data or its use changes.")
         )
     return steps
+
+
+def _is_through_history(result: ReleaseAudit) -> bool:
+    limits = result.parameters.policy
+    return any(
+        attack.rate.protection < limits.min_protection
+        or 100 * (attack.tpr_at_1pct_fpr or 0) > limits.max_exposed
+        for attack in result.attacks
+        if attack.name == "fingerprints"
+    )
 
 
 def stronger_generator(result: ReleaseAudit) -> str:

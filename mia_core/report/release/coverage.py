@@ -9,7 +9,7 @@ from mia_core.report.common.blocks import Statement, TextTable, Values, Wordings
 from mia_core.tables.table import Coverage, State
 
 # What the verdict takes on the user's word.
-DECLARATIONS = ("columns_declared", "holdout_declared", "rows_linked")
+DECLARATIONS = ("columns_declared", "holdout_declared", "person_denied", "rows_linked")
 
 
 def declarations(findings: Iterable[Finding]) -> list[Finding]:
@@ -86,6 +86,8 @@ def _how(entry: Coverage) -> str:
         "content": _("matched by its values"),
         "position": _("matched by its place"),
         "indicators": _("one of a group of yes-or-no columns"),
+        "person": _("the person's key"),
+        "few_rows": _("its table has too few rows"),
         "user": _("matched by you"),
         "sheet": _("another sheet of the workbook"),
         "gaps": _("gaps written as a value"),
@@ -134,6 +136,10 @@ def _columns_untested(values: Values) -> Statement:
                 "them from the release. Only if one derives from nobody's data, declare it made up "
                 "(--made-up)."
             ),
+        ),
+        "few_rows": (
+            _("Untested, as their table has under 10 rows: {columns}.", columns=columns),
+            _("Remove that table from the release."),
         ),
         "other_codes": (
             _(

@@ -47,7 +47,7 @@ def _targets_sampled(values: Values) -> Statement:
         "info",
         _(
             "The attacks that search for neighbours scored a random sample of {members} members "
-            "and {holdout} holdout rows, each against the whole release.",
+            "and {holdout} outsiders, each against the whole release.",
             **values,
         ),
         _(
@@ -60,8 +60,8 @@ def _targets_sampled(values: Values) -> Statement:
 
 def _view_sampled(values: Values) -> Statement:
     text = _(
-        "At this ncp, the figures are those of a sample of {members} members and {holdout} holdout "
-        "rows.",
+        "At this ncp, the figures are those of a sample of {members} members and {holdout} "
+        "outsiders.",
         **values,
     )
     return Statement("info", text)

@@ -12,7 +12,7 @@ from mia_core.report.common.findings import WORDINGS, word_finding
 from mia_core.report.common.reading import roles_summary
 from mia_core.report.common.terms import variant_name
 from mia_core.report.compare.section import comparison_section
-from mia_core.report.release import coverage
+from mia_core.report.release import coverage, people
 from mia_core.report.release.appraisals import usefulness_note, usefulness_table
 from mia_core.report.release.charts import distance_histograms, rate_across_ncp
 from mia_core.report.release.exposure import groups_table, leaking_columns_table
@@ -59,7 +59,10 @@ def _gauges(result: ReleaseAudit) -> Iterator[Block]:
         rates = {variant_name(variant): result.mia[variant] for variant in VARIANTS}
         yield sections.gauges(rates, result.parameters.policy.min_protection)
         why = disagreement(result, "normalised") or ""
-        yield Text("paragraph", f"{sections.rate_scale()} {why}")
+        yield Text(
+            "paragraph",
+            " ".join(filter(None, [sections.rate_scale(), people.rates_note(result), why])),
+        )
 
 
 def _coverage(result: ReleaseAudit) -> Iterator[Block]:
@@ -72,6 +75,7 @@ def _coverage(result: ReleaseAudit) -> Iterator[Block]:
 def _subject(result: ReleaseAudit) -> Iterator[Block]:
     yield facts.inputs_table(result)
     yield facts.as_table(facts.settings(result))
+    yield from (word_finding(f) for f in result.findings if f.code in people.ABOUT_PEOPLE)
     yield roles_summary(result.columns)
     if notes := [word_finding(f) for f in result.findings if f.code in reading.WORDINGS]:
         yield Text("heading", _("How the files were read"))
@@ -96,7 +100,7 @@ def _validity(result: ReleaseAudit) -> Iterator[Block]:
         )
     if members and holdout and all(f.code != "holdout_small" for f in result.findings):
         yield Text(
-            "paragraph", validity.sensitivity(detectable_protection(members.rows, holdout.rows))
+            "paragraph", validity.sensitivity(detectable_protection(members.size, holdout.size))
         )
 
 
@@ -123,14 +127,14 @@ def _metric(result: ReleaseAudit) -> Iterator[Block]:
             for v in VARIANTS
         )
     )
-    yield Text("note", note)
+    yield Text("note", f"{people.rates_note(result)} {note}".strip())
     curves = {variant_name(variant): view.curves[variant].roc for variant in VARIANTS}
     limit = result.parameters.policy.min_protection
     yield Charts(
         (
             Chart(
                 _("ROC curve"),
-                charts.roc_curves(curves, logarithmic=False, holdout_rows=holdout.rows),
+                charts.roc_curves(curves, logarithmic=False, holdout_rows=holdout.size),
             ),
             Chart(
                 _("Does the answer depend on ncp?"),

@@ -1,6 +1,6 @@
 """The membership game: every attack scores the candidates, and the labels then grade it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from mia_core.base.progress import Progress, silent
 from mia_core.base.threads import in_threads
 from mia_core.evidence.attack import AttackEvidence, AttackKind, weigh_attack
 from mia_core.evidence.significance import overall_p_value
-from mia_core.synthetic.attacks.attack import Scores
+from mia_core.synthetic.attacks.attack import Attack, Scores
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.combined import COMBINED, combined
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
@@ -28,7 +28,9 @@ class MembershipGame:
         release: Table,
         level_values: Mapping[str, Floats] | None = None,
         copied: Mask | None = None,
+        more: Iterable[Attack] = (),
     ) -> None:
+        self._blind = (*ATTACKS, *more)
         self.origins, self.is_member = candidates.origins, candidates.is_member
         self.knowledge = AttackerKnowledge(
             candidates.table,
@@ -49,15 +51,15 @@ class MembershipGame:
         """Goes on from where it was interrupted, if it was."""
         if self.attacks:
             return self
-        count = len(ATTACKS) + 1
-        for done, attack in enumerate(ATTACKS):
+        count = len(self._blind) + 1
+        for done, attack in enumerate(self._blind):
             if attack.name not in self._tried:
                 step = _("Running attack {number} of {count}", number=done + 1, count=count)
                 progress(done / count, step)
                 if found := attack.run(self.knowledge):
                     self._found[attack.name] = found
                 self._tried.add(attack.name)
-        blind: list[AttackKind] = [attack for attack in ATTACKS if attack.name in self._found]
+        blind: list[AttackKind] = [attack for attack in self._blind if attack.name in self._found]
         # The combined attack sees labels, so it takes no part in the p-value.
         self.p_value = overall_p_value(self._by_group(attack.name) for attack in blind)
         features = [self.on_scored(attack.name) for attack in blind]

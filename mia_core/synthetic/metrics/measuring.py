@@ -42,6 +42,8 @@ class Views:
         self._tables = {
             p: t for p, t in study.tables.items() if study.is_compared or p != "holdout"
         }
+        # Hidden Rate and the closest distances are about rows, where the release has no people.
+        self._rows = None if study.member_rows is study.tables["members"] else study.member_rows
         sizes = len(self._tables["members"]), len(self._tables.get("holdout", ()))
         self._sample = draw_sample(*sizes, population.seed)
         self._rates: dict[tuple[Ncp, bool], View] = {}
@@ -77,6 +79,9 @@ class Views:
     def _points(self, space: Projection, ncp: Ncp) -> dict[Part, Points]:
         return {part: space.project(table, ncp) for part, table in self._tables.items()}
 
+    def _member_rows(self, points: Mapping[Part, Points], ncp: Ncp) -> Points:
+        return self._population.space.project(self._rows, ncp) if self._rows else points["members"]
+
     def _measure(self, key: tuple[Ncp, bool], points: Mapping[Part, Points]) -> View:
         ncp, space = key[0], self._population.space
         sample, scores, concealment = None if key[1] else self._sample, None, None
@@ -86,9 +91,10 @@ class Views:
             opposite = self._population.opposite(ncp, points["members"], points["holdout"], sample)
             scores = _scores(points, sample, opposite)
         if self._is_paired:
-            rows = sample.members if sample else None
-            members = points["members"] if rows is None else points["members"].take(rows)
-            to_nearest = scores.raw.members if scores else None
+            members = self._member_rows(points, ncp)
+            rows = sample.members * len(members) // len(points["members"]) if sample else None
+            members = members if rows is None else members.take(rows)
+            to_nearest = scores.raw.members if scores and self._rows is None else None
             concealment = measure_concealment(members, points["synthetic"], to_nearest, rows)
         return View(
             ncp=ncp,
@@ -106,7 +112,8 @@ class Views:
         points = self._points(self._population.space, key[0])
         if key not in self._rates:
             self._rates[key] = self._measure(key, points)
-        members, holdout, release = points["members"], points.get("holdout"), points["synthetic"]
+        members = self._member_rows(points, key[0])
+        holdout, release = points.get("holdout"), points["synthetic"]
         if self._sample:
             drawn = np.random.default_rng(self._population.seed).permutation(len(release))
             release = release.take(drawn[: len(self._sample.members)])

@@ -52,6 +52,26 @@ def measure_usefulness(members: Table, release: Table) -> Usefulness:
     )
 
 
+def merge_usefulness(tables: Sequence[Usefulness]) -> Usefulness:
+    """Of linked tables: every column counts alike, and correlations stay within a table."""
+    if len(tables) == 1:
+        return tables[0]
+
+    def mean(figures: list[float | None]) -> float | None:
+        known = [figure for figure in figures if figure is not None]
+        return float(np.mean(known)) if known else None
+
+    columns = sorted(
+        (column for table in tables for column in table.columns), key=lambda c: -c.hellinger
+    )
+    return Usefulness(
+        100 * (1 - float(np.mean([column.hellinger for column in columns]))),
+        tuple(columns),
+        mean([table.correlation_change for table in tables]),
+        mean([table.spread_kept for table in tables]),
+    )
+
+
 def hellinger(real: Array, released: Array) -> float:
     """Quantities are cut at the members' deciles. A gap is a bin of its own."""
     if real.dtype.kind == "f":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 
-from mia_core.base.findings import Finding, with_effect
+from mia_core.base.findings import Finding, is_valid_test, with_effect
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_KS, Ncp
 from mia_core.base.parallel import Job, run_jobs
@@ -190,7 +190,9 @@ class Sweeper:
     def _checks(self, settings: SweepSettings) -> tuple[Finding, ...]:
         if settings.quick not in self._findings:
             identities = row_identities(self.study.tables)
-            checks = check_validity(self.study, identities, self.population, quick=settings.quick)
+            # Rows of one person are not independent, and would pass for a drift.
+            quick = settings.quick or not is_valid_test(self.study.findings)
+            checks = check_validity(self.study, identities, self.population, quick=quick)
             self._findings[settings.quick] = (*checks, *self.study.findings)
         return self._findings[settings.quick]
 

@@ -16,7 +16,6 @@ import pyarrow.compute as pc
 
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
-from mia_core.base.threads import in_threads
 from mia_core.tables.cells import Cells
 from mia_core.tables.reading import (
     delimited,
@@ -28,7 +27,7 @@ from mia_core.tables.reading import (
     workbook,
 )
 from mia_core.tables.reading.grid import Grid, name_columns
-from mia_core.tables.table import Input, Part, Reading
+from mia_core.tables.table import Input, Part
 from mia_core.tables.values.date_parsing import DateOrder
 from mia_core.tables.values.number_parsing import DecimalMark
 
@@ -83,13 +82,6 @@ class RawTable:
 
 
 Source: TypeAlias = pd.DataFrame | Upload | RawTable | str | os.PathLike[str]
-
-
-def read_tables(sources: Mapping[Part, Source | None], reading: Reading) -> dict[Part, RawTable]:
-    """Only the members cannot be left out."""
-    parts = [part for part, source in sources.items() if source is not None or part == "members"]
-    tables = in_threads(lambda p: read_table(sources[p], p, reading.sheets.get(p)), parts)
-    return dict(zip(parts, tables, strict=True))
 
 
 def read_table(source: Source | None, part: Part, sheet: str | None = None) -> RawTable:

@@ -23,6 +23,10 @@ _KEYS = {
     "id", "ids", "identifier", "identifiant", "uuid", "guid", "pid", "pidnum", "uid", "nir", "ssn",
     "ipp", "mrn", "nip", "matricule", "usubjid", "subjid", "iban", "patientid", "userid", "patid",
 }
+_PERSON_KEYS = {
+    "pid", "pidnum", "nir", "ssn", "ipp", "mrn", "nip", "matricule", "usubjid", "subjid",
+    "patientid", "userid", "patid",
+}
 _NUMBERINGS = {"no", "num", "number", "numero", "nr", "n", "code", "key", "ref", "reference"}
 _PEOPLE = {
     "patient", "person", "personne", "subject", "sujet", "participant", "client", "customer",
@@ -116,6 +120,21 @@ def counts_from_start(cells: Cells) -> bool:
 def is_named_as_key(name: str) -> bool:
     said = set(words(name))
     return bool(said & _KEYS or said <= _COUNTERS | _NUMBERINGS | _PEOPLE | {"unnamed"})
+
+
+def is_person_name(name: str) -> bool:
+    """Whether a header could be that of a person's key, such as "id" or "patient"."""
+    said = set(words(name))
+    return _is_person_key(said) or (bool(said & _INDIVIDUALS) and said <= _PEOPLE)
+
+
+def names_a_person(name: str) -> bool:
+    """Unlike "id" or "record_id", which may number visits."""
+    return bool(set(words(name)) & ((_PEOPLE - {"record", "sample", "dossier"}) | _PERSON_KEYS))
+
+
+def is_whole(cells: Cells) -> bool:
+    return not _has_fractions(cells)
 
 
 def _identifying_reason(field: Field, cells: Cells, content: Content, said: set[str]) -> str | None:

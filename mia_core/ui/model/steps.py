@@ -16,6 +16,7 @@ from mia_core.report.common.sections import rate_scale
 from mia_core.report.common.terms import interval_text, part_name
 from mia_core.report.model import text as model_text
 from mia_core.report.model.charts import loss_curve, loss_histograms
+from mia_core.report.saved import to_json
 from mia_core.ui.server import site
 from mia_core.ui.session import state
 from mia_core.ui.session.progress import run_and_show
@@ -40,7 +41,10 @@ def out_of_date() -> None:
         with st.expander(_("The result that is out of date")):
             verdict(last)
             blocks.table(facts.inputs_table(last))
-            downloads.show_saved(last)
+            blocks.bullets(wording.policy_limits(last.parameters.policy))
+            # Not the PDF: it could be signed for the files that are there now.
+            label, saved = _("Download the {format}", format="JSON"), to_json(last.to_dict())
+            downloads.download(label, "out-of-date-audit.json", lambda: saved)
 
 
 def two_sets(result: ModelAudit) -> None:

@@ -8,7 +8,8 @@ from mia_core.report.common.terms import role_name
 from mia_core.tables.column_names import match_columns
 from mia_core.tables.table import Reading
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks
+from mia_core.ui.session.slot import Slot
+from mia_core.ui.widgets import blocks, controls
 from mia_core.ui.widgets.form import Form
 
 
@@ -21,21 +22,29 @@ def choice_names() -> dict[str, str]:
     }
 
 
-def ask(needed: ChoiceNeeded, key: str = "lead") -> None:
+def ask(needed: ChoiceNeeded, key: str = "lead", release: Slot | None = None) -> None:
     """Let the user settle what the files leave open. A sheet has its own control."""
     workspace, names = state.workspace(), choice_names()
+
+    def answer(choice: str) -> None:
+        workspace.inputs = workspace.inputs.answering(needed, choice, release)
+
     blocks.refusal(needed, lead=key == "lead")
     with st.container(horizontal=True):
         if needed.option == "known":
             label = _("Assume that the attacker knows every column")
             st.button(label, key=f"{key}-known", on_click=workspace.change, kwargs={"known": ()})
-        for choice in needed.choices if needed.option in ("decimal", "date_order") else ():
-            st.button(
-                names[choice],
-                key=f"{key}-{choice}",
-                on_click=decide,
-                kwargs={needed.option: choice},
+        if needed.option == "person":
+            binding = controls.bind(f"{key}-person", None, lambda name: decide(person=name))
+            st.selectbox(
+                _("Column that a person's rows share"),
+                needed.choices,
+                None,
+                placeholder=_("Choose a column"),
+                **binding,
             )
+        for choice in needed.choices if needed.option in ("decimal", "date_order") else ():
+            st.button(names[choice], key=f"{key}-{choice}", on_click=answer, args=(choice,))
 
 
 def roles_editor() -> None:
@@ -61,10 +70,14 @@ def roles_editor() -> None:
     blocks.note(
         _("A role changes the audit, not the release: a column that is left out stays untested.")
     )
-    if workspace.inputs.reading != Reading():
-        st.button(
-            _("Undo all my choices"), on_click=workspace.change, kwargs={"reading": Reading()}
-        )
+    inputs = workspace.inputs
+    if inputs.reading != Reading() or inputs.slots["synthetic"].answers:
+        st.button(_("Undo all my choices"), on_click=_undo)
+
+
+def _undo() -> None:
+    workspace = state.workspace()
+    workspace.inputs = workspace.inputs.with_default_reading()
 
 
 def decide(**changes: object) -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 from mia_core.base.errors import ChoiceNeeded
 from mia_core.base.i18n import _
 from mia_core.demo.scenarios import rivals
+from mia_core.tables.reading.linked import LinkedTables, Sources
 from mia_core.tables.reading.read import Upload
 from mia_core.ui.release import columns
 from mia_core.ui.session import state
@@ -26,23 +27,27 @@ def add_demo_rivals() -> None:
 def release_picker(ranking: Ranking) -> None:
     workspace = state.workspace()
 
-    def add(upload: Upload) -> None:
-        inputs = workspace.inputs
-        workspace.inputs = inputs.with_rivals(*inputs.rivals, read_slot(upload, "synthetic"))
+    def add(files: tuple[Upload, ...]) -> None:
+        sources: list[Sources] = [files] if is_linked and files[1:] else [*files]
+        slots = (read_slot(source, "synthetic") for source in sources)
+        workspace.inputs = workspace.inputs.with_rivals(*workspace.inputs.rivals, *slots)
 
+    is_linked = isinstance(workspace.inputs.tables.get("members"), LinkedTables)
     with st.container(border=True, key="rivals"):
         if workspace.demo:
             blocks.note(_("The demo's release is compared with others made from the same members."))
         else:
-            label = _("Add releases to compare")
-            uploads.uploader(
-                label, "rivals", add, accept_multiple_files=True, label_visibility="visible"
+            label = (
+                _("Add a release: all its tables at once")
+                if is_linked
+                else _("Add releases to compare")
             )
+            uploads.uploader_of_several(label, "rivals", add, label_visibility="visible")
             for place, (name, slot) in enumerate(workspace.inputs.releases.items()):
                 _release_row(f"rival-{place}", name, slot)
                 if error := slot.refusal or ranking.left_out.get(name):
                     if isinstance(error, ChoiceNeeded):
-                        columns.ask(error, f"rival-{place}")
+                        columns.ask(error, f"rival-{place}", slot)
                     else:
                         blocks.refusal(error)
         if ranking.comparison:
@@ -63,7 +68,10 @@ def _release_row(key: str, name: str, slot: Slot) -> None:
         uploads.remove_button(key, lambda: put(None))
         blocks.note(name)
         uploads.sheet_picker(
-            key, slot, lambda book, sheet: put(read_slot(book, "synthetic", sheet, slot))
+            key,
+            slot,
+            lambda book, sheet: put(read_slot(book, "synthetic", sheet, slot)),
+            may_link=True,
         )
 
 

@@ -30,7 +30,7 @@ def show_changes(review: Review[Any]) -> None:
             _("What has changed?"), _("Open a second report to compare it with this one.")
         )
         _uploader("second", _("Second report"), review)
-        if (second := review.second) and "second" not in state.session().refused_reports:
+        if second := review.second:
             changed = facts.changes(review.report, second.report, (review.file, second.file))
             if changed.rows:
                 blocks.table(changed, whole=True)
@@ -43,7 +43,7 @@ def show_changes(review: Review[Any]) -> None:
 
 def _uploader(name: str, label: str, first: Review[Any] | None) -> None:
     uploads.uploader(label, name, partial(_receive, name, first))
-    if error := state.session().refused_reports.get(name):
+    if error := state.session().refused_reports.pop(name, None):
         blocks.refusal(error)
 
 
@@ -54,6 +54,8 @@ def _receive(name: str, first: Review[Any] | None, upload: Upload) -> None:
         report = open_report(upload)
     except InputError as error:
         refused[name] = error.detached()
+        if first:
+            first.second = None
         return
     if first:
         first.second = Review(upload.name, report)

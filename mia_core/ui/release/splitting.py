@@ -1,5 +1,7 @@
 """For a user with no holdout yet: cut the original table in two."""
 
+import io
+import zipfile
 from functools import partial
 
 import streamlit as st
@@ -7,7 +9,8 @@ import streamlit as st
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_HOLDOUT_SHARE
 from mia_core.report.common.blocks import Statement
-from mia_core.report.common.validity import split_advice
+from mia_core.report.common.validity import split_advice, split_sentence
+from mia_core.tables.reading.linked import LinkedTables
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.split import Split, split_table
 from mia_core.ui.session import state
@@ -53,7 +56,7 @@ def _form(original: RawTable) -> None:
         )
     workspace = state.workspace()
     form, names, none = Form(workspace.form, "split"), list(original.columns), _("Optional")
-    share_at, seed_at, strata_at, people_at = st.columns([2, 1, 2, 2])
+    share_at, seed_at, strata_at = st.columns([2, 1, 2])
     with share_at:
         share = form.slider(
             _("Holdout (%)"), "share", round(100 * DEFAULT_HOLDOUT_SHARE), (5, 50), 5
@@ -62,12 +65,10 @@ def _form(original: RawTable) -> None:
         seed = form.number(_("Seed"), "seed", 0, (0, _MOST_SEED))
     with strata_at:
         stratify = form.select(_("Keep the same mix of"), "strata", names, none)
-    with people_at:
-        group = form.select(_("Keep together the rows of each"), "group", names, none)
     if st.button(_("Cut the table")):
         with blocks.reporting_errors():
             split = split_table(
-                original, share=share / 100, seed=seed, stratify=stratify, group=group
+                original, workspace.inputs.reading, share=share / 100, seed=seed, stratify=stratify
             )
             workspace.inputs = workspace.inputs.cut(split)
             st.rerun()
@@ -75,19 +76,28 @@ def _form(original: RawTable) -> None:
 
 def _downloads(split: Split) -> None:
     workspace = state.workspace()
-    done = _("The table was cut into {members} members and {holdout} holdout rows.", **split.sizes)
-    blocks.callout(Statement("warning", done, split_advice()))
+    blocks.callout(Statement("warning", split_sentence(split), split_advice()))
     blocks.findings(split.findings)
     with st.container(horizontal=True):
         for name, label in (
             ("members", _("Download the members")),
             ("holdout", _("Download the holdout")),
         ):
-            download(label, f"{name}.csv", partial(split.csv, holdout=name == "holdout"))
+            if isinstance(split.table, LinkedTables):
+                download(label, f"{name}.zip", partial(_zipped, split, holdout=name == "holdout"))
+            else:
+                download(label, f"{name}.csv", partial(split.csv, holdout=name == "holdout"))
         if split.table is workspace.inputs.tables.get("members"):
             st.button(_("Use them as members and holdout"), on_click=_use, args=(split,))
         st.button(_("Close"), on_click=workspace.change, kwargs={"split": None})
     blocks.note(_("Both files hold personal data."))
+
+
+def _zipped(split: Split, *, holdout: bool) -> bytes:
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, csv in split.files(holdout=holdout).items():
+            archive.writestr(name, csv)
+    return content.getvalue()
 
 
 def _use(split: Split) -> None:

@@ -1,6 +1,7 @@
 """The results that a page is about to draw: those of the session as it now is."""
 
 from mia_core.models.result import ModelAudit
+from mia_core.synthetic.attacker import known_columns, usable_columns
 from mia_core.synthetic.audit import rates_alone
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import state
@@ -28,6 +29,8 @@ def first_look() -> ReleaseAudit | None:
         return current_audit()
     with progress_bar() as progress:
         assessment = workspace.assessment(progress)
+        # No verdict would follow the rates.
+        usable_columns(assessment.study, known_columns(assessment.study, workspace.inputs.known))
         return rates_alone(assessment, workspace.inputs.ncp, state.choices().policy, progress)
 
 

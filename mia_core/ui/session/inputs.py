@@ -1,14 +1,17 @@
 """All that a user has given and said about a release, as one value that is never changed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from mia_core.base.context import Context
+from mia_core.base.errors import ChoiceNeeded
 from mia_core.base.options import DEFAULT_NCP, Ncp
 from mia_core.synthetic.comparison import distinct_name
 from mia_core.tables.choices import released_names
-from mia_core.tables.reading.read import RawTable, Source, Upload
+from mia_core.tables.people.key import shared_columns
+from mia_core.tables.reading.linked import LinkedTables, Sources, tables_of
+from mia_core.tables.reading.read import RawTable, Upload
 from mia_core.tables.split import Split
 from mia_core.tables.table import PARTS, Input, Part, Reading
 from mia_core.ui.session.slot import Slot, read_slot
@@ -59,7 +62,10 @@ class Inputs:
 
     @property
     def basis(self) -> Basis:
-        return self._basis(self.tables, self.reading)
+        release = self.slots.get("synthetic")
+        return self._basis(
+            self.tables, replace(self.reading, **(release.answers if release else {}))
+        )
 
     @property
     def real_basis(self) -> Basis:
@@ -83,11 +89,17 @@ class Inputs:
         table = replace(slot.table, label=name, input=replace(slot.table.input, name=name))
         tables: dict[Part, RawTable] = {**self.tables, "synthetic": table}
         # A link or a declaration is about one release, and says nothing of another.
-        return self._basis(tables, replace(self._reading_of(tables), link=None, made_up=()))
+        return self._basis(
+            tables, replace(self._reading_of(tables), link=None, made_up=(), **slot.answers)
+        )
 
-    def with_file(self, part: Part, source: Source, sheet: str | None = None) -> Self:
+    def with_file(self, part: Part, source: Sources, sheet: str | None = None) -> Self:
         slot = read_slot(source, part, sheet, self.slots.get(part))
         return self._with_slots({**self.slots, part: slot})
+
+    def with_linked(self, part: Part, uploads: Sequence[Upload]) -> Self:
+        """Further tables about the people of the one that is there."""
+        return self.with_file(part, (*tables_of(self.tables[part]).values(), *uploads))
 
     def without(self, part: Part) -> Self:
         return self._with_slots({p: slot for p, slot in self.slots.items() if p != part})
@@ -103,6 +115,23 @@ class Inputs:
     def reading_with(self, **changes: object) -> Self:
         return replace(self, reading=replace(self.reading, **changes))  # type: ignore[arg-type]
 
+    def answering(self, needed: ChoiceNeeded, choice: str, release: Slot | None = None) -> Self:
+        """An answer about a release stays with it: the main one, unless another is given."""
+        real = (
+            each for table in self.real_basis.tables.values() for each in tables_of(table).values()
+        )
+        release = release or self.slots.get("synthetic")
+        if release is None or needed.file in {table.label for table in real}:
+            return self.reading_with(**{needed.option: choice})
+        answered = replace(release, answers={**release.answers, needed.option: choice})
+        slots = {part: answered if slot is release else slot for part, slot in self.slots.items()}
+        rivals = tuple(answered if slot is release else slot for slot in self.rivals)
+        return replace(self, slots=slots, rivals=rivals)
+
+    def with_default_reading(self) -> Self:
+        slots = {part: replace(slot, answers={}) for part, slot in self.slots.items()}
+        return replace(self, slots=slots, reading=Reading())
+
     def cut(self, split: Split) -> Self:
         return replace(self, split=split, before_cut=self.before_cut.union(self.cohorts))
 
@@ -110,8 +139,13 @@ class Inputs:
         # Any release loaded so far was made before the cut, so it has seen the holdout.
         inputs = self.with_rivals().without("synthetic")
         for part in PARTS[:2]:
-            content = split.csv(holdout=part == "holdout")
-            inputs = inputs.with_file(part, Upload(f"{part}.csv", content))
+            if isinstance(split.table, LinkedTables):
+                files = split.files(holdout=part == "holdout").items()
+                inputs = inputs.with_file(part, tuple(Upload(*file) for file in files))
+            else:
+                inputs = inputs.with_file(
+                    part, Upload(f"{part}.csv", split.csv(holdout=part == "holdout"))
+                )
         return replace(inputs, split=split)
 
     def _with_slots(self, slots: Mapping[Part, Slot]) -> Self:
@@ -124,14 +158,18 @@ class Inputs:
         if not changed:
             return replace(self, slots=slots)
         after = after._noting_releases()
-        reading = replace(after._reading_of(after.tables), decimal=None, date_order=None)
-        after = replace(after, reading=reading)
+        after = replace(after, reading=after._reading_of(after.tables))
+        if changed != {"synthetic"}:
+            after = after.reading_with(decimal=None, date_order=None)
         if "synthetic" in changed:
             after = replace(
                 after.reading_with(made_up=()), context=self.context.for_other_release()
             )
         if "members" in changed:
-            after = replace(after, known=(), target=None, context=self.context.for_other_data())
+            after = after.reading_with(rows_are_people=False)
+            after = replace(
+                after, rivals=(), known=(), target=None, context=self.context.for_other_data()
+            )
         is_of_members = self.split and self.split.table is after.tables.get("members")
         split = self.split if is_of_members or changed == {"synthetic"} else None
         return replace(after, slots=slots, split=split)
@@ -140,6 +178,7 @@ class Inputs:
         """The user's choices, as far as they apply to these tables."""
         names = {name for table in tables.values() for name in table.columns}
         real = {name for part, t in tables.items() if part != "synthetic" for name in t.columns}
+        keys = shared_columns(tables["members"]) if "members" in tables else []
         release = tables.get("synthetic")
         released = released_names(release) if release else []
         return replace(
@@ -148,6 +187,7 @@ class Inputs:
             link=self.reading.link if self.reading.link in names else None,
             match={a: b for a, b in self.reading.match.items() if a in released and b in real},
             holdout_unseen=False,
+            person=self.reading.person if self.reading.person in keys else None,
         )
 
     def _basis(self, tables: Mapping[Part, RawTable], reading: Reading) -> Basis:

@@ -66,6 +66,9 @@ class ModelWorkspace:
         return self.assessment if isinstance(self.assessment, LanguageAssessment) else None
 
     def put_file(self, form: FormName, name: str, file: Slot | Upload | None) -> None:
+        if form == "filter" and self.forms[form].files:
+            # Both were about the texts that go.
+            self.reply, self.forms["secrets"] = None, ModelForm()
         self.forms[form].put(name, file)
         if self._ran and self._ran[0] == form:
             self.assessment = None

@@ -1,9 +1,12 @@
 """One place for a file: the table that was read from it, or why there is none."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from mia_core.base.errors import ChoiceNeeded, InputError
-from mia_core.tables.reading.read import RawTable, Source, Upload, read_table
+from mia_core.tables.reading.linked import Sources, file_name, read_part
+from mia_core.tables.reading.read import RawTable, Upload
 from mia_core.tables.table import Part
 
 
@@ -17,6 +20,8 @@ class Slot:
     sheets: tuple[str, ...] = ()
     # What a refused file was to replace. No result comes from it until the user goes back to it.
     earlier: "Slot | None" = None
+    # For a release: how the user settled its ambiguous numbers or dates, by option.
+    answers: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def accepted(self) -> "Slot | None":
@@ -24,12 +29,13 @@ class Slot:
 
 
 def read_slot(
-    source: Source, part: Part, sheet: str | None = None, replacing: Slot | None = None
+    source: Sources, part: Part, sheet: str | None = None, replacing: Slot | None = None
 ) -> Slot:
     upload = source if isinstance(source, Upload) else None
-    name = upload.name if upload else part
+    files = source if isinstance(source, tuple) else [upload] if upload else []
+    name = " + ".join(dict.fromkeys(map(file_name, files))) or part
     try:
-        table = read_table(source, part, sheet)
+        table = read_part(source, part, sheet)
     except InputError as error:
         sheets = error.choices if isinstance(error, ChoiceNeeded) else ()
         if replacing and replacing.workbook is upload:

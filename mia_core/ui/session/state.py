@@ -15,6 +15,7 @@ from mia_core.demo.scenarios import SCENARIOS
 from mia_core.report.common.terms import Audit
 from mia_core.synthetic.metrics.view import Variant
 from mia_core.tables.reading.read import Upload
+from mia_core.tables.table import Reading
 from mia_core.ui.server import streamlit_internals
 from mia_core.ui.server.streamlit_internals import UploadedFile
 from mia_core.ui.session.model_workspace import ModelWorkspace, Way
@@ -90,9 +91,12 @@ def open_demo(name: str) -> None:
     demo = Workspace(demo=name)
     for part, frame in SCENARIOS[name].build().items():
         demo.inputs = demo.inputs.with_file(part, frame)
-    release = replace(demo.inputs.slots["synthetic"], name=f"{name}.csv")
-    demo.change(slots={**demo.inputs.slots, "synthetic": release})
-    session().guest, session().shows_top = demo, True
+    release = replace(
+        demo.inputs.slots["synthetic"], name=name if SCENARIOS[name].person else f"{name}.csv"
+    )
+    slots = {**demo.inputs.slots, "synthetic": release}
+    demo.change(slots=slots, reading=Reading(person=SCENARIOS[name].person))
+    session().guest, session().shows_top, choices().reported = demo, True, "release"
 
 
 def open_saved(file: str, report: Audit) -> None:

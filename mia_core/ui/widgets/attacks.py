@@ -36,7 +36,11 @@ def show_attacks(result: Audit, p_value: float, holdout_rows: int) -> None:
         blocks.chart_card(
             _("The three strongest, at rare false alarms"), explanation, drawing, "roc"
         )
-    blocks.findings(finding for finding in result.findings if finding.code == "targets_sampled")
+    blocks.findings(
+        finding
+        for finding in result.findings
+        if finding.code in ("targets_sampled", "rows_sampled")
+    )
     blocks.table(attacks_table(result.attacks))
     blocks.note(wording.attacks_note(p_value_text(p_value)))
     with st.expander(_("What each attacker does, and must know")):

@@ -95,3 +95,4 @@ def number(
         else:
             message = _("Give a number from {least} to {most}. It stays at {value}.", **values)
         blocks.callout(Statement("warning", message))
+        fields[name].refused = None

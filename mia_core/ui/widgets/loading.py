@@ -9,6 +9,7 @@ from mia_core.base.i18n import _
 from mia_core.demo.scenarios import SCENARIOS
 from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.terms import part_name
+from mia_core.tables.reading.linked import Sources, tables_of
 from mia_core.tables.reading.read import RawTable, Upload
 from mia_core.tables.table import Part
 from mia_core.ui.session import state
@@ -35,19 +36,28 @@ def demo_buttons() -> None:
 
 
 def upload_card(part: Part, explanation: str) -> None:
-    def load(upload: Upload, sheet: str | None = None) -> None:
-        _change_own(lambda inputs: inputs.with_file(part, upload, sheet))
+    def load(source: Sources, sheet: str | None = None) -> None:
+        _change_own(lambda inputs: inputs.with_file(part, source, sheet))
+
+    def add(files: tuple[Upload, ...]) -> None:
+        _change_own(lambda inputs: inputs.with_linked(part, files))
 
     workspace = state.workspace()
     with st.container(border=True, height="stretch", key=f"upload-{part}"):
         blocks.heading(part_name(part), explanation)
-        uploads.uploader(part_name(part), part, load)
+        uploads.uploader_of_several(
+            part_name(part), part, lambda files: load(files if files[1:] else files[0])
+        )
         if (slot := workspace.inputs.slots.get(part)) is None:
             return
-        uploads.show_slot(part, slot, load)
+        uploads.show_slot(part, slot, load, may_link=True)
         if table := slot.table:
             with st.container(key=f"preview-{part}"):
-                blocks.table(_preview(table))
+                for each in tables_of(table).values():
+                    blocks.table(_preview(each))
+            if not workspace.demo:
+                with st.expander(_("Add a table about the same people")):
+                    uploads.uploader_of_several(_("Linked tables"), f"linked-{part}", add)
         if earlier := slot.earlier:
             blocks.note(_("It was to replace {file}, which is set aside.", file=earlier.name))
             st.button(
@@ -90,6 +100,7 @@ def offer_data() -> None:
 
 def _change_own(change: Callable[[Inputs], Inputs]) -> None:
     state.close_guest()
+    state.choices().reported = "release"
     own = state.session().own
     own.inputs = change(own.inputs)
 

@@ -31,7 +31,7 @@ def policy_editor() -> None:
 
 def known_columns_picker(study: Study) -> None:
     workspace = state.workspace()
-    known, compared = workspace.inputs.known, study.tables["members"].columns
+    known, compared = workspace.inputs.known, study.compared
     st.multiselect(
         _("What does the attacker know about the person?"),
         [column.name for column in study.columns if column.name in (*compared, *known)],

@@ -7,6 +7,7 @@ import streamlit as st
 
 from mia_core.base.i18n import _
 from mia_core.report.common.blocks import Statement
+from mia_core.tables.reading.linked import ALL_SHEETS, tables_of
 from mia_core.tables.reading.read import Upload
 from mia_core.ui.server import streamlit_internals
 from mia_core.ui.session import state
@@ -15,14 +16,25 @@ from mia_core.ui.widgets import blocks, controls
 
 
 def uploader(label: str, name: str, receive: Callable[[Upload], None], **options: Any) -> None:
+    _uploader(label, name, lambda files: receive(files[0]), **options)
+
+
+def uploader_of_several(
+    label: str, name: str, receive: Callable[[tuple[Upload, ...]], None], **options: Any
+) -> None:
+    _uploader(label, name, receive, accept_multiple_files=True, **options)
+
+
+def _uploader(
+    label: str, name: str, receive: Callable[[tuple[Upload, ...]], None], **options: Any
+) -> None:
     """The widget is emptied at once, so that the session holds the only copy."""
     key = state.widget_key(f"file-{name}")
 
     def take() -> None:
         state.renew_widget(f"file-{name}")
-        files = st.session_state[key] or []
-        for file in files if isinstance(files, list) else [files]:
-            receive(state.take_upload(file))
+        if files := st.session_state[key]:
+            receive(tuple(map(state.take_upload, files if isinstance(files, list) else [files])))
 
     st.file_uploader(label, key=key, on_change=take, **{"label_visibility": "collapsed", **options})
 
@@ -35,19 +47,32 @@ def remove_button(name: str, remove: Callable[[], None]) -> None:
     st.button(_("Remove"), key=f"remove-{name}", on_click=click)
 
 
-def show_slot(name: str, slot: Slot, choose: Callable[[Upload, str | None], None]) -> None:
+def show_slot(
+    name: str, slot: Slot, choose: Callable[[Upload, str | None], None], *, may_link: bool = False
+) -> None:
     if slot.refusal:
         blocks.refusal(slot.refusal)
-    sheet_picker(name, slot, choose)
-    if table := slot.table:
+    sheet_picker(name, slot, choose, may_link=may_link)
+    for key, table in tables_of(slot.table).items() if slot.table else ():
         size = _(
             "{rows} rows, {columns} columns", rows=table.input.rows, columns=len(table.columns)
         )
-        blocks.callout(Statement("good", table.input.name or _("Demo"), size))
+        names = (table.input.name, table.input.sheet) if key else (table.input.name,)
+        blocks.callout(Statement("good", " · ".join(filter(None, names)) or key or _("Demo"), size))
 
 
-def sheet_picker(name: str, slot: Slot, choose: Callable[[Upload, str | None], None]) -> None:
+def sheet_picker(
+    name: str, slot: Slot, choose: Callable[[Upload, str | None], None], *, may_link: bool = False
+) -> None:
     if workbook := slot.workbook:
+        labels = {sheet: sheet for sheet in slot.sheets}
+        labels |= {ALL_SHEETS: _("All of them, as linked tables")} if may_link else {}
         sheet = slot.table.input.sheet if slot.table else None
         binding = controls.bind(f"sheet-{name}", sheet, lambda chosen: choose(workbook, chosen))
-        st.selectbox(_("Sheet"), slot.sheets, placeholder=_("Choose a sheet"), **binding)
+        st.selectbox(
+            _("Sheet"),
+            list(labels),
+            format_func=labels.__getitem__,
+            placeholder=_("Choose a sheet"),
+            **binding,
+        )

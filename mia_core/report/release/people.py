@@ -1,0 +1,158 @@
+"""In words: who counts as a person, and how linked tables were joined."""
+
+from mia_core.base.i18n import _
+from mia_core.report.common.blocks import Statement, Values, Wordings
+from mia_core.report.common.terms import part_name
+from mia_core.synthetic.result import ReleaseAudit
+
+
+def rates_note(result: ReleaseAudit) -> str:
+    """What the rates, the histograms and the curves count, when it is not rows."""
+    members, release = result.inputs["members"], result.inputs["synthetic"]
+    if not (members and members.people):
+        return ""
+    if release and release.people:
+        return _("The rates and the charts count people, each summed up from all their rows.")
+    return _(
+        "The rates and the charts count people, each by one of their rows drawn at random. The "
+        "attacks also use their other rows."
+    )
+
+
+def _people_audited(values: Values) -> Statement:
+    column = [values["column"]]
+    if values["tables"]:
+        text = _(
+            "One person: the rows of tables {tables} that share a value of {column}.",
+            tables=values["tables"],
+            column=column,
+        )
+    else:
+        text = _("One person: the rows that share a value of {column}.", column=column)
+    if values["on"] == "summaries":
+        detail = _(
+            "Each is attacked through their rows, the intervals between their events, and a "
+            "summary: count of rows, span, gaps, mean, first and last values, shares of levels."
+        )
+    else:
+        detail = _(
+            "The release does not say which of its rows go together, so each person's rows are "
+            "attacked one by one, and the results added up."
+        )
+    return Statement("info", text, detail)
+
+
+def _person_unconfirmed(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _(
+            "Column {column} was taken for the person's key, and nobody has confirmed that.",
+            column=[values["column"]],
+        ),
+        _(
+            "Confirm it on the Data page, or with --person. Only if every row is a different "
+            "person, say that instead (--no-person)."
+        ),
+    )
+
+
+def _person_denied(values: Values) -> Statement:
+    text = _(
+        "Declared by the user, and not verified: every row is a different person, although "
+        "{column} repeats.",
+        column=[values["column"]],
+    )
+    return Statement("warning", text)
+
+
+def _person_too_narrow(values: Values) -> Statement:
+    named = {"column": [values["column"]], "person": [values["person"]]}
+    return Statement(
+        "warning",
+        _(
+            "Several values of {person} share one value of {column}, so they may be one person.",
+            **named,
+        ),
+        _("Choose {column} as the person. If it names someone else, make it a category.", **named),
+    )
+
+
+def _people_unsupported(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _(
+            "Avatars need one row for each person, and by column {column}, {rows} rows describe "
+            "{people} people.",
+            column=[values["column"]],
+            rows=values["rows"],
+            people=values["people"],
+        ),
+        _(
+            "They blend rows, often one person's own, and keep no history, so no k can be advised. "
+            "Keep one row for each person, or make the release with another generator and audit it."
+        ),
+    )
+
+
+def _keys_missing(values: Values) -> Statement:
+    text = _(
+        "{table}: some rows have no value in {column} ({rows}). Each counts as one more person.",
+        table=part_name(values["table"]),
+        column=[values["column"]],
+        rows=values["rows"],
+    )
+    return Statement("warning", text)
+
+
+def _orphan_rows(values: Values) -> Statement:
+    text = _(
+        "{table}: some people of table {child} are not in table {parent} (people: {people}; rows: "
+        "{rows}).",
+        table=part_name(values["table"]),
+        child=[values["child"]],
+        parent=[values["parent"]],
+        people=values["people"],
+        rows=values["rows"],
+    )
+    return Statement("warning", text, _("They are audited on the rows that they have."))
+
+
+def _table_missing(values: Values) -> Statement:
+    text = _(
+        "{table}: table {name} is absent or has under 10 rows, so it is not compared.",
+        table=part_name(values["table"]),
+        name=[values["name"] or "–"],
+    )
+    return Statement("info" if values["table"] == "synthetic" else "warning", text)
+
+
+def _rows_sampled(values: Values) -> Statement:
+    text = _(
+        "The search for near rows drew at most {rows} of each person's rows at random.",
+        rows=values["rows"],
+    )
+    return Statement("info", f"{values['name']} – {text}" if values["name"] else text)
+
+
+def _split_grouped(values: Values) -> Statement:
+    text = _(
+        "The rows that share a value of {column} were kept together.", column=[values["column"]]
+    )
+    return Statement("info", text)
+
+
+ABOUT_PEOPLE: Wordings = {
+    "people_audited": _people_audited,
+    "person_unconfirmed": _person_unconfirmed,
+    "person_denied": _person_denied,
+    "person_too_narrow": _person_too_narrow,
+    "keys_missing": _keys_missing,
+    "orphan_rows": _orphan_rows,
+    "table_missing": _table_missing,
+}
+WORDINGS: Wordings = {
+    **ABOUT_PEOPLE,
+    "people_unsupported": _people_unsupported,
+    "rows_sampled": _rows_sampled,
+    "split_grouped": _split_grouped,
+}

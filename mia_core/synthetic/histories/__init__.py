@@ -1,0 +1,1 @@
+"""The attacks on people who have several rows."""

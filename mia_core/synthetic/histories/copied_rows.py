@@ -1,0 +1,56 @@
+"""People who have a row of their own in the release, word for word."""
+
+import numpy as np
+
+from mia_core.base.arrays import Mask
+from mia_core.base.findings import Finding
+from mia_core.base.policy import Policy
+from mia_core.synthetic.copies import Copies, excess_copies, plain_copies
+from mia_core.tables.table import Identities, Part, Rows, Study, row_identities
+
+
+class CopiedRows:
+    """A row that two people share is nobody's own: short rows recur by chance."""
+
+    def __init__(self, study: Study) -> None:
+        assert study.people
+        self._sizes = {p: len(table) for p, table in study.tables.items() if p != "synthetic"}
+        tables = [rows for rows in study.people.tables if rows.tables["members"].columns]
+        self._tables = [(rows, row_identities(rows.tables)) for rows in tables]
+        self._copied = [self._people_copied(*table) for table in self._tables]
+
+    def count(self) -> Copies:
+        return _count({p: np.any([c[p] for c in self._copied], axis=0) for p in self._sizes})
+
+    def findings(self, policy: Policy) -> list[Finding]:
+        """Each table is tested alone, as chance copies in one would hide real ones in another."""
+        plain, excess = [], []
+        sizes = self._sizes["members"], self._sizes.get("holdout", 0)
+        for (rows, identities), copied in zip(self._tables, self._copied, strict=True):
+            copies = _count(copied)
+            if 100 * copies.members / sizes[0] > policy.max_copies and plain_copies(
+                rows.tables["members"], identities, Policy()
+            ):
+                plain.append(Finding("members_copied", {"members": copies.members}))
+            excess += excess_copies(copies, *sizes, policy, len(self._tables))
+        return plain[:1] + excess[:1]
+
+    def _people_copied(self, rows: Rows, identities: Identities) -> dict[Part, Mask]:
+        size = 1 + max(int(codes.max()) for codes in identities.values())
+        pairs = {
+            p: np.divmod(np.unique(rows.owners[p] * size + identities[p]), size)
+            for p in self._sizes
+        }
+        holders = np.bincount(
+            np.concatenate([codes for _, codes in pairs.values()]), minlength=size
+        )
+        is_copied = (holders == 1) & (np.bincount(identities["synthetic"], minlength=size) > 0)
+        return {
+            part: np.bincount(owners[is_copied[codes]], minlength=self._sizes[part]) > 0
+            for part, (owners, codes) in pairs.items()
+        }
+
+
+def _count(copied: dict[Part, Mask]) -> Copies:
+    counts = {part: int(people.sum()) for part, people in copied.items()}
+    return Copies(counts["members"], counts.get("holdout"))

@@ -1,0 +1,67 @@
+"""Saying which column is the person's key, or that there is none."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from mia_core.base.findings import Finding
+from mia_core.base.i18n import _
+from mia_core.report.release.people import ABOUT_PEOPLE
+from mia_core.tables.people.key import shared_columns
+from mia_core.tables.reading.linked import LinkedTables
+from mia_core.ui.release.columns import decide
+from mia_core.ui.session import state
+from mia_core.ui.widgets import blocks, controls
+
+# Columns are offered by their place, as any text could be a column's name.
+_AUTOMATIC, _NONE = -2, -1
+
+
+def confirmation(findings: Sequence[Finding]) -> None:
+    for column in (f.values["column"] for f in findings if f.code == "person_unconfirmed"):
+        with st.container(horizontal=True):
+            st.button(
+                _("Yes, that is the person"),
+                type="primary",
+                on_click=decide,
+                kwargs={"person": column},
+            )
+            if not _has_linked_tables():
+                label = _("No, every row is a different person")
+                st.button(label, on_click=decide, kwargs={"rows_are_people": True})
+
+
+def person_editor(findings: Sequence[Finding] = ()) -> None:
+    """Works without a study, as a wrong key can be the reason why there is none."""
+    inputs = state.workspace().inputs
+    names, reading = shared_columns(inputs.tables["members"]), inputs.reading
+    labels = {_AUTOMATIC: _("Automatic"), _NONE: _("None: every row is a different person")}
+    if _has_linked_tables():
+        del labels[_NONE]
+    labels |= dict(enumerate(names))
+
+    def save(choice: int) -> None:
+        decide(person=names[choice] if choice >= 0 else None, rows_are_people=choice == _NONE)
+
+    is_denied = reading.rows_are_people and _NONE in labels
+    chosen = (
+        names.index(reading.person)
+        if reading.person in names
+        else _NONE
+        if is_denied
+        else _AUTOMATIC
+    )
+    blocks.findings(finding for finding in findings if finding.code in ABOUT_PEOPLE)
+    st.selectbox(
+        _("Column that a person's rows share"),
+        list(labels),
+        format_func=labels.__getitem__,
+        width=420,
+        **controls.bind("person", chosen, save, hash(tuple(names))),
+    )
+
+
+def _has_linked_tables() -> bool:
+    return any(
+        isinstance(table, LinkedTables) for table in state.workspace().inputs.tables.values()
+    )
