@@ -1,6 +1,7 @@
 """Whole processes, side by side, on simulated registries. Linux only; keep the machine idle.
 
 python benchmarks/speed.py SCRATCH_FOLDER [quick] [full] [sdmetrics] [growth] [shapes] [crowded]
+    [people]
 
 `sdmetrics` needs SDMETRICS_PYTHON: a Python that has it, as it wants an older pandas.
 `growth` writes 3 GB and needs about 10 GB of memory.
@@ -99,8 +100,41 @@ def crowded():
     at_most("growth of the time", larger[0] / smaller[0], 15)
 
 
+def linked(events):
+    folder = Path(sys.argv[1]) / f"linked-{events}"
+    if not (folder / "done").exists():
+        subprocess.check_call(
+            [sys.executable, HERE / "linked_registry.py", folder, "100000", str(events)]
+        )
+        (folder / "done").touch()
+    flags = [
+        x for part in ("members", "holdout", "synthetic") for x in (f"--{part}", folder / part)
+    ]
+    mia = Path(sys.executable).with_name("mia")
+    return run(
+        f"100,000 people, {events:,} events",
+        mia,
+        "audit",
+        *flags,
+        "--person",
+        "patient_id",
+        "--json",
+        "-",
+    )
+
+
+def people():
+    fewer, (seconds, peak, saved) = linked(MILLION // 10), linked(MILLION)
+    check("verdict", saved["verdict"], saved["verdict"] == "fail", "fail")
+    at_most("people, GB", peak, 4)
+    at_most("people, times a flat audit of a million rows", seconds / audit(MILLION)[0], 1.5)
+    at_most("growth of the time with ten times the events", seconds / fewer[0], 12)
+
+
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (quick, full, sdmetrics, growth, shapes, crowded)}
+    cases = {
+        case.__name__: case for case in (quick, full, sdmetrics, growth, shapes, crowded, people)
+    }
     # The first large audit on a machine compiles the search, which is then kept.
     audit(30_000)
     for name in sys.argv[2:] or cases:

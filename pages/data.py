@@ -58,6 +58,7 @@ def show_status() -> Study | None:
     )
     to_settle = (
         "person_unconfirmed",
+        "person_unshared",
         "person_too_narrow",
         "columns_untested",
         "holdout_unconfirmed",

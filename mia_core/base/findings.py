@@ -52,6 +52,7 @@ EFFECTS: dict[str, Effect | Callable[[Mapping[str, Any]], Effect]] = {
     "person_denied": "note",
     "person_too_narrow": "bars_pass",
     "person_unconfirmed": "bars_pass",
+    "person_unshared": "bars_pass",
     "rows_sampled": "note",
     # Validity
     "holdout_declared": "note",

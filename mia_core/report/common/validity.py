@@ -54,6 +54,8 @@ def _no_holdout(values: Values) -> Statement:
 def _holdout_seen(values: Values) -> Statement:
     if values["through"] == "values":
         sign = _("It holds values of {columns} that only holdout rows have.", **values)
+    elif values["through"] == "intervals":
+        sign = _("It holds intervals between events that only people of the holdout have.")
     else:
         sign = _("Its rows are twins of holdout rows far more often than chance explains.")
     return Statement(

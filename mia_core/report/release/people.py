@@ -56,6 +56,18 @@ def _person_unconfirmed(values: Values) -> Statement:
     )
 
 
+def _person_unshared(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _(
+            "Column {column} repeats, but only one of members and holdout has it, so people "
+            "cannot be counted.",
+            column=[values["column"]],
+        ),
+        _("Give it to both. Only if every row is a different person, say that (--no-person)."),
+    )
+
+
 def _person_denied(values: Values) -> Statement:
     text = _(
         "Declared by the user, and not verified: every row is a different person, although "
@@ -144,6 +156,7 @@ def _split_grouped(values: Values) -> Statement:
 ABOUT_PEOPLE: Wordings = {
     "people_audited": _people_audited,
     "person_unconfirmed": _person_unconfirmed,
+    "person_unshared": _person_unshared,
     "person_denied": _person_denied,
     "person_too_narrow": _person_too_narrow,
     "keys_missing": _keys_missing,

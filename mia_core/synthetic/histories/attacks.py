@@ -19,7 +19,7 @@ from mia_core.synthetic.attacks.realigned import realigned
 from mia_core.synthetic.attacks.reuse import value_reuse
 from mia_core.synthetic.attacks.unmixing import unmixing
 from mia_core.synthetic.histories.fingerprints import fingerprint_scores
-from mia_core.synthetic.histories.knowledge import RowKnowledge
+from mia_core.synthetic.histories.knowledge import RowKnowledge, row_knowledge
 from mia_core.synthetic.histories.pooling import among_equals, pool, shares
 from mia_core.tables.table import People
 
@@ -61,12 +61,7 @@ def history_attacks(
     people: People, candidates: Candidates, known: Sequence[str], level_values: Mapping[str, Floats]
 ) -> Iterator[Attack]:
     """An attack on one of several tables is named "attack:table"."""
-    tables = []
-    for table in people.tables:
-        columns = tuple(
-            name for name in table.tables["members"].columns if name in known or not known
-        )
-        tables += [RowKnowledge(table, candidates, columns, level_values)] if columns else []
+    tables = row_knowledge(people, candidates, known, level_values)
     for rows in tables:
         # With one row each in a lone table, the summaries are the rows.
         if rows.has_histories or len(people.tables) > 1:

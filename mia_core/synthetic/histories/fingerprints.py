@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from mia_core.base.arrays import Array, Floats, Ints, Mask, group_equal_rows
 from mia_core.synthetic.histories.knowledge import RowKnowledge
@@ -16,6 +17,9 @@ _MOST_HOLDERS = 20
 _MOST_QUANTITIES = 3
 # The shift of dates is estimated from at least this many fingerprints that occur once a side.
 _FEWEST_MATCHES = 20
+# A generator may favour the common intervals, and so meet the holdout's this many times more.
+_CROWDING = 2
+_LEAST_SHOWN, _PROOF = 0.1, 1e-4
 
 
 class _Events(NamedTuple):
@@ -43,9 +47,7 @@ def fingerprint_scores(tables: Sequence[RowKnowledge]) -> Floats | None:
         for (starts, ours), (others, theirs) in zip(
             _fingerprints(real), _fingerprints(released), strict=True
         ):
-            columns = (np.append(a, b) for a, b in zip(ours, theirs, strict=True))
-            marks = group_equal_rows(columns, len(starts) + len(others), comparable)
-            own, other = np.split(marks, [len(starts)])
+            own, other = _marks(ours, theirs)
             clues.append(_surprises(real.owners[starts], own, other, people))
             shifts.append(_shifts(own, real.times[starts], other, released.times[others]))
         if len(found := np.concatenate(shifts)) >= _FEWEST_MATCHES:
@@ -55,6 +57,34 @@ def fingerprint_scores(tables: Sequence[RowKnowledge]) -> Floats | None:
             tried += np.bincount(holders, minlength=people)
     # By the root, so that many events give no more chances to stand out.
     return -evidence / np.sqrt(np.maximum(tried, 1)) if tried.any() else None
+
+
+def shows_holdout(tables: Sequence[RowKnowledge]) -> bool:
+    """Whether the holdout's own pairs of intervals are in the release, far more often than they
+    are among the members, which is what chance gives."""
+    for real, released in _timelines(tables):
+        is_member = tables[0].candidates.is_member
+        (starts, ours), (others, theirs) = (list(_fingerprints(e))[1] for e in (real, released))
+        if len(starts) and len(others):
+            own, other = _marks(ours, theirs)
+            is_ours = is_member[real.owners[starts]]
+            outsiders, marks = real.owners[starts][~is_ours], own[~is_ours]
+            is_usual = np.isin(marks, own[is_ours])
+            found, usual, able = (
+                len(np.unique(outsiders[rows]))
+                for rows in (np.isin(marks, other) & ~is_usual, is_usual, slice(None))
+            )
+            expected = _CROWDING * (usual + 1) * max(1, len(others) / max(1, is_ours.sum()))
+            if found > _LEAST_SHOWN * able and special.pdtrc(found - 1, expected) < _PROOF:
+                return True
+    return False
+
+
+def _marks(ours: list[Array], theirs: list[Array]) -> list[Ints]:
+    """A number for each fingerprint of either side, the same for equal ones."""
+    columns = (np.append(a, b) for a, b in zip(ours, theirs, strict=True))
+    marks = group_equal_rows(columns, len(ours[0]) + len(theirs[0]), comparable)
+    return np.split(marks, [len(ours[0])])
 
 
 def _fingerprints(events: _Events) -> Iterator[tuple[Ints, list[Array]]]:

@@ -1,6 +1,6 @@
 """What an attacker has of one linked table: the candidates' rows and the release's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from mia_core.base.arrays import Floats, Ints
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.sampling import rows_scored_each
-from mia_core.tables.table import Rows, Table, stack
+from mia_core.tables.table import People, Rows, Table, stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,3 +73,18 @@ class RowKnowledge:
         """Each person's rows are shuffled, so that their first few are a random draw."""
         shuffled = np.random.default_rng([self.candidates.seed, 4]).permutation(len(self._owners))
         return shuffled[np.argsort(self._owners[shuffled], kind="stable")]
+
+
+def row_knowledge(
+    people: People, candidates: Candidates, known: Sequence[str], level_values: Mapping[str, Floats]
+) -> list[RowKnowledge]:
+    """For each table of which the attacker knows a column; ``known`` is empty for all."""
+    columns = (
+        tuple(n for n in t.tables["members"].columns if n in known or not known)
+        for t in people.tables
+    )
+    return [
+        RowKnowledge(table, candidates, names, level_values)
+        for table, names in zip(people.tables, columns, strict=True)
+        if names
+    ]

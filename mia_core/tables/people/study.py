@@ -25,23 +25,32 @@ from mia_core.tables.people.table_pairing import pair_tables, reading_of, with_q
 from mia_core.tables.reading.linked import LinkedTables, qualified
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Coverage, Part, People, Reading, Rows, Study, Table
+from mia_core.tables.values.roles import counts_from_start
 
 
 def read_study(raw: Mapping[Part, RawTable], reading: Reading, seed: int = 0) -> Study:
     """A column that is only proposed as the person is used as such, and bars a pass."""
     person = keys.person_column(raw, reading)
     if person is None:
-        study = align(raw, reading)
-        repeated = [f.values["column"] for f in study.findings if f.code == "repeated_people"]
-        if not (repeated and reading.rows_are_people):
-            return study
-        denied = Finding("person_denied", {"column": repeated[0]})
-        return replace(study, findings=(denied, *study.findings))
+        return _with_person_settled(align(raw, reading))
     is_linked = any(isinstance(table, LinkedTables) for table in raw.values())
     real = [table for part, table in raw.items() if part != "synthetic"]
-    if not (is_linked or any(keys.repeats(t.columns[keys.real_key(t, person)]) for t in real)):
-        return align(raw, replace(reading, roles={**reading.roles, person: "identifier"}))
-    return _Assembly(raw, reading, person).study(seed)
+    if is_linked or any(keys.repeats(t.columns[keys.real_key(t, person)]) for t in real):
+        return _Assembly(raw, reading, person).study(seed)
+    study = align(raw, replace(reading, roles={**reading.roles, person: "identifier"}))
+    if other := keys.wider_identifier(real[0], person, np.arange(real[0].input.rows)):
+        narrow = Finding("person_too_narrow", {"column": other, "person": person})
+        return replace(study, findings=(narrow, *study.findings))
+    return study
+
+
+def _with_person_settled(study: Study) -> Study:
+    """An identifier still repeats if the user denied it, or if one real table lacks it."""
+    repeated = [f.values["column"] for f in study.findings if f.code == "repeated_people"]
+    code = "person_denied" if study.reading.rows_are_people else "person_unshared"
+    return replace(
+        study, findings=(*(Finding(code, {"column": c}) for c in repeated[:1]), *study.findings)
+    )
 
 
 @dataclass(frozen=True)
@@ -136,7 +145,12 @@ class _Assembly:
 
     def _check_keys(self) -> None:
         field = Field(self.person, {part: j.keys for part, j in self.joined.items()}, self.raw)
-        self.findings += check_identifiers([(field, "identifier")])
+        # Keys that start again at 1 in the holdout only number each side's people.
+        real = field.real().cells.values()
+        identifying = (
+            [] if len(real) > 1 and all(map(counts_from_start, real)) else [(field, "identifier")]
+        )
+        self.findings += check_identifiers(identifying)
         link = self.reading.link
         if link is not None and (
             name_key(link) != name_key(self.person) or "synthetic" not in self.joined
@@ -156,7 +170,7 @@ class _Assembly:
             self.findings.append(Finding("rows_linked", {"column": self.person}))
             return
         released = Searched(self.person, self.joined["synthetic"].keys, self.person)
-        found, self.row_numbers = search_release([(field, "identifier")], [released])
+        found, self.row_numbers = search_release(identifying, [released])
         self.findings += found
 
     def _aligned(self, name: str) -> _Table | None:
