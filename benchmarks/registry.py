@@ -13,10 +13,11 @@ LEVELS = (2, 3, 4, 6, 12)
 _ROWS_AT_ONCE = 500_000
 
 
-def write_registry(folder, rows, *, noise=None, postcodes=0, quantities=QUANTITIES):
+def write_registry(folder, rows, *, noise=None, postcodes=0, quantities=QUANTITIES, near_copies=0):
     """Members, a holdout a quarter of their size, and a release whose row i blurs member i.
 
     By default the blur shrinks as the rows get denser, as that of avatars at a fixed k does.
+    With ``near_copies``, the release is strangers but for so many members, blurred by 0.005.
     """
     folder.mkdir(parents=True, exist_ok=True)
     noise = noise or 3 * rows ** (-1 / 5)
@@ -27,6 +28,12 @@ def write_registry(folder, rows, *, noise=None, postcodes=0, quantities=QUANTITI
         rng, size = np.random.default_rng([1, start]), min(_ROWS_AT_ONCE, rows - start)
         members, holdout = (_draw(count, mixing, postcodes, rng) for count in (size, size // 4))
         blurred = members[0] + rng.normal(0, noise, members[0].shape), members[1]
+        if near_copies:
+            blurred = _draw(size, mixing, postcodes, rng)
+            copied = members[0][: 0 if start else near_copies]
+            blurred[0][: len(copied)] = copied + rng.normal(0, 0.005, copied.shape) * members[
+                0
+            ].std(0)
         for part, people in zip(paths, (members, holdout, blurred), strict=True):
             table = _table(*people, quantities)
             if part not in writers:

@@ -1,9 +1,10 @@
 """Whole processes, side by side, on simulated registries. Linux only; keep the machine idle.
 
-python benchmarks/speed.py SCRATCH_FOLDER [quick] [full] [sdmetrics] [growth] [shapes] [crowded]
-    [people]
+python benchmarks/speed.py SCRATCH_FOLDER [quick] [first] [full] [small] [columns] [copies]
+    [sdmetrics] [growth] [shapes] [crowded] [people]
 
 `sdmetrics` needs SDMETRICS_PYTHON: a Python that has it, as it wants an older pandas.
+`small` runs the first release from this repository's history, with the libraries at hand.
 `growth` writes 3 GB and needs about 10 GB of memory.
 """
 
@@ -12,6 +13,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from functools import cache
 from pathlib import Path
@@ -19,12 +21,14 @@ from pathlib import Path
 from checks import at_least, at_most, check, finish
 
 HERE, MILLION = Path(__file__).parent, 1_000_000
+MIA, FIRST_RELEASE = Path(sys.executable).with_name("mia"), "aaadcae"
 
 
-def run(label, *command):
+def run(label, *command, **environment):
     """The seconds, the peak memory in GB, and the JSON printed."""
     started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, env=os.environ | environment, **pipes) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     seconds, peak = time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
@@ -45,12 +49,14 @@ def files(rows, **shape):
     return [folder / f"{part}.csv" for part in ("members", "holdout", "synthetic")]
 
 
+def command(rows, *options, **shape):
+    flags = [item for path in files(rows, **shape) for item in (f"--{path.stem}", path)]
+    return MIA, "audit", *flags, *options, "--json", "-"
+
+
 @cache
 def audit(rows, *options, **shape):
-    paths = files(rows, **shape)
-    flags = [item for path in paths for item in (f"--{path.stem}", path)]
-    mia = Path(sys.executable).with_name("mia")
-    return run(f"audit {rows:,} {options} {shape}", mia, "audit", *flags, *options, "--json", "-")
+    return run(f"audit {rows:,} {options} {shape}", *command(rows, *options, **shape))
 
 
 @cache
@@ -60,7 +66,7 @@ def script():
 
 def quick():
     (seconds, peak, saved), (theirs, _, aucs) = audit(MILLION, "--quick"), script()
-    at_least("quick, times as fast as the script", theirs / seconds, 4)
+    at_least("quick, times as fast as the script", theirs / seconds, 7)
     at_most("quick, GB", peak, 1.5)
     at_most("gap in raw AUC", abs(saved["mia"]["raw"]["auc"] - aucs["raw"]), 1e-6)
     # Each draws its own subsample.
@@ -71,8 +77,38 @@ def quick():
 
 def full():
     seconds, peak, _ = audit(MILLION)
-    at_most("full, times the script's time", seconds / script()[0], 3)
+    at_most("full, times the script's time", seconds / script()[0], 2.5)
     at_most("full, GB", peak, 4)
+
+
+def first():
+    with tempfile.TemporaryDirectory() as empty:
+        seconds = run("nothing compiled", *command(MILLION, "--quick"), NUMBA_CACHE_DIR=empty)[0]
+    at_least("first run, times as fast as the script", script()[0] / seconds, 5)
+
+
+def small():
+    """The best of three runs each, in turn."""
+    with tempfile.TemporaryDirectory() as old:
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=HERE.parent)
+        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+        versions = {"today": {}, FIRST_RELEASE: {"PYTHONPATH": old}}
+        runs = [[run(v, *command(10_000), **e)[0] for v, e in versions.items()] for _ in range(3)]
+    ours, theirs = map(min, zip(*runs, strict=True))
+    at_most(f"10,000 rows, times the time of {FIRST_RELEASE}", ours / theirs, 1)
+
+
+def columns():
+    runs = [audit(2_000, quantities=count - 5)[0] for count in (20, 200, 2_000)]
+    for fewer, more in itertools.pairwise(runs):
+        at_most("growth of the time with ten times the columns", more / fewer, 10)
+
+
+def copies():
+    for rows in (60_000, MILLION):
+        saved = audit(rows, near_copies=50)[2]
+        found = [(r["code"], r["values"].get("members")) for r in saved["verdict_reasons"]]
+        check(f"50 near-copies among {rows:,}", found, saved["verdict"] == "fail", "fail")
 
 
 def sdmetrics():
@@ -110,10 +146,9 @@ def linked(events):
     flags = [
         x for part in ("members", "holdout", "synthetic") for x in (f"--{part}", folder / part)
     ]
-    mia = Path(sys.executable).with_name("mia")
     return run(
         f"100,000 people, {events:,} events",
-        mia,
+        MIA,
         "audit",
         *flags,
         "--person",
@@ -132,9 +167,8 @@ def people():
 
 
 if __name__ == "__main__":
-    cases = {
-        case.__name__: case for case in (quick, full, sdmetrics, growth, shapes, crowded, people)
-    }
+    every = quick, first, full, small, columns, copies, sdmetrics, growth, shapes, crowded, people
+    cases = {case.__name__: case for case in every}
     # The first large audit on a machine compiles the search, which is then kept.
     audit(30_000)
     for name in sys.argv[2:] or cases:

@@ -1,6 +1,8 @@
 """The attacks' power on real releases, and their false alarms on releases that cannot leak.
 
-    python benchmarks/verdicts.py DATA_FOLDER [--draws 200] [--only power|leaks|null|holdout]
+    python benchmarks/verdicts.py DATA_FOLDER [--draws 200] [--only PART]
+
+The parts are league, power, leaks, null, strangers and holdout.
 
 Exits with 1 if a figure misses its requirement.
 """
@@ -8,16 +10,19 @@ Exits with 1 if a figure misses its requirement.
 import argparse
 import sys
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from league_generators import GENERATORS as LEAGUE
 from scipy import stats
 
 import mia_core
 from mia_core.api import load_study
 from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.attacks.registry import ATTACKS
 from mia_core.synthetic.contamination import check_holdout_unseen
 from mia_core.synthetic.population import Population
 from mia_core.tables.table import PARTS
@@ -25,13 +30,57 @@ from mia_core.tables.table import PARTS
 SPLITS = range(5)
 # Least mean AUC, least mean TPR at 1% FPR, and the verdict that so many splits must get.
 REQUIRED = {
-    ("aids", "avatar"): (0.77, 0.32, "fail", 5),
+    ("aids", "avatar"): (0.84, 0.32, "fail", 5),
     ("aids", "synthpop"): (0.87, 0.44, "fail", 5),
     ("aids", "ctgan"): (0, 0, "pass", 4),
-    ("wbcd", "avatar"): (0.62, 0, "fail", 0),
+    ("wbcd", "avatar"): (0.65, 0, "fail", 0),
     ("wbcd", "synthpop"): (0, 0, "fail", 0),
     ("wbcd", "ctgan"): (0, 0, "pass", 0),
 }
+
+
+# The attacks' constants were chosen on the first two.
+FOLDERS = {
+    "aids": "aids/split0",
+    "adult": "adult",
+    "wbcd": "wbcd/split0",
+    "flchain": "flchain",
+    "nmes": "nmes",
+}
+# Releases that come with the data: the least AUC, and the verdict if it is known.
+GIVEN = {
+    ("nmes", "network"): (0.66, "fail"),
+    ("adult", "network"): (0.66, "fail"),
+    ("flchain", "network"): (0, None),
+    ("adult", "copula"): (0, "pass"),
+    ("flchain", "copula"): (0, "pass"),
+    ("nmes", "fresh"): (0, "pass"),
+}
+
+
+def league_entry(folder, generator):
+    members, holdout = (pd.read_csv(folder / f"{part}.csv") for part in PARTS[:2])
+    if generator in LEAGUE:
+        release = LEAGUE[generator](members, np.random.default_rng(0))
+    else:
+        release = folder / generator
+    study = load_study({"members": members, "holdout": holdout, "synthetic": release})
+    judgement = Assessment(study).judge()
+    return judgement.verdict.outcome, {attack.name: attack.auc for attack in judgement.attacks}
+
+
+def league(data, run):
+    cases = [*product(FOLDERS, LEAGUE), *((name, f"{file}.csv") for name, file in GIVEN)]
+    entries = run(delayed(league_entry)(data / FOLDERS[name], made) for name, made in cases)
+    names = [*(attack.name for attack in ATTACKS), "combined"]
+    print(f"| Population | Generator | Verdict | {' | '.join(names)} |")
+    for case, (verdict, aucs) in zip(cases, entries, strict=True):
+        figures = (f"{aucs[name]:.3f}" if name in aucs else "" for name in names)
+        print(f"| {' | '.join([*case, verdict, *figures])} |")
+    for (least, wanted), (verdict, aucs) in zip(
+        GIVEN.values(), entries[-len(GIVEN) :], strict=True
+    ):
+        yield max(aucs.values()) >= least and wanted in (None, verdict)
 
 
 def audit_split(data, dataset, split, release):
@@ -154,6 +203,28 @@ def null(data, run, draws):
         yield alarms <= allowed and verdicts["fail"] <= 0.05 * draws
 
 
+def strangers_draw(population, generator, seed):
+    """A release that is made from other people crowds, repeats and blurs, and still cannot leak."""
+    rng, third = np.random.default_rng(seed), min(len(population) * 2 // 5, 800)
+    everyone = population.sample(frac=1, random_state=rng, ignore_index=True)
+    others, members, holdout = everyone[:third], everyone[third : 2 * third], everyone[2 * third :]
+    tables = members, holdout[: third // 2], LEAGUE[generator](others, rng)
+    judgement = Assessment(load_study(dict(zip(PARTS, tables, strict=True))), seed=seed).judge()
+    return judgement.p_value, judgement.verdict
+
+
+def strangers(data, run, draws):
+    each = max(1, draws // len(LEAGUE) // 2)
+    print(f"| Population | Of {each * len(LEAGUE)}, p < 0.05 | Verdicts | Reasons |")
+    for name, folder in FOLDERS.items():
+        population, cases = pooled(data / folder), enumerate(list(LEAGUE) * each)
+        results = run(delayed(strangers_draw)(population, made, seed) for seed, made in cases)
+        alarms, verdicts = sum(p < 0.05 for p, _ in results), Counter(v.outcome for _, v in results)
+        reasons = Counter(reason.code for _, verdict in results for reason in verdict.reasons)
+        print(f"| {name} | {alarms} | {dict(verdicts)} | {dict(reasons)} |", flush=True)
+        yield max(alarms, verdicts["fail"]) <= stats.binom.ppf(0.95, len(results), 0.05)
+
+
 def with_noise(frame, rng):
     names = [name for name in frame.select_dtypes("number") if frame[name].nunique() > 5]
     return frame.assign(
@@ -188,8 +259,7 @@ def holdout_draw(population, generator, seed):
 
 
 def holdout(data, run, draws):
-    folders = {name: data / name for name in ("flchain", "adult", "nmes")}
-    folders |= {name: data / name / "split0" for name in ("aids", "wbcd")}
+    folders = {name: data / folder for name, folder in FOLDERS.items()}
     each = draws // 10
     print(f"| Population | Generator | Of {each}, [seen suspected] wrongly | Rightly |")
     alarms = 0
@@ -207,13 +277,17 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--draws", type=int, default=200)
     parser.add_argument("--jobs", type=int, default=-1)
-    parser.add_argument("--only", choices=["power", "leaks", "null", "holdout"])
+    parser.add_argument(
+        "--only", choices=["league", "power", "leaks", "null", "strangers", "holdout"]
+    )
     options = parser.parse_args()
     run = Parallel(options.jobs)
     parts = {
+        "league": league(options.data, run),
         "power": power(options.data, run),
         "leaks": leaks(options.data, run),
         "null": null(options.data, run, options.draws),
+        "strangers": strangers(options.data, run, options.draws),
         "holdout": holdout(options.data, run, options.draws),
     }
     met = [ok for name, part in parts.items() if options.only in (None, name) for ok in part]

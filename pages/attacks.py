@@ -28,8 +28,9 @@ def show_precision(result: ReleaseAudit) -> None:
         blocks.note(_("The rarer the members among the candidates, the more false alarms weigh."))
 
 
-def show_exposure(exposure: Exposure) -> None:
+def show_exposure(result: ReleaseAudit, exposure: Exposure) -> None:
     st.header(_("Who is exposed, and through which columns?"))
+    blocks.findings(f for f in result.findings if f.code == "members_unmistaken")
     left, right = st.columns(2)
     with left, st.container(border=True, height="stretch", key="groups"):
         explanation = _(
@@ -79,7 +80,7 @@ if audit := current.current_audit():
     if wording.valid_accusations(audit):
         show_precision(audit)
     if audit.exposure:
-        show_exposure(audit.exposure)
+        show_exposure(audit, audit.exposure)
     if wording.valid_accusations(audit) and is_live:
         show_personal_list()
     if is_live:

@@ -38,3 +38,10 @@ def group_equal_rows(
 def first_rows(groups: Ints) -> Ints:
     """The first row of each group, for groups numbered in order of first appearance."""
     return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
+
+
+def cell_hashes(cells: Array, column: int) -> Array:
+    """Hashes that add up to one of the row. Equal numbers, and all gaps, share theirs."""
+    bits = np.where(cells == cells, cells + 0.0, np.nan).view(np.uint64)
+    # The second round keeps the same value in two columns from cancelling out.
+    return pd.util.hash_array(pd.util.hash_array(bits) + np.uint64(column))

@@ -81,10 +81,13 @@ EFFECTS: dict[str, Effect | Callable[[Mapping[str, Any]], Effect]] = {
     "leak_unconfirmed": "bars_pass",
     "leak_within_limits": "note",
     "members_copied": "fails",
+    "members_unmistaken": "note",
+    "near_copies_unconfirmed": "bars_pass",
     "protection_too_low": "breaks_limit",
     "sample_too_small": "bars_pass",
     "too_many_copies": "breaks_limit",
     "too_many_exposed": "breaks_limit",
+    "too_many_near_copies": "fails_if_valid",
     # Models
     "blind_separates": "voids",
     "calibration_useless": "bars_pass",

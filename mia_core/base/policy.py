@@ -44,9 +44,9 @@ class Policy:
     )
     max_copies: float = _limit(
         0.0,
-        "Most members copied verbatim beyond chance, in percent.",
-        later("Most members copied verbatim, beyond chance (%)"),
-        later("Members copied verbatim, beyond chance: at most {limit}%."),
+        "Most members copied, verbatim or nearly, beyond chance, in percent.",
+        later("Most members copied or nearly copied, beyond chance (%)"),
+        later("Members copied or nearly copied, beyond chance: at most {limit}%."),
     )
 
     @property

@@ -113,8 +113,8 @@ def verify(
         scope = _("The date, the context, and any sweep or comparison are not verified.")
         if stated.coverage is None:
             scope += " " + _(
-                "In a report of this age, nor are the exposed groups. The combined attack and the "
-                "p-value are verified only if no newer attack applies."
+                "In a report of this age, nor are the attacks that have changed since, the p-value "
+                "and the exposed groups. The verdict is checked against today's attacks."
             )
         console.conclude(
             json_file, to_json({"matches": found.matches, **asdict(found)}), [text, scope]

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from mia_core.base.arrays import Floats
+from mia_core.evidence.extreme_tail import extreme_tail
 
 # A leak about a few people hardly moves the AUC, so these most suspicious shares are tested too.
 _TAILS = (0.01, 0.03, 0.1)
@@ -13,12 +14,13 @@ _TAILS = (0.01, 0.03, 0.1)
 _FEWEST_UNTIED = 30
 
 
-def overall_p_value(attacks: Iterable[tuple[Floats, Floats]]) -> float:
+def overall_p_value(attacks: Iterable[tuple[Floats, Floats]], *, extreme: bool = False) -> float:
     """Holm's smallest adjusted p-value, over (members, holdout) scores made without the labels.
 
-    Which tests run depends on the pooled scores alone, so the correction holds.
+    Which tests run depends on the pooled scores alone, so the correction holds. ``extreme`` adds
+    a test within the smallest tail, for a leak about a handful of people.
     """
-    p_values = [p for members, holdout in attacks for p in _tests(members, holdout)]
+    p_values = [p for members, holdout in attacks for p in _tests(members, holdout, extreme)]
     return min(1.0, len(p_values) * min(p_values)) if p_values else 1.0
 
 
@@ -28,7 +30,7 @@ def excess_p_value(members_hit: int, members: int, holdout_hit: int, holdout: in
     return float(scipy.stats.hypergeom.sf(members_hit - 1, members + holdout, members, hits))
 
 
-def _tests(members: Floats, holdout: Floats) -> list[float]:
+def _tests(members: Floats, holdout: Floats, extreme: bool) -> list[float]:
     pool = np.concatenate([members, holdout])
     values, counts = np.unique(pool, return_counts=True)
     p_values = []
@@ -43,4 +45,9 @@ def _tests(members: Floats, holdout: Floats) -> list[float]:
             inside = int((members <= values[last]).sum())
             outside = int(reached[last]) - inside
             p_values.append(excess_p_value(inside, len(members), outside, len(holdout)))
+    if extreme and (ends := int(reached.searchsorted(_TAILS[0] * len(pool)))):
+        lowest = (scores[scores <= values[ends - 1]] for scores in (members, holdout))
+        p_values.append(
+            extreme_tail(next(lowest), next(lowest), (len(members), len(holdout))).p_value
+        )
     return p_values

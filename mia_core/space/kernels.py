@@ -6,7 +6,9 @@ is compiled for one number of dimensions, which unrolls it.
 """
 
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numba
@@ -25,11 +27,29 @@ _FAST = {"nnan", "nsz"}
 
 
 def _compiled(function: Function) -> Function:
+    """Kept on disk, where a cache that is damaged or cannot be written costs only a compilation."""
+    jit = partial(numba.njit, function, nogil=True, fastmath=_FAST)
     try:
-        return cast(Function, numba.njit(nogil=True, fastmath=_FAST, cache=True)(function))
+        current = jit(cache=True)
     except RuntimeError:
         # There is no folder to keep the compiled code in.
-        return cast(Function, numba.njit(nogil=True, fastmath=_FAST)(function))
+        return cast(Function, jit())
+    lock = Lock()
+
+    def run(*arguments: Any) -> Any:
+        nonlocal current
+        with lock:
+            types = tuple(map(numba.typeof, arguments))
+            try:
+                current.compile(types)
+            except Exception:
+                # This empties the cache's index, so that the next run fills it again.
+                with suppress(Exception):
+                    jit(cache=True).recompile()
+                current = current if types in current.signatures else jit()
+        return current(*arguments)
+
+    return cast(Function, run)
 
 
 def _inlined(function: Function) -> Function:

@@ -19,10 +19,12 @@ from mia_core.synthetic.exposure import Exposure, LeakingColumn, leaking_columns
 from mia_core.synthetic.groups import Groups
 from mia_core.synthetic.histories.attacks import history_attacks
 from mia_core.synthetic.histories.copied_rows import CopiedRows
+from mia_core.synthetic.histories.knowledge import row_knowledge
 from mia_core.synthetic.metrics.measuring import Views
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.row_pairing import rows_are_paired
 from mia_core.synthetic.metrics.usefulness import Usefulness, measure_usefulness, merge_usefulness
+from mia_core.synthetic.near_copies import NearCopies, excess_near_copies
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
 from mia_core.synthetic.validity import check_validity
@@ -128,7 +130,10 @@ class Assessment:
         findings, game = self.findings, self.game(known, progress)
         attacks, p_value = (game.attacks, game.p_value) if game else ((), None)
         groups = self._tested_groups(known)
-        findings += (*self._copy_findings(policy), *(groups.findings(policy) if groups else ()))
+        copying = self._copy_findings(policy)
+        findings += tuple(copying)
+        if groups:
+            findings += (*self._near_copy_findings(policy, copying), *groups.findings(policy))
         rows = len(self.study.tables.get("holdout", ()))
         cap = MOST_WITHOUT_SAMPLE if game and self.population.candidates.sample else None
         return Judgement(decide(attacks, p_value, policy, findings, rows, cap), attacks, p_value)
@@ -140,6 +145,14 @@ class Assessment:
         if known not in self._columns:
             self._columns[known] = leaking_columns(game, self.study.source)
         return Exposure(*groups.listed(policy), self._columns[known])
+
+    def unmistaken(self, known: tuple[str, ...] = ()) -> tuple[Finding, ...]:
+        game = self.game(known)
+        if not (game and is_valid_test(self.findings) and (found := game.beyond_doubt())):
+            return ()
+        counts = {"members": len(found.rows) - found.by_chance, "leading": len(found.rows)}
+        values = {"attack": found.attack, **counts, "outsiders": found.outsiders}
+        return (Finding("members_unmistaken", values),)
 
     def game(
         self, known: tuple[str, ...] = (), progress: Progress = silent
@@ -166,7 +179,7 @@ class Assessment:
             seen = {part: Table({"": np.zeros(len(table))}) for part, table in study.tables.items()}
         if usable:
             candidates, release = (
-                Candidates(seen["members"], seen["holdout"], self.seed),
+                Candidates(seen["members"], seen["holdout"], self.seed, self.population.ordered),
                 seen["synthetic"],
             )
         else:
@@ -199,6 +212,21 @@ class Assessment:
             sizes = len(self.study.tables["members"]), len(self.study.tables.get("holdout", ()))
             self._copying[policy] = plain + excess_copies(self.copies, *sizes, policy)
         return self._copying[policy]
+
+    def _near_copy_findings(self, policy: Policy, copying: list[Finding]) -> list[Finding]:
+        sizes = len(self.study.tables["members"]), len(self.study.tables["holdout"])
+        found = excess_near_copies(self._near_copies, *sizes, policy)
+        # Verbatim copies are near-copies too, and need not be reported twice.
+        return [f for f in found if not copying or f.values["members"] > self.copies.members]
+
+    @cached_property
+    def _near_copies(self) -> list[NearCopies]:
+        candidates = self.population.candidates
+        if people := self.study.people:
+            tables = row_knowledge(people, candidates, (), {})
+            return [NearCopies.of(t.by_row(), candidates.is_member, t.owners) for t in tables]
+        game = self._games.get(()) or self._new_game(())
+        return [NearCopies.of(game.knowledge, candidates.is_member, None)]
 
     @cached_property
     def _copied_rows(self) -> CopiedRows | None:

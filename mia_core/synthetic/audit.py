@@ -23,7 +23,6 @@ from mia_core.synthetic.exposure import exposed_members
 from mia_core.synthetic.metrics.row_pairing import is_blended
 from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.result import Parameters, ReleaseAudit
-from mia_core.synthetic.sampling import sampling_notice
 from mia_core.tables.table import PARTS
 
 # The choice of ncp can decide the answer, so a full audit always looks at these too.
@@ -126,7 +125,10 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
         verdict=judgement.verdict.outcome,
         verdict_reasons=judgement.verdict.reasons,
         p_value=judgement.p_value,
-        findings=result.findings + scope + sampling_notice(study, assessment.seed),
+        findings=result.findings
+        + scope
+        + assessment.unmistaken(known)
+        + assessment.population.sampling_notice,
         attacks=judgement.attacks,
         accusations=accusations(judgement.attacks, result.parameters.prior),
         exposure=assessment.exposure(policy, known),

@@ -20,7 +20,6 @@ from mia_core.evidence.verdict import SIGNIFICANCE
 from mia_core.synthetic.appraisal import Appraisal, appraise_given
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.attacker import known_columns
-from mia_core.synthetic.sampling import sampling_notice
 from mia_core.tables.table import Input, Part
 
 
@@ -124,7 +123,9 @@ def _examine(
     game, attack = assessment.game(known), appraisal.strongest
     assert game
     assert attack
-    findings = assessment.findings + sampling_notice(assessment.study, assessment.seed)
-    scores, is_member = game.on_scored(attack.name), game.scored_is_member
+    findings = assessment.findings + assessment.population.sampling_notice
+    # In the files' order, so that every release lists the same people alike.
+    order = np.argsort(game.origins[game.knowledge.scored])
+    scores, is_member = game.on_scored(attack.name)[order], game.scored_is_member[order]
     entry = Entry(name, assessment.study.inputs["synthetic"], findings, appraisal)
     return entry, Contender(attack, scores[is_member], scores[~is_member])

@@ -38,11 +38,15 @@ class Exposure:
 
 
 def exposed_members(game: MembershipGame, study: Study) -> pd.DataFrame:
-    """Personal data: the members recognised at 1% false alarms, the most exposed first."""
+    """Personal data: the members recognised beyond doubt, then those at 1% false alarms."""
     scored, scores = game.scores_of(most_exposing(game.attacks).name)
     is_member = game.is_member[scored]
     picked = np.flatnonzero(is_member & accused(scores, is_member))
-    rows = game.origins[scored[picked[np.argsort(scores[picked], kind="stable")]]]
+    ranked = scored[picked[np.argsort(scores[picked], kind="stable")]]
+    # A few near-copies hardly move a rate, so another attack may be the one that finds them.
+    if unmistaken := game.beyond_doubt():
+        ranked = pd.unique(np.append(unmistaken.rows, ranked))
+    rows = game.origins[ranked]
     frame = to_frame(study.real["members"].select(study.compared).take(rows), study)
     scope = "" if len(scored) == len(game.origins) else f" (of {is_member.sum()} sampled)"
     if people := study.people:

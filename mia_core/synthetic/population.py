@@ -2,12 +2,15 @@
 
 from functools import cached_property
 
+from mia_core.base.arrays import Ints
+from mia_core.base.findings import Finding
 from mia_core.base.options import Ncp
 from mia_core.space.points import Points
 from mia_core.space.projection import Projection, members_space
-from mia_core.synthetic.attacks.candidates import Candidates
+from mia_core.synthetic.attacks.candidates import Candidates, pooled_order
+from mia_core.synthetic.histories.knowledge import row_knowledge
 from mia_core.synthetic.metrics.distances import Distances, opposite_distances
-from mia_core.synthetic.sampling import RowSample
+from mia_core.synthetic.sampling import RowSample, draw_sample
 from mia_core.tables.table import Study
 
 
@@ -23,7 +26,26 @@ class Population:
 
     @cached_property
     def candidates(self) -> Candidates:
-        return Candidates(self.study.tables["members"], self.study.tables["holdout"], self.seed)
+        tables = self.study.tables
+        return Candidates(tables["members"], tables["holdout"], self.seed, self.ordered)
+
+    @cached_property
+    def ordered(self) -> Ints:
+        """From the tables as they were read, so that every release faces the same sample."""
+        return pooled_order(self.study.real["members"], self.study.real["holdout"])
+
+    @property
+    def sampling_notice(self) -> tuple[Finding, ...]:
+        tables, people = self.study.tables, self.study.people
+        sample = draw_sample(len(tables["members"]), len(tables.get("holdout", ())), self.seed)
+        findings = [Finding("targets_sampled", sample.sizes)] if sample else []
+        if people and "holdout" in tables:
+            for rows in row_knowledge(people, self.candidates, (), {}):
+                if (most := rows.most_scored) < rows.counts[self.candidates.scored].max():
+                    findings.append(
+                        Finding("rows_sampled", {"name": rows.table.name, "rows": most})
+                    )
+        return tuple(findings)
 
     def opposite(
         self, ncp: Ncp, members: Points, holdout: Points, sample: RowSample | None

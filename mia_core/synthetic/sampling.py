@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mia_core.base.arrays import Ints
-from mia_core.base.findings import Finding
-from mia_core.tables.table import PARTS, Study
 
 # Up to this many real rows, everything is measured on all of them.
 MOST_WITHOUT_SAMPLE = 25_000
@@ -45,21 +43,3 @@ def rows_scored_each(counts: Ints, rows: int) -> int:
     budget = max(_SIZES[0] * 2, min(MOST_WITHOUT_SAMPLE, 2 * _PAIRS_A_GROUP // rows))
     at_least = np.bincount(counts)[::-1].cumsum()[::-1][1:]
     return max(1, int(at_least.cumsum().searchsorted(budget, "right")))
-
-
-def sampling_notice(study: Study, seed: int) -> tuple[Finding, ...]:
-    sizes = len(study.tables["members"]), len(study.tables.get("holdout", ()))
-    sample = draw_sample(*sizes, seed)
-    findings = [Finding("targets_sampled", sample.sizes)] if sample else []
-    for table in study.people.tables if study.people and sizes[1] else ():
-        members, holdout = (
-            np.bincount(table.owners[p], minlength=n) for p, n in zip(PARTS[:2], sizes, strict=True)
-        )
-        counts = (
-            np.append(members[sample.members], holdout[sample.holdout])
-            if sample
-            else np.append(members, holdout)
-        )
-        if (most := rows_scored_each(counts, int(members.sum() + holdout.sum()))) < counts.max():
-            findings.append(Finding("rows_sampled", {"name": table.name, "rows": most}))
-    return tuple(findings)

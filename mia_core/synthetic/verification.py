@@ -18,6 +18,15 @@ from mia_core.tables.table import PARTS, Part
 
 # None of these follows from the three files.
 _NOT_RECOMPUTED = ("version", "date", "context", "demo", "sweep", "comparison")
+_SAME_ATTACKS = ("copies", "nearest", "calibrated", "calibrated_components", "density_ratio")
+_FROM_LATER_ATTACKS = (
+    "coverage",
+    "resembles_avatars",
+    "exposure",
+    "p_value",
+    "accusations",
+    "verdict_reasons",
+)
 # Processors differ in their last digits, far below what a report shows.
 _TOLERANCE = 1e-4
 
@@ -58,7 +67,7 @@ def verify(
         again = replace(again, usefulness=None)
     stated_figures, figures = _figures(report), _figures(again)
     if report.coverage is None:
-        stated_figures, figures = (_common_to_versions(f, again) for f in (stated_figures, figures))
+        stated_figures, figures = (_common_to_versions(f) for f in (stated_figures, figures))
     return Verification((), tuple(_differences(stated_figures, figures, "")))
 
 
@@ -68,14 +77,13 @@ def _hash(file: Upload | RawTable) -> str:
     )
 
 
-def _common_to_versions(figures: dict[str, Any], again: ReleaseAudit) -> dict[str, Any]:
-    """A report without coverage chose its groups otherwise, and had one attack fewer."""
-    kept = {k: v for k, v in figures.items() if k not in ("coverage", "resembles_avatars")}
-    kept["exposure"] = kept["exposure"] and kept["exposure"]["columns"]
-    if any(attack.name == "realigned" for attack in again.attacks):
-        kept["attacks"] = [a for a in kept["attacks"] if a["name"] not in ("realigned", "combined")]
-        kept["verdict_reasons"] = [reason["code"] for reason in kept["verdict_reasons"]]
-        del kept["p_value"], kept["accusations"]
+def _common_to_versions(figures: dict[str, Any]) -> dict[str, Any]:
+    """A report without coverage comes from other attacks. Its verdict must still hold today."""
+    kept = {key: value for key, value in figures.items() if key not in _FROM_LATER_ATTACKS}
+    kept["findings"] = [f for f in kept["findings"] if f["code"] != "members_unmistaken"]
+    is_sampled = any(finding["code"] == "targets_sampled" for finding in kept["findings"])
+    same = _SAME_ATTACKS[:1] if is_sampled else _SAME_ATTACKS
+    kept["attacks"] = [attack for attack in kept["attacks"] if attack["name"] in same]
     return kept
 
 

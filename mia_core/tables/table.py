@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
-from mia_core.base.arrays import Array, Floats, Ints, group_equal_rows
+from mia_core.base.arrays import Array, Floats, Ints, cell_hashes, group_equal_rows
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.base.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES, check_choice
@@ -62,6 +63,19 @@ def row_identities(tables: Mapping[Part, Table]) -> Identities:
     columns = (np.concatenate([table.columns[name] for table in tables.values()]) for name in names)
     groups = group_equal_rows(columns, sum(sizes), comparable)
     return dict(zip(tables, np.split(groups, np.cumsum(sizes)[:-1]), strict=True))
+
+
+def content_order(*tables: Table) -> Ints:
+    """An order of these tables' rows that follows from their cells, however they were sorted."""
+
+    def hashes(place: int, name: str) -> Array:
+        cells = np.concatenate([table.columns[name] for table in tables])
+        if cells.dtype.kind == "i":
+            # Levels that only another table has must not shift the codes.
+            cells = (np.bincount(cells) > 0).cumsum()[cells]
+        return cell_hashes(cells, place)
+
+    return np.argsort(sum(starmap(hashes, enumerate(tables[0].columns))), kind="stable")
 
 
 def comparable(cells: Array) -> Array:

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -85,3 +88,30 @@ def test_never_builds_the_full_matrix():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 12_000**2 * 4 / 5
+
+
+@pytest.mark.slow
+def test_a_damaged_or_unwritable_cache_costs_only_a_compilation(tmp_path):
+    (tmp_path / "loops.py").write_text(
+        "from mia_core.space.kernels import _compiled\n"
+        "def add(x): return x + 1\n"
+        "def times(x): return x * 3\n"
+        "print(_compiled(add)(1), _compiled(times)(2))"
+    )
+
+    def run():
+        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        command = [sys.executable, tmp_path / "loops.py"]
+        assert subprocess.check_output(command, env=environment, text=True) == "2 6\n"
+
+    run()
+    (first, second), (code, other) = (sorted(tmp_path.rglob(f"*.{e}")) for e in ("nbi", "nbc"))
+    code.write_bytes(b"")
+    second.write_bytes(b"rubbish")
+    run()
+    assert second.read_bytes() != b"rubbish"
+    # A folder in a file's place cannot be written, even by root.
+    for path in (first, other):
+        path.unlink()
+        path.mkdir()
+    run()

@@ -39,6 +39,42 @@ def _too_many_copies(values: Values) -> Statement:
     return Statement("bad", text)
 
 
+def _too_many_near_copies(values: Values) -> Statement:
+    text = _(
+        "The release holds the rows of {members} members almost unchanged, against {outsiders} of "
+        "the outsiders.",
+        members=values["members"],
+        outsiders=values["outsiders"],
+    )
+    return Statement("bad", text)
+
+
+def _near_copies_unconfirmed(values: Values) -> Statement:
+    text = _(
+        "The release seems to hold the rows of {members} members almost unchanged, but the holdout "
+        "is too small beside the members to be sure.",
+        **values,
+    )
+    remedy = _(
+        "Find out whether the generator returns real rows. A holdout of a quarter of the members' "
+        "size, of people who were never used, would settle it."
+    )
+    return Statement("warning", text, remedy)
+
+
+def _members_unmistaken(values: Values) -> Statement:
+    text = _("Members recognised beyond doubt: at least {members}.", members=values["members"])
+    detail = _(
+        "One attack ({attack}) suspects {leading} members more than any of the {outsiders} "
+        "outsiders. Chance alone would give at most {chance}.",
+        attack=attack_name(values["attack"]),
+        leading=values["leading"],
+        outsiders=values["outsiders"],
+        chance=values["leading"] - values["members"],
+    )
+    return Statement("warning", text, detail)
+
+
 def _members_copied(values: Values) -> Statement:
     text = _(
         "The release copies {members} unique members word for word, which chance cannot explain.",
@@ -151,6 +187,9 @@ WORDINGS: Wordings = {
     "protection_too_low": _protection_too_low,
     "too_many_exposed": _too_many_exposed,
     "too_many_copies": _too_many_copies,
+    "too_many_near_copies": _too_many_near_copies,
+    "near_copies_unconfirmed": _near_copies_unconfirmed,
+    "members_unmistaken": _members_unmistaken,
     "members_copied": _members_copied,
     "leak_unconfirmed": _leak_unconfirmed,
     "intervals_too_wide": _intervals_too_wide,

@@ -15,6 +15,9 @@ from mia_core.report.release.coverage import declarations
 
 TONES: dict[Outcome, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "warning"}
 
+# The share of all the members would understate these.
+_ABOUT_A_FEW = ("group_exposed", "too_many_near_copies")
+
 
 def outcome_name(outcome: Outcome) -> str:
     return {"pass": _("Pass"), "fail": _("Fail"), "inconclusive": _("Inconclusive")}[outcome]
@@ -33,7 +36,7 @@ def verdict_statement(result: Audit) -> Statement | None:
         texts["fail"] = _("Fail: this model gives away what it was trained on.")
         texts["inconclusive"] = _("Inconclusive: this audit cannot tell whether the model leaks.")
     reasons = [word_finding(reason) for reason in result.verdict_reasons]
-    if result.verdict_reasons and result.verdict_reasons[0].code == "group_exposed":
+    if result.verdict_reasons and result.verdict_reasons[0].code in _ABOUT_A_FEW:
         details = [reasons[0].text]
     elif _is_detected(result) and valid_accusations(result):
         details = [recognition(result.accusations[0])]

@@ -1,19 +1,28 @@
 """What to do next about a release."""
 
 from mia_core.base.i18n import _
+from mia_core.evidence.attack import strongest
 from mia_core.synthetic.result import ReleaseAudit
 
 
 def release_remedies(result: ReleaseAudit) -> list[str]:
     codes, steps = {reason.code for reason in result.verdict_reasons}, []
-    if codes & {"members_copied", "too_many_copies"}:
+    if codes & {"members_copied", "too_many_copies", "too_many_near_copies"}:
         steps.append(_("Find out why the generator returns real rows, and generate again."))
     if codes & {"protection_too_low", "too_many_exposed"}:
-        if _is_through_history(result):
+        blind = tuple(attack for attack in result.attacks if not attack.uses_labels)
+        if _breaks_a_limit(result, "fingerprints"):
             steps.append(
                 _(
                     "The intervals between a person's events give them away, and shifting dates "
                     "keeps them. Have the histories generated, or release only coarse summaries."
+                )
+            )
+        if _breaks_a_limit(result, "marginals") and strongest(blind).name == "marginals":
+            steps.append(
+                _(
+                    "The generator remembers counts of very few people. Give it fewer parents or "
+                    "wider bins, or add noise to its counts, as differential privacy does."
                 )
             )
         columns = result.exposure.columns if result.exposure else ()
@@ -35,13 +44,13 @@ def release_remedies(result: ReleaseAudit) -> list[str]:
     return steps
 
 
-def _is_through_history(result: ReleaseAudit) -> bool:
+def _breaks_a_limit(result: ReleaseAudit, name: str) -> bool:
     limits = result.parameters.policy
     return any(
         attack.rate.protection < limits.min_protection
         or 100 * (attack.tpr_at_1pct_fpr or 0) > limits.max_exposed
         for attack in result.attacks
-        if attack.name == "fingerprints"
+        if attack.name == name
     )
 
 

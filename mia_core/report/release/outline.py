@@ -145,6 +145,7 @@ def _metric(result: ReleaseAudit) -> Iterator[Block]:
 
 
 def _exposure(result: ReleaseAudit) -> Iterator[Block]:
+    yield from (word_finding(f) for f in result.findings if f.code == "members_unmistaken")
     if exposure := result.exposure:
         if groups := exposure.groups + exposure.by_profile:
             yield groups_table(groups)

@@ -4,26 +4,32 @@ from functools import cached_property
 
 import numpy as np
 
+from mia_core.base.arrays import Ints
 from mia_core.space.projection import Projection
 from mia_core.synthetic.sampling import draw_sample
-from mia_core.tables.table import Table, stack
+from mia_core.tables.table import Table, content_order, stack
 
 
 class Candidates:
     """Members and holdout, pooled and shuffled. No attack sees ``origins`` or ``is_member``."""
 
-    def __init__(self, members: Table, holdout: Table, seed: int) -> None:
+    def __init__(
+        self, members: Table, holdout: Table, seed: int, ordered: Ints | None = None
+    ) -> None:
+        """``ordered`` is the `pooled_order` of these people, if it was taken from other columns."""
+        ordered = pooled_order(members, holdout) if ordered is None else ordered
         self.seed = seed
-        # Where each candidate stands among the members followed by the holdout. Searches give
-        # ties to the lower index, which unshuffled would always be a member's.
-        self.origins = np.random.default_rng(seed).permutation(len(members) + len(holdout))
+        # Searches give ties to the lower index, which unshuffled would always be a member's.
+        shuffle = np.random.default_rng(seed).permutation(len(ordered))
+        # Where each candidate stands among the members followed by the holdout.
+        self.origins = ordered[shuffle]
         self.is_member = self.origins < len(members)
         self.table = stack(members, holdout).take(self.origins)
         self.sample = draw_sample(len(members), len(holdout), seed)
         self.scored = np.arange(len(self.origins))
         if self.sample:
             drawn = np.append(self.sample.members, len(members) + self.sample.holdout)
-            self.scored = np.flatnonzero(np.isin(self.origins, drawn))
+            self.scored = np.flatnonzero(np.isin(shuffle, drawn))
 
     @property
     def member_share(self) -> float:
@@ -32,3 +38,9 @@ class Candidates:
     @cached_property
     def projection(self) -> Projection:
         return Projection(self.table)
+
+
+def pooled_order(members: Table, holdout: Table) -> Ints:
+    """The members, then the holdout, each in an order that no sorting of the file changes."""
+    order = content_order(members, holdout)
+    return np.append(order[order < len(members)], order[order >= len(members)])

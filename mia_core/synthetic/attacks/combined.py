@@ -6,7 +6,6 @@ from scipy import special
 
 from mia_core.base.arrays import Floats, Mask
 from mia_core.base.i18n import later
-from mia_core.base.scikit_learn import logistic_penalty
 from mia_core.evidence.attack import AttackKind
 
 COMBINED = AttackKind(
@@ -16,23 +15,44 @@ COMBINED = AttackKind(
     later("Learns from known cases how to weigh all the others."),
 )
 _FOLDS = 5
+# One dealing into folds moves the tail by chance, so many are averaged: fewer as the fits steady.
+_DEALINGS = (4, 40)
+_ROWS_DEALT = 60_000
+_PENALTY = 30.0
+_MOST_STEPS = 60
 
 
-def combined(scores: list[Floats], is_member: Mask) -> Floats:
-    """A logistic regression on the other attacks. Each row is scored by a fit that never saw it."""
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import cross_val_predict
-
+def combined(scores: list[Floats], is_member: Mask, seed: int) -> Floats:
+    """A logistic regression on the other attacks. Each row is scored by fits that never saw it."""
     ranks = scipy.stats.rankdata(np.column_stack(scores), axis=0) / (len(is_member) + 1)
     # The logarithm lets the fit weigh the most suspicious rows apart from the rest.
     features = np.hstack([special.ndtri(ranks), np.log(ranks)])
     features -= features.mean(axis=0)
-    # The rows are already shuffled, and these folds each keep the share of members.
-    odds = cross_val_predict(
-        LogisticRegression(**logistic_penalty(0.3), max_iter=500),
-        features,
-        is_member,
-        cv=_FOLDS,
-        method="decision_function",
-    )
-    return -np.asarray(odds)
+    is_left_out = _folds(is_member, np.random.default_rng([seed, 5]))
+    slopes = _fit(features, is_member, ~is_left_out)
+    # Without the intercepts, which would only tell the folds apart.
+    return np.asarray(-(features @ slopes * is_left_out).sum(axis=1))
+
+
+def _folds(is_member: Mask, rng: np.random.Generator) -> Mask:
+    """One column for each fold of each dealing. Every fold keeps the share of members."""
+    dealings = int(np.clip(_ROWS_DEALT // len(is_member), *_DEALINGS))
+    places = np.argsort(is_member + rng.random((dealings, len(is_member))), axis=1).argsort(axis=1)
+    return np.hstack([dealt[:, None] % _FOLDS == np.arange(_FOLDS) for dealt in places])
+
+
+def _fit(features: Floats, is_member: Mask, is_fitted: Mask) -> Floats:
+    """The slopes of all the folds at once, each from zero, by Böhning's fixed bound on the Hessian.
+
+    Hundreds of separate fits would take longer than all the other attacks.
+    """
+    design = np.column_stack([np.ones(len(features)), features])
+    penalty = np.diag(np.append(0, np.full(features.shape[1], _PENALTY)))
+    step = np.linalg.inv((1 - 1 / _FOLDS) * design.T @ design / 4 + penalty)
+    weights = np.zeros((design.shape[1], is_fitted.shape[1]))
+    for _ in range(_MOST_STEPS):
+        errors = (is_member[:, None] - 0.5 - np.tanh(design @ weights / 2) / 2) * is_fitted
+        weights += (change := step @ (design.T @ errors - penalty @ weights))
+        if abs(change).max() < 1e-3:
+            break
+    return weights[1:]

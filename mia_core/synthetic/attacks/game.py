@@ -1,6 +1,7 @@
 """The membership game: every attack scores the candidates, and the labels then grade it."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,13 +11,26 @@ from mia_core.base.i18n import _
 from mia_core.base.progress import Progress, silent
 from mia_core.base.threads import in_threads
 from mia_core.evidence.attack import AttackEvidence, AttackKind, weigh_attack
+from mia_core.evidence.extreme_tail import longest_run_by_chance
 from mia_core.evidence.significance import overall_p_value
 from mia_core.synthetic.attacks.attack import Attack, Scores
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.combined import COMBINED, combined
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.registry import ATTACKS
-from mia_core.tables.table import Table
+from mia_core.tables.table import Table, content_order
+
+_DOUBT = 0.01
+
+
+@dataclass(frozen=True)
+class Unmistaken:
+    """Candidates, all members, whom ``attack`` ranks before every one of its ``outsiders``."""
+
+    attack: str
+    rows: Ints
+    outsiders: int
+    by_chance: int
 
 
 class MembershipGame:
@@ -34,7 +48,7 @@ class MembershipGame:
         self.origins, self.is_member = candidates.origins, candidates.is_member
         self.knowledge = AttackerKnowledge(
             candidates.table,
-            release,
+            release.take(content_order(release)),
             candidates.scored,
             candidates.member_share,
             candidates.seed,
@@ -61,9 +75,11 @@ class MembershipGame:
                 self._tried.add(attack.name)
         blind: list[AttackKind] = [attack for attack in self._blind if attack.name in self._found]
         # The combined attack sees labels, so it takes no part in the p-value.
-        self.p_value = overall_p_value(self._by_group(attack.name) for attack in blind)
+        self.p_value = overall_p_value((self._by_group(a.name) for a in blind), extreme=True)
         features = [self.on_scored(attack.name) for attack in blind]
-        self._found[COMBINED.name] = Scores(combined(features, self.scored_is_member))
+        self._found[COMBINED.name] = Scores(
+            combined(features, self.scored_is_member, self.knowledge.seed)
+        )
         self.attacks = tuple(in_threads(self._weigh, [*blind, COMBINED]))
         return self
 
@@ -86,6 +102,20 @@ class MembershipGame:
     def on_scored(self, attack: str) -> Floats:
         rows, scores = self.scores_of(attack)
         return scores[rows.searchsorted(self.knowledge.scored)]
+
+    def beyond_doubt(self) -> Unmistaken | None:
+        """The most members whom one attack ranks before every outsider, if chance cannot do that."""
+        blind, found = [a.name for a in self.attacks if not a.uses_labels], []
+        for name in blind:
+            rows, scores = self.scores_of(name)
+            outsiders = scores[~self.is_member[rows]]
+            leading = np.flatnonzero(scores < outsiders.min())
+            sizes = len(rows) - len(outsiders), len(outsiders)
+            chance = longest_run_by_chance(*sizes, _DOUBT / len(blind))
+            ranked = rows[leading[np.argsort(scores[leading], kind="stable")]]
+            found.append(Unmistaken(name, ranked, len(outsiders), chance))
+        best = max(found, key=lambda each: len(each.rows) - each.by_chance)
+        return best if len(best.rows) > best.by_chance else None
 
     def _by_group(self, attack: str) -> tuple[Floats, Floats]:
         rows, scores = self.scores_of(attack)

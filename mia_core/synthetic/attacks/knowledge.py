@@ -12,6 +12,7 @@ from mia_core.base.threads import in_threads, slices
 from mia_core.space.encoding import MOST_DENSE_LEVELS
 from mia_core.space.points import Levels, Points
 from mia_core.space.projection import Projection
+from mia_core.synthetic.attacks.linkage import Linkage, link
 from mia_core.synthetic.attacks.search import Neighbourhoods, NeighbourSearch, ReverseNeighbours
 from mia_core.tables.table import Table, row_identities
 
@@ -68,6 +69,10 @@ class AttackerKnowledge:
                 both = (_rank(c, distinct, middles) for c in (values, self.release.columns[name]))
                 ranks[name] = next(both), next(both)
         return ranks
+
+    @cached_property
+    def linkage(self) -> Linkage:
+        return link(self.candidates, self.release, self.ranks, self.projection)
 
     @cached_property
     def ranked(self) -> Neighbourhoods:

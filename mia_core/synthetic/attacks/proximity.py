@@ -16,6 +16,15 @@ def copies(knowledge: AttackerKnowledge) -> Scores:
     return Scores((~knowledge.is_copied).astype(float))
 
 
+@attack(
+    "population",
+    later("Near-copies"),
+    later("Looks for the person's row with small changes, or with one value changed."),
+)
+def near_copies(knowledge: AttackerKnowledge) -> Scores:
+    return Scores(-knowledge.linkage.lead)
+
+
 @attack("target", later("Nearest row"), later("Looks for a row very like the person's."))
 def nearest(knowledge: AttackerKnowledge) -> Scores:
     return Scores(knowledge.ranked.to_release.distances[:, 0])

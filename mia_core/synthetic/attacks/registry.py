@@ -8,6 +8,7 @@ ATTACKS: tuple[Attack, ...] = tuple(
     resolve_name(f"{__package__}.{name}")
     for name in (
         "proximity:copies",
+        "proximity:near_copies",
         "proximity:nearest",
         "proximity:calibrated",
         "proximity:calibrated_components",
@@ -17,5 +18,7 @@ ATTACKS: tuple[Attack, ...] = tuple(
         "unmixing:unmixing",
         "reuse:value_reuse",
         "pairs:rare_pairs",
+        "marginals.network:marginals",
+        "correlations:correlations",
     )
 )

@@ -13,6 +13,8 @@ _NEIGHBOURS = 5
 # With a sample, a candidate is only credited by its nearest released rows: this many a member.
 _RELEASED_A_MEMBER = 3
 _MOST_RELEASED = 40
+# In places down a released row's list of candidates.
+_FADING = 15
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,25 @@ class ReverseNeighbours:
     scored: Ints
     near_scored: Ints | None
 
-    def tally(self, shares: Floats) -> Floats:
+    def tally(self, shares: Floats, power: int = 3) -> Floats:
         """One near-certain share says more than many small ones, so shares add up by their odds."""
-        evidence = np.log1p(shares / (1.01 - np.minimum(shares, 1))) ** 3
+        evidence = np.log1p(shares / (1.01 - np.minimum(shares, 1))) ** power
         if self.near_scored is None:
             totals = np.bincount(self.found.rows.ravel(), evidence.ravel(), self.scored.max() + 1)
             return -totals.astype(float)[self.scored]
         is_named = self.found.rows[self.near_scored] == self.scored[:, None, None]
         return np.asarray(-(evidence[self.near_scored] * is_named).sum(axis=(1, 2)))
+
+    @property
+    def popularity(self) -> Floats:
+        """A candidate who is near many released rows gets shares by chance. A sample hears the same
+        number of rows for everyone."""
+        if self.near_scored is not None:
+            return np.ones(len(self.scored))
+        rows = self.found.rows
+        nearness = np.broadcast_to(np.exp(-np.arange(rows.shape[1]) / _FADING), rows.shape)
+        totals = np.bincount(rows.ravel(), nearness.ravel(), self.scored.max() + 1)
+        return 1.0 + totals[self.scored]
 
 
 class NeighbourSearch:

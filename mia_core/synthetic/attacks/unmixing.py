@@ -31,7 +31,7 @@ def unmixing(knowledge: AttackerKnowledge) -> Scores:
         _blend_weights(real[rows] - blend, distances)
         for blend, rows, distances in zip(released, nearby, blends.found.distances, strict=True)
     ]
-    return Scores(blends.tally(np.array(weights) / blends.copies))
+    return Scores(blends.tally(np.array(weights) / blends.copies, 2) / np.sqrt(blends.popularity))
 
 
 def _blend_weights(offsets: Floats, distances: Floats) -> Floats:
@@ -78,5 +78,5 @@ def _linear_space(
     for name, codes in knowledge.candidates.categories.items():
         if len(seen := np.unique(codes)) <= MOST_DENSE_LEVELS:
             for side, table in zip(blocks, tables, strict=True):
-                side.append(2 * CATEGORY_WEIGHT * (table.columns[name][:, None] == seen))
+                side.append(CATEGORY_WEIGHT * (table.columns[name][:, None] == seen))
     return np.hstack(blocks[0]), np.hstack(blocks[1])

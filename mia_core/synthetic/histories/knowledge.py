@@ -39,6 +39,10 @@ class RowKnowledge:
     def has_histories(self) -> bool:
         return bool(self.counts.max() > 1)
 
+    @property
+    def most_scored(self) -> int:
+        return rows_scored_each(self.counts[self.candidates.scored], len(self.owners))
+
     def real(self, name: str) -> Floats:
         """As it was read, before any rounding to the release's grid."""
         return np.concatenate([table.columns[name] for table in self.table.real.values()])[
@@ -50,8 +54,7 @@ class RowKnowledge:
         tables, drawn = self.table.tables, self.candidates
         pooled = stack(*(tables[part].select(self.columns) for part in ("members", "holdout")))
         places = np.arange(len(self.owners)) - (self.counts.cumsum() - self.counts)[self.owners]
-        most = rows_scored_each(self.counts[drawn.scored], len(self.owners))
-        scored = np.flatnonzero(np.isin(self.owners, drawn.scored) & (places < most))
+        scored = np.flatnonzero(np.isin(self.owners, drawn.scored) & (places < self.most_scored))
         release: Table = tables["synthetic"].select(self.columns)
         return AttackerKnowledge(
             pooled.take(self._order),

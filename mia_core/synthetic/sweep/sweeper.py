@@ -20,7 +20,6 @@ from mia_core.synthetic.exposure import leaking_columns
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.population import Population
-from mia_core.synthetic.sampling import sampling_notice
 from mia_core.synthetic.sweep import remedies
 from mia_core.synthetic.sweep.result import (
     Recommendation,
@@ -98,7 +97,7 @@ class Sweeper:
             known=settings.known,
             inputs=self.study.inputs,
             findings=self._checks(settings)
-            + (() if settings.quick else sampling_notice(self.study, self.seed)),
+            + (() if settings.quick else self.population.sampling_notice),
             recommendation=recommendation,
             points=tuple(points),
             remedies=self._remedies(points, settings, stage(progress, 0.9, 1))

@@ -158,9 +158,10 @@ def test_no_key_enters_the_report_and_the_exposed_are_listed_by_theirs(tmp_path)
     assert mia("audit", *flags(write_folders(tmp_path)), "--person", KEY, *outputs).exit_code == 0
     text = (tmp_path / "report.json").read_text()
     result = opened(json.loads(text))
-    assert not any(
-        key in text + html_body(result) for key in MEMBERS["patients"][KEY] if len(key) > 6
-    )
+    text += html_body(result)
+    keys = [key for key in MEMBERS["patients"][KEY] if len(key) > 6]
+    assert keys
+    assert not any(key in text for key in keys)
     assert "900members,and700intheholdout" in pdf_pages(result)[0]
     listed = pd.read_csv(tmp_path / "exposed.csv")
     ages = MEMBERS["patients"].set_index(KEY)["age"]

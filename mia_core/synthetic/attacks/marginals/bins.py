@@ -1,0 +1,105 @@
+"""The bins that a generator cut its quantities into, recovered from the release."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.synthetic.attacks.marginals.cells import Cells
+
+_MOST_STEPS = 100
+# What generators most often use: deciles, or 20 bins of equal width.
+_QUANTILES, _WIDTHS = 10, 20
+_MOST_FITTED = 20_000
+# In log likelihood.
+_COST_OF_A_BIN = 2.0
+
+
+@dataclass(frozen=True)
+class FineColumn:
+    """A quantity in fine steps, which bins are runs of, with gaps last; or else a category."""
+
+    cells: Cells
+    # The lowest value of each step, then the release's highest. None for a category.
+    bounds: Floats | None = None
+
+    @classmethod
+    def of(cls, real: Array, released: Array) -> "FineColumn":
+        both = np.concatenate([real, released])
+        if both.dtype.kind != "f" or np.isnan(both).all():
+            return cls(Cells(np.nan_to_num(both).astype(np.intp), 0, len(real)).occupied())
+        is_known = ~np.isnan(both)
+        known = both[is_known]
+        known, ends = known[:: 1 + len(known) // _MOST_FITTED], (known.min(), known.max())
+        if is_known[len(real) :].any():
+            ends = np.nanmin(released), np.nanmax(released)
+        if len(lows := np.unique(known)) > _MOST_STEPS:
+            quantiles = np.quantile(known, np.arange(_MOST_STEPS) / _MOST_STEPS, method="higher")
+            lows = np.union1d(quantiles, _between(*ends)[1:-1])
+        codes = np.where(is_known, lows[1:].searchsorted(both, "right"), len(lows))
+        return cls(Cells(codes, len(lows) + 1, len(real)), np.append(lows, ends))
+
+    @property
+    def steps(self) -> int:
+        return 0 if self.bounds is None else self.cells.count - 1
+
+    def by_quantile(self) -> Cells:
+        if self.steps <= _QUANTILES:
+            return self.cells
+        holders = self.cells.holders[:-1]
+        bins = _QUANTILES * (holders.cumsum() - holders) // max(holders.sum(), 1)
+        return self._binned(np.diff(bins, prepend=-1) > 0)
+
+    def by_width(self) -> Cells:
+        if self.bounds is None or self.steps <= _WIDTHS:
+            return self.cells
+        bins = _between(*self.bounds[-2:])[1:-1].searchsorted(self.bounds[:-2], "right")
+        return self._binned(np.diff(bins, prepend=-1) > 0)
+
+    def refitted(self, binned: Cells, contexts: Sequence[Cells]) -> Cells:
+        """The bins that, crossed with each context, best explain which cells the release avoids.
+
+        The likelihood adds up over bins, so dynamic programming finds the best ones.
+        """
+        gains = sum(self._gains(context, binned) for context in contexts) - _COST_OF_A_BIN
+        best, firsts = np.zeros(self.steps + 1), np.zeros(self.steps + 1, dtype=int)
+        for last in range(self.steps):
+            totals = best[: last + 1] + np.asarray(gains)[: last + 1, last]
+            firsts[last + 1], best[last + 1] = totals.argmax(), totals.max()
+        starts, end = np.zeros(self.steps, dtype=bool), self.steps
+        while end:
+            end = firsts[end]
+            starts[end] = True
+        # One bin would only mean that these tables have no use for the column.
+        return self._binned(starts) if starts.sum() > 1 else binned
+
+    def _gains(self, context: Cells, binned: Cells) -> Floats:
+        """By a bin's first and last step: how much likelier its few novel rows are than by chance.
+
+        A row is novel in the bins that hold its step and that of no other candidate of its context.
+        """
+        steps, real, side = self.cells.codes, self.cells.real, self.steps + 2
+        expected, found = context.by(binned).novelty()
+        rate = np.clip((found + 1 / real) / (expected + 1 / real), 0.05, 0.9)
+        keys, is_real = context.codes * side + steps, np.arange(len(steps)) < real
+        held = np.concatenate([[-side], np.sort(keys[:real]), [(context.count + 1) * side]])
+        before, after = held.searchsorted(keys, "left"), held.searchsorted(keys, "right")
+        rows = np.flatnonzero((after - before == is_real) & (steps < self.steps))
+        origins, own = (keys - steps)[rows], steps[rows]
+        low = np.maximum(held[before[rows] - 1] - origins, -1) + 1
+        high = np.minimum(held[after[rows]] - origins, self.steps)
+        weights = np.where(is_real[rows], (1 - rate) * (len(steps) - real) / real, np.log(rate))
+        corners = (low, own, 1), (own + 1, own, -1), (low, high, -1), (own + 1, high, 1)
+        changes = sum(sign * np.bincount(a * side + b, weights, side**2) for a, b, sign in corners)
+        return np.reshape(changes, (side, side)).cumsum(axis=0).cumsum(axis=1).astype(float)
+
+    def _binned(self, starts: Array) -> Cells:
+        bins: Ints = np.append(starts, True).cumsum() - 1
+        return Cells(bins[self.cells.codes], int(bins[-1]) + 1, self.cells.real)
+
+
+def _between(low: float, high: float) -> Floats:
+    """Unlike `linspace`, it does not overflow on the widest ranges."""
+    shares = np.arange(_WIDTHS + 1) / _WIDTHS
+    return np.sort(low * (1 - shares) + high * shares)

@@ -1,0 +1,108 @@
+"""From the tables that a generator learnt to each candidate's odds of being a member."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from mia_core.base.arrays import Floats
+from mia_core.base.i18n import later
+from mia_core.synthetic.attacks.attack import Scores, attack
+from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
+from mia_core.synthetic.attacks.marginals.bins import FineColumn
+from mia_core.synthetic.attacks.marginals.cells import Cells
+from mia_core.synthetic.attacks.marginals.structure import Structure, recover_structure
+from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
+
+# The share of a column's cells that its parents are not expected to explain.
+_NOISE = 0.2
+# What the column's overall shares weigh among its parents' rows, in people.
+_PRIOR = 0.2
+# Families overlap, so each counts for less than it would alone.
+_WEIGHT = 0.5
+_ROUNDS = 5
+
+
+@dataclass(frozen=True)
+class _Family:
+    """A column given its parents. ``shares`` is how common each row's own bin of it is."""
+
+    parents: Cells
+    cells: Cells
+    shares: Floats
+
+    @classmethod
+    def of(cls, child: Cells, parents: Cells) -> "_Family":
+        shares = (child.holders + child.uses) / (len(child.codes) + 1)
+        return cls(parents, parents.by(child), shares[child.codes])
+
+    def likelihood(self) -> float:
+        """Of the release under the candidates' counts, plus its lead over their own."""
+        real = self.cells.real
+        alike, given = (c.holders[c.codes] for c in (self.cells, self.parents))
+        alike[:real] -= 1
+        given[:real] -= 1
+        gains = np.log(_chance(alike, given, self.shares) / self.shares)
+        return float(2 * gains[real:].mean() - gains[:real].mean())
+
+    def log_odds(self, membership: Floats) -> Floats:
+        """How much likelier the release's counts are with each candidate than without."""
+        real = self.cells.real
+        cell, parent, shares = (
+            self.cells.codes[:real],
+            self.parents.codes[:real],
+            self.shares[:real],
+        )
+        alike, given = (np.bincount(c, membership)[c] - membership for c in (cell, parent))
+        inside, outside = _chance(alike + 1, given + 1, shares), _chance(alike, given, shares)
+        hits = self.cells.uses[cell]
+        misses = self.parents.uses[parent] - hits
+        return np.asarray(
+            hits * np.log(inside / outside) + misses * np.log((1 - inside) / (1 - outside))
+        )
+
+
+@attack(
+    "candidates",
+    later("Remembered counts"),
+    later("Checks whether the release's cross-tables count the person in."),
+)
+def marginals(knowledge: AttackerKnowledge) -> Scores | None:
+    """Recovers a Bayesian network from the release, then infers whose rows its counts hold."""
+    columns = (
+        FineColumn.of(cells, knowledge.release.columns[name])
+        for name, cells in knowledge.candidates.columns.items()
+    )
+    fine = [column for column in columns if np.count_nonzero(column.cells.holders) > 1]
+    if len(fine) < 2:
+        return None
+    structure = recover_structure(fine)
+    # Among so many people, only a sparse table can give anyone away.
+    if len(knowledge.candidates) > MOST_WITHOUT_SAMPLE and not structure.is_clear:
+        return None
+    families = _families(structure)
+    total = np.full(len(knowledge.candidates), special.logit(knowledge.member_share))
+    odds = np.zeros((len(families), len(total)))
+    # Candidates who share a cell compete to explain it, as in `value_reuse`.
+    for _ in range(_ROUNDS):
+        for family, own in zip(families, odds, strict=True):
+            total -= own
+            own[:] = _WEIGHT * family.log_odds(special.expit(total))
+            total += own
+    return Scores(-odds.sum(axis=0))
+
+
+def _families(structure: Structure) -> list[_Family]:
+    """For each column, the parents that best predict it in the release."""
+    best: dict[int, tuple[float, _Family]] = {}
+    for marginal in structure.plausible():
+        for child in marginal:
+            parents = structure.cells(place for place in marginal if place != child).occupied()
+            family = _Family.of(structure.columns[child], parents)
+            if (likelihood := family.likelihood()) > best.get(child, (-np.inf,))[0]:
+                best[child] = likelihood, family
+    return [family for _, family in best.values()]
+
+
+def _chance(alike: Floats, given: Floats, shares: Floats) -> Floats:
+    return (1 - _NOISE) * (alike + _PRIOR * shares) / (given + _PRIOR) + _NOISE * shares

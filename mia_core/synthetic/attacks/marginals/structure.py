@@ -1,0 +1,126 @@
+"""Which tables of counts a generator learnt, found greedily within a budget."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations, islice
+from typing import TypeAlias
+
+import numpy as np
+
+from mia_core.base.arrays import Floats, Ints
+from mia_core.synthetic.attacks.marginals.bins import FineColumn
+from mia_core.synthetic.attacks.marginals.cells import Cells, cross
+
+# The places of a table's columns, in order.
+Marginal: TypeAlias = tuple[int, ...]
+
+# One search reads about so many rows, over all its tables.
+_ROWS_READ = 8_000_000
+_TABLES_READ = (60, 2_500)
+_MOST_PARTNERS = 25
+_ROWS_CORRELATED = 2_000
+# In standard errors. The best of all the tables seldom gets there by chance.
+_CLEAR_AVOIDANCE = 4.0
+_REFITS = 3
+_CONTEXTS = 4
+
+
+class Structure:
+    """``avoidance`` holds every table that was tried with the present ``columns``."""
+
+    def __init__(self, columns: Sequence[Cells], partners: Ints) -> None:
+        self.columns, self._partners = list(columns), partners
+        self.avoidance: dict[Marginal, float] = {}
+        self._budget = int(np.clip(_ROWS_READ // len(columns[0].codes), *_TABLES_READ))
+
+    def cells(self, marginal: Iterable[int]) -> Cells:
+        return cross(self.columns[place] for place in marginal)
+
+    def best(self, size: int | None = None) -> list[Marginal]:
+        found = (m for m in self.avoidance if size in (None, len(m)))
+        return sorted(found, key=lambda m: -self.avoidance[m])
+
+    @property
+    def strength(self) -> float:
+        return float(np.mean([self.avoidance[m] for m in self.best()[: len(self.columns)]]))
+
+    @property
+    def is_clear(self) -> bool:
+        return max(self.avoidance.values()) > _CLEAR_AVOIDANCE
+
+    def search(self, known: Sequence[Marginal] = ()) -> "Structure":
+        """Pairs of related columns grow into tables of three, and the best of those into four."""
+        pairs = self._pairs(self._budget // 4)
+        budget = self._budget // (3 if known else 1)
+        self.avoidance = {m: self.cells(m).avoidance() for m in (*pairs, *known)}
+        parts = (part for m in known for part in combinations(m, 2))
+        self._grow(dict.fromkeys([*parts, *pairs]), budget // 2)
+        self._grow(self.best(3), budget // 3)
+        return self
+
+    def minimal(self) -> list[Marginal]:
+        """The best first, without those that owe their place to a smaller table."""
+        return [
+            m
+            for m in self.best()
+            if all(
+                self.avoidance.get(part, 0) < self.avoidance[m]
+                for part in combinations(m, len(m) - 1)
+            )
+        ]
+
+    def plausible(self) -> list[Marginal]:
+        """The best tables, then the closest pairs: those are too full to show any avoidance."""
+        count = min(len(self.columns), self._budget // 12)
+        return list(dict.fromkeys([*self.minimal()[: 4 * count], *self._pairs(3 * count)]))
+
+    def refit(self, fine: Sequence[FineColumn]) -> None:
+        marginals = self.minimal()[: min(4 * len(fine), self._budget // 3)]
+        for place, column in enumerate(fine):
+            own = [m for m in marginals if place in m][:_CONTEXTS]
+            if column.steps > 2 and own:
+                contexts = [self.cells(p for p in m if p != place) for m in own]
+                self.columns[place] = column.refitted(self.columns[place], contexts)
+        self.search(marginals)
+
+    def _pairs(self, count: int) -> list[Marginal]:
+        """Each column with its closest partner, then with the next, and so on."""
+        pairs = (sorted(pair) for row in self._partners.T.tolist() for pair in enumerate(row))
+        return list(islice(dict.fromkeys(map(tuple, pairs)), count))
+
+    def _grow(self, marginals: Iterable[Marginal], budget: int) -> None:
+        for marginal in marginals:
+            near = dict.fromkeys(self._partners[list(marginal)].T.ravel().tolist())
+            added = islice((place for place in near if place not in marginal), _MOST_PARTNERS)
+            grown = {tuple(sorted((*marginal, place))): place for place in added}
+            if new := [m for m in grown if m not in self.avoidance][:budget]:
+                cells = self.cells(marginal).occupied()
+                self.avoidance |= {m: cells.by(self.columns[grown[m]]).avoidance() for m in new}
+                if (budget := budget - len(new)) == 0:
+                    return
+
+
+def recover_structure(fine: Sequence[FineColumn]) -> Structure:
+    starts = [[c.by_quantile() for c in fine], [c.by_width() for c in fine]]
+    partners = _partners(starts[0])
+    structure = max((Structure(s, partners).search() for s in starts), key=lambda s: s.strength)
+    for _ in range(_REFITS):
+        if not structure.is_clear:
+            break
+        before = structure.strength
+        structure.refit(fine)
+        if structure.strength < 1.05 * before:
+            break
+    return structure
+
+
+def _partners(columns: Sequence[Cells]) -> Ints:
+    """For each column, those that go most with it in the release, as a network's parents do."""
+    real = columns[0].real
+    codes = np.array([c.codes[real : real + _ROWS_CORRELATED] for c in columns], dtype=float)
+    codes -= codes.mean(axis=1, keepdims=True)
+    codes /= np.linalg.norm(codes, axis=1, keepdims=True) + 1e-12
+    # A column with many cells has more counts to remember, and looks more related to any other.
+    sizes = np.log([min(c.count, 30) for c in columns])
+    closeness: Floats = (codes @ codes.T) ** 2 + 0.01 * sizes
+    np.fill_diagonal(closeness, -np.inf)
+    return np.argsort(-closeness, axis=1, kind="stable")[:, : min(_MOST_PARTNERS, len(columns) - 1)]

@@ -1,0 +1,67 @@
+"""Members whose row is in the release but for a detail, and whether chance explains them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mia_core.base.arrays import Floats, Ints, Mask
+from mia_core.base.findings import Finding
+from mia_core.base.policy import Policy
+from mia_core.evidence.extreme_tail import Tail, extreme_tail
+from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
+
+# The overall test has its own false alarms, so this one gets few.
+_SIGNIFICANCE = 0.005
+_SUSPICION = 0.001
+# A release may crowd this much more than real people do where they resemble each other.
+_MOST_CROWDING = 3
+
+
+@dataclass(frozen=True)
+class NearCopies:
+    """Of one table: the members against the holdout, and against the real people's own twins."""
+
+    against_holdout: Tail
+    against_twins: Tail
+    # Outsiders whose near-copy is as clear as those of the second test.
+    outsiders: int
+
+    @classmethod
+    def of(cls, knowledge: AttackerKnowledge, is_member: Mask, owners: Ints | None) -> "NearCopies":
+        """``owners`` gives the person of each row, where a row is not a person."""
+        linkage = knowledge.linkage
+
+        def leads(is_found: Mask) -> Floats:
+            best = np.zeros(len(is_member))
+            people = np.flatnonzero(is_found) if owners is None else owners[is_found]
+            np.maximum.at(best, people, abs(linkage.lead[is_found]))
+            return best
+
+        copied, twins = leads(linkage.is_near_copied), leads(linkage.has_twin)
+        members, holdout, twins = (
+            -x[x > 0] for x in (copied[is_member], copied[~is_member], twins[is_member])
+        )
+        sizes = int(is_member.sum()), int((~is_member).sum())
+        crowding = _MOST_CROWDING * max(1, len(knowledge.release) / len(knowledge.candidates))
+        # There is no limit to how many twins there could be, so both groups are taken as vast.
+        against_twins = extreme_tail(members, twins, (int(crowding * 1e8), int(1e8)))
+        outsiders = int((holdout <= against_twins.threshold).sum())
+        return cls(extreme_tail(members, holdout, sizes), against_twins, outsiders)
+
+
+def excess_near_copies(
+    tables: Sequence[NearCopies], members: int, holdout: int, policy: Policy
+) -> list[Finding]:
+    for tail in sorted((table.against_holdout for table in tables), key=lambda t: t.p_value):
+        excess = 100 * (tail.members / members - tail.holdout / holdout)
+        if tail.p_value * len(tables) < _SIGNIFICANCE and excess > policy.max_copies:
+            values = {"members": tail.members, "outsiders": tail.holdout, "excess": excess}
+            return [Finding("too_many_near_copies", values)]
+    return [
+        Finding("near_copies_unconfirmed", {"members": table.against_twins.members})
+        for table in tables
+        if table.against_twins.p_value * len(tables) < _SUSPICION
+        and not table.outsiders
+        and 100 * table.against_twins.members / members > policy.max_copies
+    ][:1]
