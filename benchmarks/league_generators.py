@@ -110,7 +110,7 @@ def _draw_within(real, wanted, rng):
 
 
 def cart(frame, rng, leaf):
-    """As synthpop does: each column takes a real value from a leaf of a tree on the earlier ones."""
+    """As in synthpop, each column takes a real value from a leaf of a tree on the earlier ones."""
     codes = np.column_stack([codes_of(frame[name]) for name in frame])
     donors = [rng.integers(len(frame), size=len(frame))]
     for place, name in list(enumerate(frame))[1:]:

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from mia_core.base.arrays import Mask
+from mia_core.base.arrays import Mask, first_rows, group_equal_rows
 from mia_core.base.findings import SMALLEST_GROUP
 
 
@@ -36,7 +36,8 @@ class Disclosure:
 
 def _isolates(published: list[Mask], new: Mask, among: Mask) -> bool:
     """Whether adding and subtracting groups can leave a set of people with 1 to 9 of ``among``."""
-    cells, places = np.unique(np.column_stack([*published, new]), axis=0, return_inverse=True)
+    places = group_equal_rows([*published, new], len(new))
+    cells = np.column_stack([*published, new])[first_rows(places)]
     signs = np.array(list(product(*[(-1, 0, 1)] * len(published), (-1, 1))), dtype=np.float32)
     weights = signs @ cells.T.astype(np.float32)
     totals = weights[((weights == 0) | (weights == 1)).all(axis=1)] @ np.bincount(places, among)

@@ -82,7 +82,8 @@ def _nearest(
     least = np.ascontiguousarray(least.T)
 
     # Any k references give a ceiling on the k-th distance; the best of k bundles give a tight one.
-    query, bundle = np.repeat(each, k), np.argpartition(least, k - 1, axis=1)[:, :k].ravel()
+    closest = least.argmin(axis=1) if k == 1 else np.argpartition(least, k - 1, axis=1)[:, :k]
+    query, bundle = np.repeat(each, k), closest.ravel()
     lower = bounds.within(queries, query, bundle)
     row = bundle * size + lower.argmin(axis=1)
     ceiling = squared_distances(queries, query, references, row).reshape(-1, k).max(axis=1)

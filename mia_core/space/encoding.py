@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mia_core.base.arrays import Floats, Ints
+from mia_core.base.threads import in_threads
 from mia_core.space.points import Levels, Points
 from mia_core.tables.table import Table
 
@@ -37,8 +38,11 @@ class Scale:
 
     def apply(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            scaled = (values / self.unit - self.mean) / self.deviation
-        return np.nan_to_num(np.clip(scaled, -_FARTHEST, _FARTHEST), copy=False)
+            scaled = values / self.unit
+            scaled -= self.mean
+            scaled /= self.deviation
+        scaled[np.isnan(scaled)] = 0
+        return np.clip(scaled, -_FARTHEST, _FARTHEST, out=scaled)
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,8 @@ class Encoding:
     """Quantities become z-scores, and each level ``(indicator - p) / sqrt(p)``."""
 
     def __init__(self, table: Table) -> None:
-        scales = {name: Scale.fit(values) for name, values in table.quantities.items()}
+        quantities = table.quantities
+        scales = dict(zip(quantities, in_threads(Scale.fit, quantities.values()), strict=True))
         shares = {name: Shares.fit(codes) for name, codes in table.categories.items()}
         self.scales = {name: scale for name, scale in scales.items() if scale}
         self.shares = {name: levels for name, levels in shares.items() if levels}
@@ -90,7 +95,8 @@ class Encoding:
     def matrix(self, table: Table) -> "sparse.csr_array[np.float64]":
         """The encoded rows plus ``centre``: left uncentred, they stay sparse."""
         shape = (len(table), len(self.scales) + len(self.shares))
-        values, places = np.empty(shape), np.empty(shape, dtype=np.int32)
+        # Filled by column and turned once, which is faster than writing across rows.
+        values, places = np.empty(shape, order="F"), np.empty(shape, dtype=np.int32, order="F")
         for slot, (name, scale) in enumerate(self.scales.items()):
             values[:, slot], places[:, slot] = scale.apply(table.columns[name]), slot
         start = len(self.scales)
@@ -99,7 +105,9 @@ class Encoding:
             values[:, slot] = np.append(levels.shares**-0.5, 0.0)[positions]
             places[:, slot] = start + np.maximum(positions, 0)
             start += len(levels.codes)
-        row_starts = np.arange(shape[0] + 1) * shape[1]
+        row_starts = (
+            np.arange(shape[0] + 1, dtype=np.int32 if values.size < 2**31 else None) * shape[1]
+        )
         return sparse.csr_array(
             (values.ravel(), places.ravel(), row_starts), shape=(shape[0], self.width)
         )

@@ -7,6 +7,7 @@ import pandas as pd
 import scipy
 
 from mia_core.base.arrays import Floats, Ints, first_rows
+from mia_core.base.threads import thread_count
 from mia_core.space.blocked import count_blocked, search_blocked
 from mia_core.space.points import NOISE_FLOOR, Points, settle
 
@@ -38,7 +39,8 @@ def nearest(queries: Points, references: Points, k: int = 1) -> Neighbours:
         kept = np.arange(len(groups))
     if _has_few_dimensions(references):
         tree = scipy.spatial.KDTree(references.coordinates, leafsize=32, balanced_tree=False)
-        distances, rows = map(np.asarray, tree.query(queries.coordinates, k=np.arange(1, k + 1)))
+        found = tree.query(queries.coordinates, k=np.arange(1, k + 1), workers=thread_count())
+        distances, rows = map(np.asarray, found)
     else:
         distances, rows = search_blocked(queries, references, k)
     return Neighbours(settle(distances), kept[rows])

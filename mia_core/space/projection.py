@@ -1,13 +1,13 @@
 """Principal components of the encoded table."""
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.sparse.linalg import LinearOperator, eigsh
+import scipy
+from scipy import sparse
 
-from mia_core.base.arrays import Floats
+from mia_core.base.arrays import Floats, first_rows, group_equal_rows
 from mia_core.base.errors import InputError
 from mia_core.base.options import Ncp
-from mia_core.base.threads import in_threads, slices
+from mia_core.base.threads import in_threads, single_threaded_blas, slices
 from mia_core.space.encoding import Encoding
 from mia_core.space.points import Points
 from mia_core.tables.table import Study, Table
@@ -16,6 +16,7 @@ from mia_core.tables.table import Study, Table
 _MOST_DENSE_CELLS = 5_000_000
 # Asked for in one go, so that one fit serves the usual choices of ncp.
 _LEADING_AXES = 20
+_MOST_SPARSE = 100
 _CELLS_AT_ONCE = 1 << 18
 _FEWEST_ROWS_AT_ONCE = 1_024
 # Below this share of the largest variance, an axis is rounding noise.
@@ -49,15 +50,23 @@ class Projection:
         axes = np.ascontiguousarray(self._fit(count)[1][:, :count])
         coordinates, centre = np.empty((len(table), count)), self._encoding.centre @ axes
 
-        # Unlike BLAS, a sparse product sums every row in the same order, wherever the row stands:
-        # equal rows get bit-equal coordinates.
+        # Equal rows need bit-equal coordinates. A sparse product sums every row in the same order.
+        # BLAS does not, but is far faster on a wide table, whose equal rows are then made to agree.
+        is_wide = min(count, len(table.columns)) > _MOST_SPARSE and not self._is_partial
+
         def rotate(block: slice) -> None:
+            matrix = self._encoding.matrix(table.take(block))
             coordinates[block] = (
-                np.asarray(self._encoding.matrix(table.take(block)) @ axes) - centre
+                np.asarray((matrix.toarray() if is_wide else matrix) @ axes) - centre
             )
 
-        in_threads(rotate, _blocks(len(table), len(table.columns)))
-        return Points(coordinates)
+        if not is_wide:
+            in_threads(rotate, _blocks(len(table), len(table.columns)))
+            return Points(coordinates)
+        with single_threaded_blas():
+            in_threads(rotate, _blocks(len(table), self._encoding.width))
+        groups = group_equal_rows(table.columns.values(), len(table))
+        return Points(coordinates[first_rows(groups)[groups]])
 
     def _fit(self, count: int) -> tuple[Floats, Floats]:
         """Variances, largest first, and their axes: at least ``count`` where the rank allows."""
@@ -76,16 +85,25 @@ class Projection:
             return np.zeros(0), np.zeros((0, 0))
         if len(table) < encoding.width:
             centred = encoding.matrix(table).toarray() - encoding.centre
-            _, singular, axes = linalg.svd(centred, full_matrices=False)
+            _, singular, axes = scipy.linalg.svd(centred, full_matrices=False)
             return singular**2 / len(table), axes.T
-        scatter = np.zeros((encoding.width, encoding.width))
-        for block in _blocks(len(table), encoding.width):
-            centred = encoding.matrix(table.take(block)).toarray() - encoding.centre
-            scatter += centred.T @ centred
+
+        def scatter_of(block: slice) -> Floats:
+            centred = encoding.matrix(table.take(block)).toarray()
+            centred -= encoding.centre
+            return np.asarray(centred.T @ centred)
+
+        blocks, scatter = _blocks(len(table), encoding.width), np.zeros((encoding.width,) * 2)
+        with single_threaded_blas():
+            # A few at a time, as each is large on a wide table.
+            for some in slices(len(blocks), 8):
+                scatter = sum(in_threads(scatter_of, blocks[some]), scatter)
         variances, axes = np.linalg.eigh(scatter / len(table))
         return variances, axes
 
     def _leading_axes(self, count: int) -> tuple[Floats, Floats]:
+        from scipy.sparse.linalg import LinearOperator, eigsh
+
         matrix, centre = self._encoding.matrix(self._table), self._encoding.centre
         transposed = sparse.csr_array(matrix.T)
 

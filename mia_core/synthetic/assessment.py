@@ -14,7 +14,8 @@ from mia_core.synthetic.attacker import known_summaries, usable_columns
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.attacks.realigned import level_values
-from mia_core.synthetic.copies import Copies, count_copies, excess_copies, plain_copies
+from mia_core.synthetic.copies.near import NearCopies, excess_near_copies
+from mia_core.synthetic.copies.verbatim import Copies, count_copies, excess_copies, plain_copies
 from mia_core.synthetic.exposure import Exposure, LeakingColumn, leaking_columns
 from mia_core.synthetic.groups import Groups
 from mia_core.synthetic.histories.attacks import history_attacks
@@ -24,7 +25,6 @@ from mia_core.synthetic.metrics.measuring import Views
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.row_pairing import rows_are_paired
 from mia_core.synthetic.metrics.usefulness import Usefulness, measure_usefulness, merge_usefulness
-from mia_core.synthetic.near_copies import NearCopies, excess_near_copies
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
 from mia_core.synthetic.validity import check_validity

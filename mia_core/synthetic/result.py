@@ -14,7 +14,7 @@ from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
 from mia_core.synthetic.comparison import Comparison
-from mia_core.synthetic.copies import Copies
+from mia_core.synthetic.copies.verbatim import Copies
 from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.metrics.usefulness import Usefulness
 from mia_core.synthetic.metrics.view import ByVariant, View

@@ -29,6 +29,8 @@ def test_standard_output_carries_the_report_and_nothing_else(paths):
         "name": "holdout.csv",
         "rows": 60,
         "sheet": None,
+        "people": None,
+        "tables": {},
         "sha256": hashlib.sha256(paths["holdout"].read_bytes()).hexdigest(),
     }
     roles = [column["role"] for column in saved["columns"]]

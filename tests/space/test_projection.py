@@ -1,12 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 from support.samples import people, typed
 
 from mia_core.space import projection
+from mia_core.space.neighbours import nearest_distance
 from mia_core.space.points import distances
 from mia_core.space.projection import Projection
+from mia_core.tables.table import Table
 
 
 def naive_famd(members, *others):
@@ -98,3 +100,15 @@ def test_a_constant_column_adds_nothing():
     tables = [typed(members=f)["members"] for f in (frame, frame.assign(rate=0.1, site="A"))]
     plain, padded = (Projection(table).project(table, "all").coordinates for table in tables)
     assert np.array_equal(plain, padded)
+
+
+def test_equal_rows_of_a_wide_table_coincide_and_distances_are_kept():
+    cells = np.random.default_rng(0).normal(size=(1500, 130))
+    cells[[700, 1499]] = cells[3]
+    table = Table({str(place): column for place, column in enumerate(cells.T)})
+    projection = Projection(table)
+    points, alone = (projection.project(t, "all") for t in (table, table.take(slice(3, 4))))
+    assert points.groups()[[700, 1499]].tolist() == [3, 3]
+    assert nearest_distance(alone, points) == 0
+    expected = pdist(cells[:20] / cells.std(axis=0))
+    np.testing.assert_allclose(pdist(points.coordinates[:20]), expected)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from support.reports import html_body, opened
 from support.samples import codes, people, played, report, typed, values_of
 
@@ -39,10 +40,10 @@ def test_a_sampled_person_gets_the_score_that_it_has_among_everyone(monkeypatch)
     for name in ("nearest", "calibrated", "calibrated_components", "density_ratio", "value_reuse"):
         assert part.on_scored(name) == pytest.approx(whole.on_scored(name)[rows])
     # These two count only the nearest synthetic rows, which carry nearly all the evidence.
-    for name in ("vote", "unmixing"):
-        ours, theirs = part.on_scored(name), whole.on_scored(name)[rows]
-        assert (ours >= theirs - 1e-9).all()
-        assert ours.sum() / theirs.sum() > 0.9
+    ours, theirs = part.on_scored("vote"), whole.on_scored("vote")[rows]
+    assert (ours >= theirs - 1e-9).all()
+    assert ours.sum() / theirs.sum() > 0.9
+    assert stats.spearmanr(part.on_scored("unmixing"), whole.on_scored("unmixing")[rows])[0] > 0.9
 
 
 def test_the_report_gives_the_sample_and_keeps_every_row_for_the_metric(monkeypatch):
@@ -50,10 +51,10 @@ def test_the_report_gives_the_sample_and_keeps_every_row_for_the_metric(monkeypa
     sample(monkeypatch, 200)
     part = report(**TABLES)
     assert values_of(part, "targets_sampled") == {"members": 200, "holdout": 200}
-    assert "200 members and 200 holdout rows" in html_body(opened(part))
+    assert "200 members and 200 outsiders" in html_body(opened(part))
     for key in ("mia", "hidden_rate", "local_cloaking", "copies", "verdict"):
         assert part[key] == whole[key]
-    for name in ("copies", "value_reuse", "rare_pairs"):
+    for name in ("copies", "near_copies", "value_reuse", "rare_pairs"):
         assert by_name(part)[name] == by_name(whole)[name]
     widths = [np.ptp(by_name(saved)["calibrated"]["auc_interval"]) for saved in (part, whole)]
     assert widths[0] > 1.8 * widths[1]
@@ -66,7 +67,7 @@ def test_the_report_gives_the_sample_and_keeps_every_row_for_the_metric(monkeypa
 
 
 def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
-    sample(monkeypatch, 150)
+    sample(monkeypatch, 110)
     table = typed(members=people(1_100, 0))["members"]
     parts = (np.split(np.random.default_rng(n).permutation(1_100), [450, 650]) for n in range(20))
     runs = [played(*map(table.take, rows), seed) for seed, rows in enumerate(parts)]

@@ -156,7 +156,7 @@ def test_a_corrected_list_of_k_runs_and_a_new_limit_outdates_the_sweep(pages, tm
 
 def test_an_answer_about_dates_holds_for_the_file_that_was_asked_about(pages, tmp_path):
     def dated(table, pattern):
-        days = pd.Series([pd.Timestamp(2024, n % 9 + 1, n % 7 + 1) for n in table.index])
+        days = pd.Series([pd.Timestamp(2024, n % 7 + 1, n // 7 % 7 + 1) for n in table.index])
         return table.assign(seen=days.dt.strftime(pattern))
 
     tables = {part: dated(table, "%Y-%m-%d") for part, table in three_tables().items()}

@@ -52,8 +52,8 @@ def _targets_sampled(values: Values) -> Statement:
         ),
         _(
             "Their intervals are those of the sample, as are the exposed groups, the closest "
-            "distances and the rates at other ncp. The rate at your ncp, the copies, the near-copies "
-            "and the other attacks use every row."
+            "distances and the rates at other ncp. The rate at your ncp, the copies, the "
+            "near-copies and the other attacks use every row."
         ),
     )
 

@@ -104,7 +104,7 @@ class MembershipGame:
         return scores[rows.searchsorted(self.knowledge.scored)]
 
     def beyond_doubt(self) -> Unmistaken | None:
-        """The most members whom one attack ranks before every outsider, if chance cannot do that."""
+        """The most members that one attack ranks before every outsider, if beyond chance."""
         blind, found = [a.name for a in self.attacks if not a.uses_labels], []
         for name in blind:
             rows, scores = self.scores_of(name)

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 from scipy import sparse, special
 
-from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.arrays import Array, Floats, Ints, first_rows, group_equal_rows
 from mia_core.base.i18n import later
 from mia_core.base.threads import in_threads
 from mia_core.synthetic.attacks.attack import Scores, attack
@@ -140,7 +140,10 @@ def _fit_reuse(
     No label is needed: under reuse a value is either absent or repeated, and chance is smoother.
     """
     members = np.arange(_MOST_HOLDERS + 1)
-    sample = slice(None, None, 1 + len(holders) // 5_000)
+    # Most values have the same counts as many others, so each kind is weighed once.
+    drawn = np.arange(0, len(holders), 1 + len(holders) // 5_000)
+    kinds = group_equal_rows((counts[drawn] for counts in (holders, uses, crowding)), len(drawn))
+    sample, repeats = drawn[first_rows(kinds)], np.bincount(kinds)
     prior = scipy.stats.binom.logpmf(members, holders[sample, None], knowledge.member_share)
     fits = []
     for share in (least, *(rate for rate in _REUSE_RATES if rate > least)):
@@ -148,7 +151,7 @@ def _fit_reuse(
         background = (1 - share) * uses.sum() * crowding / crowding.sum()
         means = rate * members + background[sample, None]
         joint = prior + uses[sample, None] * np.log(means) - means
-        fits.append((special.logsumexp(joint, axis=1).sum(), float(rate), background))
+        fits.append((np.logaddexp.reduce(joint, axis=1) @ repeats, float(rate), background))
     return max(fits, key=lambda fit: fit[0])[1:]
 
 

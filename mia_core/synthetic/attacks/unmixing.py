@@ -6,6 +6,7 @@ import scipy
 from mia_core.base.arrays import Floats, Ints
 from mia_core.base.i18n import later
 from mia_core.base.options import DEFAULT_NCP
+from mia_core.base.threads import slices
 from mia_core.space.encoding import MOST_DENSE_LEVELS, Scale
 from mia_core.synthetic.attacks.attack import Scores, attack
 from mia_core.synthetic.attacks.knowledge import CATEGORY_WEIGHT, AttackerKnowledge
@@ -15,6 +16,7 @@ _NEAREST_CANDIDATES = 40
 # Among blends that fit equally well, prefer near candidates.
 _LOCALITY = 0.02
 _RIDGE = 0.05
+_CELLS_AT_ONCE = 1 << 18
 
 
 @attack(
@@ -27,23 +29,24 @@ def unmixing(knowledge: AttackerKnowledge) -> Scores:
     needed, places = np.unique(blends.firsts, return_inverse=True)
     real, released = _linear_space(knowledge, needed, blends.released)
     nearby = places.reshape(blends.firsts.shape)
-    weights = [
-        _blend_weights(real[rows] - blend, distances)
-        for blend, rows, distances in zip(released, nearby, blends.found.distances, strict=True)
-    ]
-    return Scores(blends.tally(np.array(weights) / blends.copies, 2) / np.sqrt(blends.popularity))
+    weights = np.empty(nearby.shape)
+    for block in slices(len(weights), max(1, _CELLS_AT_ONCE // real[nearby[0]].size)):
+        offsets = real[nearby[block]] - released[block, None]
+        weights[block] = _blend_weights(offsets, blends.found.distances[block])
+    return Scores(blends.tally(weights / blends.copies, 2) / np.sqrt(blends.popularity))
 
 
 def _blend_weights(offsets: Floats, distances: Floats) -> Floats:
-    """Weights that are not negative, add up to one, and best cancel the offsets."""
-    size = np.sqrt((offsets**2).sum(axis=1).mean()) + 1e-12
-    cost = np.sqrt(_LOCALITY) * distances / (np.sqrt((distances**2).mean()) + 1e-12)
-    system = np.vstack([offsets.T / size, cost, np.ones(len(offsets))])
-    wanted = np.zeros(len(system))
-    wanted[-1] = 1
-    weights = scipy.optimize.nnls(system, wanted, maxiter=100 * len(offsets))[0]
+    """For each blend, weights that are not negative, add up to one, and best cancel its offsets."""
+    sizes = np.sqrt(np.einsum("ijk,ijk->i", offsets, offsets) / offsets.shape[1]) + 1e-12
+    spreads = np.sqrt((distances**2).mean(axis=1, keepdims=True)) + 1e-12
+    systems = np.ones((len(offsets), offsets.shape[2] + 2, offsets.shape[1]))
+    systems[:, :-2] = offsets.transpose(0, 2, 1) / sizes[:, None, None]
+    systems[:, -2] = np.sqrt(_LOCALITY) * distances / spreads
+    wanted, steps = np.append(np.zeros(systems.shape[1] - 1), 1), 100 * offsets.shape[1]
+    weights = np.array([scipy.optimize.nnls(each, wanted, maxiter=steps)[0] for each in systems])
     # The last equation only fixes the scale, so rescaling gives the constrained optimum exactly.
-    return weights / float(weights.sum())
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
 def _search(knowledge: AttackerKnowledge) -> NeighbourSearch:

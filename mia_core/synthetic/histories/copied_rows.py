@@ -5,7 +5,7 @@ import numpy as np
 from mia_core.base.arrays import Mask
 from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
-from mia_core.synthetic.copies import Copies, excess_copies, plain_copies
+from mia_core.synthetic.copies.verbatim import Copies, excess_copies, plain_copies
 from mia_core.tables.table import Identities, Part, Rows, Study, row_identities
 
 

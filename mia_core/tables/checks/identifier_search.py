@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from mia_core.base.arrays import Ints, Mask
 from mia_core.base.findings import Finding
@@ -154,7 +155,7 @@ def _p_value(finder: _Finder, members: _Values, holdout: _Values, reason: str) -
         if reason != "identifier":
             hits = hits[(ours.rows == 1) & ~spelling.is_among(ours.keys, others.keys)]
         table.append([hits.sum(), (~hits).sum()])
-    return float(stats.fisher_exact(np.array(table), alternative="greater").pvalue)
+    return float(scipy.stats.fisher_exact(np.array(table), alternative="greater").pvalue)
 
 
 def _whole(theirs: _Values) -> _Finder:

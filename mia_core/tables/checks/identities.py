@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import scipy
-from scipy.fft import irfft, next_fast_len, rfft
 
 from mia_core.base.arrays import Ints
 from mia_core.base.errors import InputError
@@ -105,9 +104,11 @@ def shared_beyond_chance(members: Ints, holdout: Ints) -> bool:
     p = len(members) / (len(members) + len(holdout))
     repeats, rows = np.unique((inside + outside)[inside + outside > 1], return_counts=True)
     # The exact law of a sum of binomials is the convolution of their laws.
-    length = next_fast_len(int(rows.sum()) + 1)
+    length = scipy.fft.next_fast_len(int(rows.sum()) + 1)
     transform = np.ones(length // 2 + 1, dtype=complex)
     for repeat, count in zip(repeats, rows, strict=True):
         chance = 1 - p**repeat - (1 - p) ** repeat
-        transform *= rfft(scipy.stats.binom.pmf(np.arange(count + 1), count, chance), length)
-    return bool(irfft(transform, length)[on_both_sides:].sum() < _SIGNIFICANCE)
+        transform *= scipy.fft.rfft(
+            scipy.stats.binom.pmf(np.arange(count + 1), count, chance), length
+        )
+    return bool(scipy.fft.irfft(transform, length)[on_both_sides:].sum() < _SIGNIFICANCE)

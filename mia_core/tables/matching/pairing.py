@@ -118,7 +118,10 @@ class Pairing:
     def _by_content(self) -> bool:
         """Pairs what is sure, and says whether there was any. Headers may also have been swapped,
         so a column that is unlike its namesake is tried against the others."""
-        firm = {key: m for key, m in self.matches.items() if not _is_doubtful(m)}
+        doubts = in_threads(_is_doubtful, self.matches.values())
+        firm = {
+            k: m for (k, m), doubt in zip(self.matches.items(), doubts, strict=True) if not doubt
+        }
         taken = {m.pair.field.released_as for m in firm.values()}
         keys = [key for key in self._real if key not in firm]
         released = [

@@ -20,7 +20,7 @@ _MOST_PARTNERS = 25
 _ROWS_CORRELATED = 2_000
 # In standard errors. The best of all the tables seldom gets there by chance.
 _CLEAR_AVOIDANCE = 4.0
-_REFITS = 3
+_REFITS = 6
 _CONTEXTS = 4
 
 
@@ -30,7 +30,9 @@ class Structure:
     def __init__(self, columns: Sequence[Cells], partners: Ints) -> None:
         self.columns, self._partners = list(columns), partners
         self.avoidance: dict[Marginal, float] = {}
-        self._budget = int(np.clip(_ROWS_READ // len(columns[0].codes), *_TABLES_READ))
+        rows = len(columns[0].codes)
+        # Among more tables than rows, the best would be so by chance.
+        self._budget = int(np.clip(min(_ROWS_READ // rows, rows), *_TABLES_READ))
 
     def cells(self, marginal: Iterable[int]) -> Cells:
         return cross(self.columns[place] for place in marginal)

@@ -32,7 +32,7 @@ _SPELLINGS: tuple[Callable[[pa.Array], list[str]], ...] = (
 def fit_levels(form: Form, labels: pa.Array, anchors: Anchors, own: str) -> Form | None:
     """None unless nearly every released row's level is known with confidence."""
     folded = spelling.fold(labels.fill_null(""))
-    for rewriting in _SPELLINGS:
+    for rewriting in _SPELLINGS if _unshared(form, len(folded))[1].any() else ():
         form = _respelt(form, folded, rewriting)
     if not _is_familiar(form) and (grouped := _by_prefix(form, folded)):
         return grouped

@@ -1,0 +1,1 @@
+"""Real rows in the release, beyond what chance explains."""
