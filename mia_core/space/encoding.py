@@ -105,9 +105,9 @@ class Encoding:
             values[:, slot] = np.append(levels.shares**-0.5, 0.0)[positions]
             places[:, slot] = start + np.maximum(positions, 0)
             start += len(levels.codes)
-        row_starts = (
-            np.arange(shape[0] + 1, dtype=np.int32 if values.size < 2**31 else None) * shape[1]
-        )
+        # Indices of one type spare SciPy a copy of them.
+        kind = np.int32 if values.size < 2**31 else np.int64
+        row_starts = np.arange(shape[0] + 1, dtype=kind) * shape[1]
         return sparse.csr_array(
             (values.ravel(), places.ravel(), row_starts), shape=(shape[0], self.width)
         )

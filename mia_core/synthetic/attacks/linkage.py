@@ -22,6 +22,8 @@ _SHORTLIST = 2
 # A near-copy may differ in one column of so many, and elsewhere by this many standard deviations.
 _COLUMNS_A_CHANGE = 16
 _TOLERANCE = 0.05
+# In a shorter row, one column is too much of the person.
+_FEWEST_FOR_A_CHANGE = 4
 # It must also be a hundred times less likely by chance than the closest rival.
 _LEAST_LEAD = math.log(100)
 _CELLS_AT_ONCE = 1 << 16
@@ -117,7 +119,8 @@ def _equal_but_for_one(both: Table, size: int) -> Iterator[tuple[int, Ints, Ints
 
 
 def _is_near(both: Table, partners: Ints, leads: Mask) -> Mask:
-    rows, allowed = np.flatnonzero(leads), math.ceil(len(both.columns) / _COLUMNS_A_CHANGE)
+    rows, width = np.flatnonzero(leads), len(both.columns)
+    allowed = math.ceil(width / _COLUMNS_A_CHANGE) if width >= _FEWEST_FOR_A_CHANGE else 0
     changes = np.zeros(len(rows), dtype=int)
     for cells in both.columns.values():
         ours, theirs = cells[rows], cells[partners[rows]]

@@ -58,7 +58,7 @@ class ReverseNeighbours:
         rows = self.found.rows
         nearness = np.broadcast_to(np.exp(-np.arange(rows.shape[1]) / _FADING), rows.shape)
         totals = np.bincount(rows.ravel(), nearness.ravel(), self.scored.max() + 1)
-        return 1.0 + totals[self.scored]
+        return np.asarray(1.0 + totals[self.scored])
 
 
 class NeighbourSearch:

@@ -21,7 +21,7 @@ class FineColumn:
     """A quantity in fine steps, which bins are runs of, with gaps last; or else a category."""
 
     cells: Cells
-    # The lowest value of each step, then the release's highest. None for a category.
+    # The lowest value of each step, then the release's two ends. None for a category.
     bounds: Floats | None = None
 
     @classmethod
@@ -48,8 +48,11 @@ class FineColumn:
         if self.steps <= _QUANTILES:
             return self.cells
         holders = self.cells.holders[:-1]
-        bins = _QUANTILES * (holders.cumsum() - holders) // max(holders.sum(), 1)
-        return self._binned(np.diff(bins, prepend=-1) > 0)
+        total = max(holders.sum(), 1)
+        starts = np.diff(np.ceil(_QUANTILES * holders.cumsum() / total).clip(1), prepend=0) > 0
+        # A value that most people have, such as 0, would otherwise share its bin with all others.
+        starts[1:] |= 2 * holders[:-1] > total
+        return self._binned(starts)
 
     def by_width(self) -> Cells:
         if self.bounds is None or self.steps <= _WIDTHS:

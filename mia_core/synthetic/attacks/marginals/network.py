@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from mia_core.base.arrays import Floats
+from mia_core.base.arrays import Array, Floats
 from mia_core.base.i18n import later
 from mia_core.synthetic.attacks.attack import Scores, attack
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
@@ -19,8 +19,9 @@ _NOISE = 0.2
 # What the column's overall shares weigh among its parents' rows, in people.
 _PRIOR = 0.2
 # Families overlap, so each counts for less than it would alone.
-_WEIGHT = 0.5
-_ROUNDS = 5
+_WEIGHT = 0.25
+_LEAD = 4
+_ROUNDS = 4
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,18 @@ class _Family:
         shares = (child.holders + child.uses) / (len(child.codes) + 1)
         return cls(parents, parents.by(child), shares[child.codes])
 
-    def likelihood(self) -> float:
-        """Of the release under the candidates' counts, plus its lead over their own."""
+    def merits(self) -> tuple[float, float]:
+        """The release's likelihood under the candidates' counts, then mostly its lead over theirs.
+
+        The first finds the real parents of a faithful generator, the second what it overfits.
+        """
         real = self.cells.real
         alike, given = (c.holders[c.codes] for c in (self.cells, self.parents))
         alike[:real] -= 1
         given[:real] -= 1
         gains = np.log(_chance(alike, given, self.shares) / self.shares)
-        return float(2 * gains[real:].mean() - gains[:real].mean())
+        released = float(gains[real:].mean())
+        return released, released + _LEAD * (released - float(gains[:real].mean()))
 
     def log_odds(self, membership: Floats) -> Floats:
         """How much likelier the release's counts are with each candidate than without."""
@@ -93,16 +98,17 @@ def marginals(knowledge: AttackerKnowledge) -> Scores | None:
 
 
 def _families(structure: Structure) -> list[_Family]:
-    """For each column, the parents that best predict it in the release."""
-    best: dict[int, tuple[float, _Family]] = {}
+    """For each column and each kind of merit, the best parents."""
+    best: dict[tuple[int, int], tuple[float, _Family]] = {}
     for marginal in structure.plausible():
         for child in marginal:
             parents = structure.cells(place for place in marginal if place != child).occupied()
             family = _Family.of(structure.columns[child], parents)
-            if (likelihood := family.likelihood()) > best.get(child, (-np.inf,))[0]:
-                best[child] = likelihood, family
+            for kind, merit in enumerate(family.merits()):
+                if merit > best.get((child, kind), (-np.inf,))[0]:
+                    best[child, kind] = merit, family
     return [family for _, family in best.values()]
 
 
-def _chance(alike: Floats, given: Floats, shares: Floats) -> Floats:
+def _chance(alike: Array, given: Array, shares: Floats) -> Floats:
     return (1 - _NOISE) * (alike + _PRIOR * shares) / (given + _PRIOR) + _NOISE * shares

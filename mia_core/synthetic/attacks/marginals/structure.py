@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mia_core.base.arrays import Floats, Ints
+from mia_core.base.arrays import Ints
 from mia_core.synthetic.attacks.marginals.bins import FineColumn
 from mia_core.synthetic.attacks.marginals.cells import Cells, cross
 
@@ -17,7 +17,10 @@ Marginal: TypeAlias = tuple[int, ...]
 _ROWS_READ = 8_000_000
 _TABLES_READ = (60, 2_500)
 _MOST_PARTNERS = 25
-_ROWS_CORRELATED = 2_000
+# Partners are chosen on so many rows, with fewer bins as the table widens.
+_ROWS_RELATED = 2_000
+_INDICATORS = 1_000
+_BINS_RELATED = (2, 20)
 # In standard errors. The best of all the tables seldom gets there by chance.
 _CLEAR_AVOIDANCE = 4.0
 _REFITS = 6
@@ -116,13 +119,19 @@ def recover_structure(fine: Sequence[FineColumn]) -> Structure:
 
 
 def _partners(columns: Sequence[Cells]) -> Ints:
-    """For each column, those that go most with it in the release, as a network's parents do."""
-    real = columns[0].real
-    codes = np.array([c.codes[real : real + _ROWS_CORRELATED] for c in columns], dtype=float)
-    codes -= codes.mean(axis=1, keepdims=True)
-    codes /= np.linalg.norm(codes, axis=1, keepdims=True) + 1e-12
-    # A column with many cells has more counts to remember, and looks more related to any other.
-    sizes = np.log([min(c.count, 30) for c in columns])
-    closeness: Floats = (codes @ codes.T) ** 2 + 0.01 * sizes
+    """For each column, those that go most with it in the release, as a network's parents do.
+
+    Chi-squared favours columns of many bins, as does the mutual information that generators use.
+    """
+    real, count = columns[0].real, len(columns)
+    most = int(np.clip(_INDICATORS // count, *_BINS_RELATED))
+    coarse = [c.codes[real : real + _ROWS_RELATED] * min(most, c.count) // c.count for c in columns]
+    blocks = [codes == np.unique(codes)[:, None] for codes in coarse]
+    indicators = np.vstack(blocks).astype(float)
+    indicators /= np.sqrt(indicators.sum(axis=1, keepdims=True))
+    starts = np.cumsum([0, *map(len, blocks[:-1])])
+    squares = np.add.reduceat((indicators @ indicators.T) ** 2, starts, axis=0)
+    # Rounded, so that ties do not depend on how the product was summed.
+    closeness = np.add.reduceat(squares, starts, axis=1).round(9)
     np.fill_diagonal(closeness, -np.inf)
-    return np.argsort(-closeness, axis=1, kind="stable")[:, : min(_MOST_PARTNERS, len(columns) - 1)]
+    return np.argsort(-closeness, axis=1, kind="stable")[:, : min(_MOST_PARTNERS, count - 1)]
