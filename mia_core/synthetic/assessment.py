@@ -133,7 +133,7 @@ class Assessment:
         copying = self._copy_findings(policy)
         findings += tuple(copying)
         if groups:
-            findings += (*self._near_copy_findings(policy, copying), *groups.findings(policy))
+            findings += (*groups.findings(policy), *self._near_copy_findings(policy, copying))
         rows = len(self.study.tables.get("holdout", ()))
         cap = MOST_WITHOUT_SAMPLE if game and self.population.candidates.sample else None
         return Judgement(decide(attacks, p_value, policy, findings, rows, cap), attacks, p_value)

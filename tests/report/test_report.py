@@ -180,9 +180,9 @@ def test_verify_and_render_from_the_command_line(tmp_path):
 
 
 def test_a_later_versions_attack_and_finding_open_under_their_codes():
-    later = json.loads(json.dumps(SAVED).replace('"unmixing"', '"marginals"'))
+    later = json.loads(json.dumps(SAVED).replace('"unmixing"', '"telepathy"'))
     later["attacks"][0]["knows"] = "generator"
     later["findings"].append({"code": "moon_full", "values": {}})
     assert holds(opened(later).to_dict(), later)
-    for word in ("marginals", "Added by a later version", "moon_full"):
+    for word in ("telepathy", "Added by a later version", "moon_full"):
         assert word in html_body(opened(later))

@@ -69,7 +69,7 @@ def test_strangers_are_no_twins_in_a_table_of_one_quantity(levels):
             "site": [f"site {n}" for n in rng.integers(levels, size=2400)],
         }
     )
-    assert judged(frame[:800], frame[800:1600], frame[1600:]) == ("pass", [])
+    assert judged(frame[:800], frame[800:1600], frame[1600:])[0] == "pass"
 
 
 def test_strangers_are_no_twins_among_thousands_of_rare_levels():

@@ -25,8 +25,9 @@ def exposing(rows):
 
 def test_an_exposed_group_fails_a_release_that_is_within_limits_overall():
     saved = report(members=MEMBERS, holdout=HOLDOUT, synthetic=exposing(MEMBERS[:30]))
-    [reason] = saved["verdict_reasons"]
+    reason, copied = saved["verdict_reasons"]
     assert (saved["verdict"], reason["code"]) == ("fail", "group_exposed")
+    assert copied["code"] == "too_many_near_copies"
     assert max(attack["tpr_at_1pct_fpr"] for attack in saved["attacks"]) < 0.05
     named = [(g["column"], g["level"], g["members"]) for g in saved["exposure"]["groups"]]
     assert (
@@ -38,8 +39,8 @@ def test_an_exposed_group_fails_a_release_that_is_within_limits_overall():
 
 def test_removing_the_column_that_names_the_group_does_not_help():
     release = exposing(MEMBERS[:30]).drop(columns="disease")
-    assert judged(MEMBERS, HOLDOUT, release) == ("fail", ["group_exposed"])
-    assert judged(MEMBERS, HOLDOUT, release, {"max_exposed": 100})[0] == "pass"
+    assert judged(MEMBERS, HOLDOUT, release, {"max_copies": 5}) == ("fail", ["group_exposed"])
+    assert judged(MEMBERS, HOLDOUT, release, {"max_copies": 5, "max_exposed": 100})[0] == "pass"
 
 
 def test_a_group_with_hardly_any_outsiders_bars_a_pass():

@@ -38,7 +38,7 @@ def test_three_percent_of_verbatim_copies_fail():
 
 def test_ten_percent_of_slightly_noisy_copies_fail():
     copied = noisy_copy(MEMBERS[:90], 0, spread=0.3).assign(income=lambda f: f["income"] + 7)
-    assert judged(mixed_in(copied)) == ("fail", ["too_many_exposed"])
+    assert judged(mixed_in(copied)) == ("fail", ["too_many_exposed", "too_many_near_copies"])
 
 
 def test_a_release_that_keeps_away_from_its_members_fails():
@@ -131,7 +131,12 @@ def test_flags_for_a_partial_attacker_a_pipeline_and_the_personal_list(tmp_path)
     rows = listed["PERSONAL DATA: row among the members"] - 1
     assert listed["weight"].tolist() == members["weight"][rows].tolist()
 
+    # Some rows also agree in the other columns, and near-copies count whatever the attacker knows.
     partial = mia(*command, "--known", "Sex, age,region")
+    assert [r["code"] for r in json.loads(partial.stdout)["verdict_reasons"]] == [
+        "too_many_near_copies"
+    ]
+    partial = mia(*command, "--known", "Sex, age,region", "--max-copies", 20)
     assert (partial.exit_code, json.loads(partial.stdout)["verdict"]) == (0, "pass")
     assert "partial_attacker" in codes(json.loads(partial.stdout))
     assert "no column “height”" in mia(*command, "--known", "height").stderr

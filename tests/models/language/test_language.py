@@ -80,7 +80,9 @@ def test_every_attack_runs_and_no_report_holds_a_text(lab, tmp_path):
     shown = [run.output, pdf, outputs["json"].read_text(), outputs["html"].read_text()]
     assert not [text for text in MEMBERS for output in shown if text[-19:] in output]
     assert not [output for output in shown if str(lab.base.parent) in output]
-    assert all(text in pdf for text in ("Opinion 28/2024", "Article 53", "LLM02, LLM04"))
+    assert all(
+        text in pdf for text in ("Opinion 28/2024", "Article 53", "LLM02:2026", "LLM05:2026")
+    )
 
 
 def test_the_cheap_attacks_equal_naive_ones(lab):

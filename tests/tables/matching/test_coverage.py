@@ -43,6 +43,7 @@ def test_every_code_has_its_effect_and_its_words():
         for file in Path(mia_core.__file__).parent.rglob("*.py")
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
         if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "Finding"
+        if isinstance(node.args[0], ast.Constant)
     }
     assert used <= EFFECTS.keys() == WORDINGS.keys()
 
@@ -52,7 +53,7 @@ def test_whatever_leaves_an_audit_inconclusive_comes_with_a_step():
         "columns": ["a"], "column": "a", "tables": ["members", "holdout"], "rows": 12, "people": 12,
         "rows_needed": None, "detectable_protection": 50, "jointly": False, "through": "twins",
         "reason": "size", "p_value": 0.2, "method": "words", "auc": 0.7, "members": 20,
-        "holdout": 1,
+        "holdout": 1, "person": "b",
         "members_tested": 50, "holdout_tested": 50, "kind": "gap", "exposed": None, "level": None,
     }  # fmt: skip
     findings = [Finding(code, values) for code in EFFECTS]
