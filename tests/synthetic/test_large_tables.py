@@ -67,7 +67,7 @@ def test_the_report_gives_the_sample_and_keeps_every_row_for_the_metric(monkeypa
 
 
 def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
-    sample(monkeypatch, 130)
+    sample(monkeypatch, 180)
     table = typed(members=people(1_100, 0))["members"]
     parts = (np.split(np.random.default_rng(n).permutation(1_100), [450, 650]) for n in range(20))
     runs = [played(*map(table.take, rows), seed) for seed, rows in enumerate(parts)]

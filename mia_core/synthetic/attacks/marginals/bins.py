@@ -74,8 +74,8 @@ class FineColumn:
         while end:
             end = firsts[end]
             starts[end] = True
-        # One bin would only mean that these tables have no use for the column.
-        return self._binned(starts) if starts.sum() > 1 else binned
+        # Far fewer bins only mean that these tables say little of the column yet.
+        return self._binned(starts) if starts.sum() > max(1, 0.4 * binned.count) else binned
 
     def _gains(self, context: Cells, binned: Cells) -> Floats:
         """By a bin's first and last step: how much likelier its few novel rows are than by chance.

@@ -23,7 +23,7 @@ _INDICATORS = 1_000
 _BINS_RELATED = (2, 20)
 # In standard errors. The best of all the tables seldom gets there by chance.
 _CLEAR_AVOIDANCE = 4.0
-_REFITS = 6
+_REFITS = 8
 _CONTEXTS = 4
 
 
@@ -113,7 +113,7 @@ def recover_structure(fine: Sequence[FineColumn]) -> Structure:
             break
         before = structure.strength
         structure.refit(fine)
-        if structure.strength < 1.05 * before:
+        if structure.strength < 1.01 * before:
             break
     return structure
 
