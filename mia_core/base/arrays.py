@@ -45,3 +45,8 @@ def cell_hashes(cells: Array, column: int) -> Array:
     bits = np.where(cells == cells, cells + 0.0, np.nan).view(np.uint64)
     # The second round keeps the same value in two columns from cancelling out.
     return pd.util.hash_array(pd.util.hash_array(bits) + np.uint64(column))
+
+
+def row_hashes(columns: Iterable[Array]) -> Array:
+    hashes = (cell_hashes(cells, place) for place, cells in enumerate(columns))
+    return np.asarray(sum(hashes, np.uint64(0)))

@@ -19,6 +19,7 @@ from mia_core.synthetic.copies.verbatim import Copies, count_copies, excess_copi
 from mia_core.synthetic.exposure import Exposure, LeakingColumn, leaking_columns
 from mia_core.synthetic.groups import Groups
 from mia_core.synthetic.histories.attacks import history_attacks
+from mia_core.synthetic.histories.copied_histories import copied_histories
 from mia_core.synthetic.histories.copied_rows import CopiedRows
 from mia_core.synthetic.histories.knowledge import row_knowledge
 from mia_core.synthetic.metrics.measuring import Views
@@ -224,9 +225,10 @@ class Assessment:
         candidates = self.population.candidates
         if people := self.study.people:
             tables = row_knowledge(people, candidates, (), {})
-            return [NearCopies.of(t.by_row(), candidates.is_member, t.owners) for t in tables]
+            rows = [NearCopies.of(table.by_row(), candidates.is_member) for table in tables]
+            return [*rows, *filter(None, map(copied_histories, tables))]
         game = self._games.get(()) or self._new_game(())
-        return [NearCopies.of(game.knowledge, candidates.is_member, None)]
+        return [NearCopies.of(game.knowledge, candidates.is_member)]
 
     @cached_property
     def _copied_rows(self) -> CopiedRows | None:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import starmap
 from typing import Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
-from mia_core.base.arrays import Array, Floats, Ints, cell_hashes, group_equal_rows
+from mia_core.base.arrays import Array, Floats, Ints, group_equal_rows, row_hashes
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.base.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES, check_choice
@@ -68,14 +67,12 @@ def row_identities(tables: Mapping[Part, Table]) -> Identities:
 def content_order(*tables: Table) -> Ints:
     """An order of these tables' rows that follows from their cells, however they were sorted."""
 
-    def hashes(place: int, name: str) -> Array:
+    def pooled(name: str) -> Array:
         cells = np.concatenate([table.columns[name] for table in tables])
-        if cells.dtype.kind == "i":
-            # Levels that only another table has must not shift the codes.
-            cells = (np.bincount(cells) > 0).cumsum()[cells]
-        return cell_hashes(cells, place)
+        # Levels that only another table has must not shift the codes.
+        return (np.bincount(cells) > 0).cumsum()[cells] if cells.dtype.kind == "i" else cells
 
-    return np.argsort(sum(starmap(hashes, enumerate(tables[0].columns))), kind="stable")
+    return np.argsort(row_hashes(map(pooled, tables[0].columns)), kind="stable")
 
 
 def comparable(cells: Array) -> Array:

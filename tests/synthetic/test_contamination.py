@@ -78,3 +78,16 @@ def test_strangers_are_no_twins_among_thousands_of_rare_levels():
     frame = people(6000, 0)[["age", "sex", "weight"]].assign(postcode=10_000 + codes)
     tables = {"members": frame[:2000], "holdout": frame[2000:4000], "synthetic": frame[4000:]}
     assert [finding.code for finding in Assessment(load_study(tables)).findings] == ["unpaired"]
+
+
+@pytest.mark.parametrize("rows", [10, 15])
+def test_a_tiny_release_is_not_mapped_onto_the_holdouts_values(rows):
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(
+            {"cost": rng.gamma(3, 20, 340).round(2), "sex": rng.choice(["F", "M"], 340)}
+        )
+        tables = {"members": frame[:160], "holdout": frame[160:320], "synthetic": frame[-rows:]}
+        study = load_study(tables)
+        assert not any("rescaled" in entry.changes for entry in study.coverage)
+        assert "holdout_seen" not in [finding.code for finding in Assessment(study).findings]

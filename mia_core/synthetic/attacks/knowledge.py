@@ -42,6 +42,8 @@ class AttackerKnowledge:
     # `projection` and `is_copied`, where the caller already has them.
     fitted: Projection | None = None
     copied: Mask | None = None
+    # Where a person has several rows, which follow one another: whose each is.
+    owners: Ints | None = None
 
     @cached_property
     def projection(self) -> Projection:
@@ -72,7 +74,7 @@ class AttackerKnowledge:
 
     @cached_property
     def linkage(self) -> Linkage:
-        return link(self.candidates, self.release, self.ranks, self.projection)
+        return link(self.candidates, self.release, self.ranks, self.projection, self.owners)
 
     @cached_property
     def ranked(self) -> Neighbourhoods:

@@ -19,6 +19,7 @@ from mia_core.space.projection import Projection
 from mia_core.tables.table import Table, comparable, stack
 
 _SHORTLIST = 2
+_MOST_OWN_ROWS = 6
 # A near-copy may differ in one column of so many, and elsewhere by this many standard deviations.
 _COLUMNS_A_CHANGE = 16
 _TOLERANCE = 0.05
@@ -44,14 +45,23 @@ def link(
     release: Table,
     ranks: Mapping[str, tuple[Floats, Floats]],
     projection: Projection,
+    owners: Ints | None,
 ) -> Linkage:
+    """A person's other rows are no rivals: they may repeat nearly all of this one."""
     size, both = len(candidates), stack(candidates, release)
     agreement, everyone = _Agreement(both, size, ranks), np.arange(size)
     real, released = (projection.project(table, DEFAULT_NCP) for table in (candidates, release))
     pairs = [(0, everyone, size + rows) for rows in nearest(real, released, _SHORTLIST).rows.T]
-    pairs += [(1, everyone, rows) for rows in nearest_others(real, _SHORTLIST).rows.T]
+    owners = everyone if owners is None else owners
+    own_rows = min(int(np.bincount(owners).max()) - 1, _MOST_OWN_ROWS)
+    rivals = nearest_others(real, _SHORTLIST + own_rows).rows
+    is_other = owners[rivals] != owners[:, None]
+    places = is_other.cumsum(axis=1) * is_other
+    for place in range(1, _SHORTLIST + 1):
+        rows, slots = np.nonzero(places == place)
+        pairs.append((1, rows, rivals[rows, slots]))
     weights, partners = np.zeros((2, size)), np.full((2, size), -1)
-    for side, rows, others in (*pairs, *_equal_but_for_one(both, size)):
+    for side, rows, others in (*pairs, *_equal_but_for_one(both, owners)):
         found = agreement.weights(rows, others)
         better = np.flatnonzero(found > weights[side, rows])
         weights[side, rows[better]], partners[side, rows[better]] = found[better], others[better]
@@ -93,7 +103,7 @@ class _Agreement:
         return np.concatenate([np.zeros(0), *in_threads(weigh, blocks)])
 
 
-def _equal_but_for_one(both: Table, size: int) -> Iterator[tuple[int, Ints, Ints]]:
+def _equal_but_for_one(both: Table, owners: Ints) -> Iterator[tuple[int, Ints, Ints]]:
     """Candidates, each with a released row (side 0) or another candidate (1) that equals it
     once a column is left out. On a wide table, a sixteenth of the columns is left out at a time."""
     parts = np.zeros((min(len(both.columns), _COLUMNS_A_CHANGE), len(both)), dtype=np.uint64)
@@ -106,12 +116,12 @@ def _equal_but_for_one(both: Table, size: int) -> Iterator[tuple[int, Ints, Ints
         ordered = np.sort(keys)
         shared = np.flatnonzero(pd.Series(keys).isin(ordered[1:][ordered[1:] == ordered[:-1]]))
         groups = pd.factorize(keys[shared])[0]
-        real = shared.searchsorted(size)
+        real = shared.searchsorted(len(owners))
         rows, own = shared[:real], groups[:real]
         first, last, released = np.full((3, len(shared)), -1)
         first[own[::-1]], last[own], released[groups[real:]] = rows[::-1], rows, shared[real:]
-        found = released[own], np.where(first[own] == rows, last[own], first[own])
-        kept = ((others >= 0) & (others != rows) for others in found)
+        rivals = np.where(owners[first[own]] == owners[rows], last[own], first[own])
+        found, kept = (released[own], rivals), (released[own] >= 0, owners[rivals] != owners[rows])
         return [(side, rows[k], found[side][k]) for side, k in enumerate(kept)]
 
     for pairs in in_threads(partners, parts):

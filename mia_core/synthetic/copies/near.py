@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mia_core.base.arrays import Floats, Ints, Mask
+from mia_core.base.arrays import Floats, Mask
 from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
 from mia_core.evidence.extreme_tail import Tail, extreme_tail
@@ -28,9 +28,8 @@ class NearCopies:
     outsiders: int
 
     @classmethod
-    def of(cls, knowledge: AttackerKnowledge, is_member: Mask, owners: Ints | None) -> "NearCopies":
-        """``owners`` gives the person of each row, where a row is not a person."""
-        linkage = knowledge.linkage
+    def of(cls, knowledge: AttackerKnowledge, is_member: Mask) -> "NearCopies":
+        linkage, owners = knowledge.linkage, knowledge.owners
 
         def leads(is_found: Mask) -> Floats:
             best = np.zeros(len(is_member))
@@ -38,12 +37,18 @@ class NearCopies:
             np.maximum.at(best, people, abs(linkage.lead[is_found]))
             return best
 
-        copied, twins = leads(linkage.is_near_copied), leads(linkage.has_twin)
+        tries = len(knowledge.release) / len(knowledge.candidates)
+        return cls.among(leads(linkage.is_near_copied), leads(linkage.has_twin), is_member, tries)
+
+    @classmethod
+    def among(cls, copied: Floats, twins: Floats, is_member: Mask, tries: float) -> "NearCopies":
+        """From how clear each person's copy and twin are, or 0. ``tries`` is the release's size
+        over the candidates'."""
         members, holdout, twins = (
             -x[x > 0] for x in (copied[is_member], copied[~is_member], twins[is_member])
         )
         sizes = int(is_member.sum()), int((~is_member).sum())
-        crowding = _MOST_CROWDING * max(1, len(knowledge.release) / len(knowledge.candidates))
+        crowding = _MOST_CROWDING * max(1, tries)
         # There is no limit to how many twins there could be, so both groups are taken as vast.
         against_twins = extreme_tail(members, twins, (int(crowding * 1e8), int(1e8)))
         outsiders = int((holdout <= against_twins.threshold).sum())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mia_core.base.arrays import Mask
+from mia_core.base.arrays import Ints, Mask, row_hashes
 from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
 from mia_core.synthetic.copies.verbatim import Copies, excess_copies, plain_copies
@@ -28,9 +28,7 @@ class CopiedRows:
         sizes = self._sizes["members"], self._sizes.get("holdout", 0)
         for (rows, identities), copied in zip(self._tables, self._copied, strict=True):
             copies = _count(copied)
-            if 100 * copies.members / sizes[0] > policy.max_copies and plain_copies(
-                rows.tables["members"], identities, Policy()
-            ):
+            if 100 * copies.members / sizes[0] > policy.max_copies and _is_plain(rows, identities):
                 plain.append(Finding("members_copied", {"members": copies.members}))
             excess += excess_copies(copies, *sizes, policy, len(self._tables))
         return plain[:1] + excess[:1]
@@ -54,3 +52,18 @@ class CopiedRows:
 def _count(copied: dict[Part, Mask]) -> Copies:
     counts = {part: int(people.sum()) for part, people in copied.items()}
     return Copies(counts["members"], counts.get("holdout"))
+
+
+def _is_plain(rows: Rows, identities: Identities) -> bool:
+    """On one row of each person: two people who happen to be alike share many rows at once."""
+    picked = {part: _one_each(rows, part) for part in rows.tables if part != "holdout"}
+    members = rows.tables["members"].take(picked["members"])
+    return bool(plain_copies(members, {p: identities[p][r] for p, r in picked.items()}, Policy()))
+
+
+def _one_each(rows: Rows, part: Part) -> Ints:
+    """The row with the lowest hash, which is the same one in a copy of the person."""
+    if part not in rows.owners:
+        return np.arange(len(rows.tables[part]))
+    order = np.argsort(row_hashes(rows.tables[part].columns.values()))
+    return order[np.unique(rows.owners[part][order], return_index=True)[1]]

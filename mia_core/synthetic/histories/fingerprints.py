@@ -155,8 +155,8 @@ def _timelines(tables: Sequence[RowKnowledge]) -> Iterator[tuple[_Events, _Event
         # Without a key, each person's rows may still follow one another.
         owners = table.owners.get("synthetic", np.zeros(len(theirs), dtype=int))
         for name in times or names[:_MOST_QUANTITIES]:
-            real = _Events(known.owners, _in_days(known.real(name)), ours)
-            released = _Events(owners, _in_days(table.as_released[name]), theirs)
+            first, second = _in_one_unit(known.real(name), table.as_released[name])
+            real, released = _Events(known.owners, first, ours), _Events(owners, second, theirs)
             if known.has_histories:
                 yield real.dated(sort=True), released.dated(sort=is_keyed)
             if times and is_keyed:
@@ -171,6 +171,17 @@ def _merged(columns: Sequence[_Events]) -> _Events:
     return _Events(*map(np.concatenate, zip(*by_column, strict=True)))
 
 
-def _in_days(times: Floats) -> Floats:
-    """A release may count days where the members have dates."""
-    return times if np.nan_to_num(times % _DAY).any() else times / _DAY
+def _in_one_unit(*sides: Floats) -> list[Floats]:
+    """In days if either side has plain dates. The other may have times of day, or count days."""
+    known = [times[(times == times) & (times != 0)] for times in sides]
+    are_dates = [len(times) > 0 and (times % _DAY == 0).mean() > 0.9 for times in known]
+    if not any(are_dates):
+        return list(sides)
+    # No count of days spans as many days as a day has seconds.
+    are_seconds = (
+        is_date or (len(t) and np.ptp(t) > _DAY)
+        for is_date, t in zip(are_dates, known, strict=True)
+    )
+    return [
+        t // _DAY if is_seconds else t for t, is_seconds in zip(sides, are_seconds, strict=True)
+    ]

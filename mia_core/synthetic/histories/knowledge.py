@@ -63,6 +63,7 @@ class RowKnowledge:
             drawn.member_share,
             drawn.seed,
             self.level_values,
+            owners=self.owners,
         )
 
     @cached_property

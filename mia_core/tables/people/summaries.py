@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.arrays import Array, Floats, Ints, row_hashes
 from mia_core.tables.table import Part, Table, stack
 
 # The share of a column's consecutive values that may differ, if it is to describe the person.
@@ -51,7 +51,9 @@ class History:
     """Each person's rows together, in the order of time. Someone with no row gets gaps."""
 
     def __init__(self, table: Table, owners: Ints, people: int, order: tuple[str, ...]) -> None:
-        rows = np.lexsort([*(table.columns[name] for name in order), owners])
+        # Rows of the same day go by their content, levels first, and not by the file's order.
+        ties = (row_hashes(each.values()) for each in (table.quantities, table.categories) if each)
+        rows = np.lexsort([*ties, *(table.columns[name] for name in order), owners])
         self.table, self.owners = table.take(rows), owners[rows]
         self.counts = np.bincount(owners, minlength=people)
 

@@ -13,6 +13,8 @@ _NEAR = 0.2
 _LANDING = 0.9
 _PROBES = (10, 200)
 _MOST_TRIED = 5
+# Of the thousands of maps that are tried, one lands fewer rows by chance.
+_FEWEST_ROWS = 30
 # In chi-squared: the simplest map wins unless another fits clearly better.
 _HANDICAP = 10
 
@@ -24,7 +26,8 @@ def exact_scale(real: Counts, released: Counts) -> tuple[Floats, Misfit] | None:
     they are fixes a straight line, through the values themselves or their logarithm, root or
     square, and the other values test it.
     """
-    if min(len(real), len(released)) < 2:
+    is_short = released.rows < _FEWEST_ROWS and len(released) < len(real)
+    if is_short or min(len(real), len(released)) < 2:
         return None
     is_reshaped = largest_gap(real, released) > 0.1
     found = []
