@@ -41,7 +41,7 @@ def show_attacks(result: Audit, p_value: float, holdout_rows: int) -> None:
         for finding in result.findings
         if finding.code in ("targets_sampled", "rows_sampled")
     )
-    blocks.table(attacks_table(result.attacks))
+    blocks.table(attacks_table(result.attacks), whole=True)
     blocks.note(wording.attacks_note(p_value_text(p_value)))
     with st.expander(_("What each attacker does, and must know")):
-        blocks.table(attackers_table(result.attacks))
+        blocks.table(attackers_table(result.attacks), whole=True)
