@@ -44,12 +44,12 @@ class FineColumn:
     def steps(self) -> int:
         return 0 if self.bounds is None else self.cells.count - 1
 
-    def by_quantile(self) -> Cells:
-        if self.steps <= _QUANTILES:
+    def by_quantile(self, count: int = _QUANTILES) -> Cells:
+        if self.steps <= min(count, _QUANTILES):
             return self.cells
         holders = self.cells.holders[:-1]
         total = max(holders.sum(), 1)
-        starts = np.diff(np.ceil(_QUANTILES * holders.cumsum() / total).clip(1), prepend=0) > 0
+        starts = np.diff(np.ceil(count * holders.cumsum() / total).clip(1), prepend=0) > 0
         # A value that most people have, such as 0, would otherwise share its bin with all others.
         starts[1:] |= 2 * holders[:-1] > total
         return self._binned(starts)

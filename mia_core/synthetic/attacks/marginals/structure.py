@@ -23,6 +23,8 @@ _INDICATORS = 1_000
 _BINS_RELATED = (2, 20)
 # In standard errors. The best of all the tables seldom gets there by chance.
 _CLEAR_AVOIDANCE = 4.0
+# Tried on the best tables only. Refitting cannot start from bins that show no avoidance at all.
+_OTHER_QUANTILES = (4, 5, 6, 8, 12, 15, 20)
 _REFITS = 8
 _CONTEXTS = 4
 
@@ -35,7 +37,7 @@ class Structure:
         self.avoidance: dict[Marginal, float] = {}
         rows = len(columns[0].codes)
         # Among more tables than rows, the best would be so by chance.
-        self._budget = int(np.clip(min(_ROWS_READ // rows, rows), *_TABLES_READ))
+        self.budget = int(np.clip(min(_ROWS_READ // rows, rows), *_TABLES_READ))
 
     def cells(self, marginal: Iterable[int]) -> Cells:
         return cross(self.columns[place] for place in marginal)
@@ -52,11 +54,15 @@ class Structure:
     def is_clear(self) -> bool:
         return max(self.avoidance.values()) > _CLEAR_AVOIDANCE
 
+    def weigh(self, marginals: Iterable[Marginal]) -> "Structure":
+        self.avoidance = {m: self.cells(m).avoidance() for m in marginals}
+        return self
+
     def search(self, known: Sequence[Marginal] = ()) -> "Structure":
         """Pairs of related columns grow into tables of three, and the best of those into four."""
-        pairs = self._pairs(self._budget // 4)
-        budget = self._budget // (3 if known else 1)
-        self.avoidance = {m: self.cells(m).avoidance() for m in (*pairs, *known)}
+        pairs = self._pairs(self.budget // 4)
+        budget = self.budget // (3 if known else 1)
+        self.weigh([*pairs, *known])
         parts = (part for m in known for part in combinations(m, 2))
         self._grow(dict.fromkeys([*parts, *pairs]), budget // 2)
         self._grow(self.best(3), budget // 3)
@@ -75,11 +81,11 @@ class Structure:
 
     def plausible(self) -> list[Marginal]:
         """The best tables, then the closest pairs: those are too full to show any avoidance."""
-        count = min(len(self.columns), self._budget // 12)
+        count = min(len(self.columns), self.budget // 12)
         return list(dict.fromkeys([*self.minimal()[: 4 * count], *self._pairs(3 * count)]))
 
     def refit(self, fine: Sequence[FineColumn]) -> None:
-        marginals = self.minimal()[: min(4 * len(fine), self._budget // 3)]
+        marginals = self.minimal()[: min(4 * len(fine), self.budget // 3)]
         for place, column in enumerate(fine):
             own = [m for m in marginals if place in m][:_CONTEXTS]
             if column.steps > 2 and own:
@@ -108,6 +114,11 @@ def recover_structure(fine: Sequence[FineColumn]) -> Structure:
     starts = [[c.by_quantile() for c in fine], [c.by_width() for c in fine]]
     partners = _partners(starts[0])
     structure = max((Structure(s, partners).search() for s in starts), key=lambda s: s.strength)
+    best = structure.best()[: min(2 * len(fine), structure.budget // 10)]
+    others = (Structure([c.by_quantile(n) for c in fine], partners) for n in _OTHER_QUANTILES)
+    rival = max((other.weigh(best) for other in others), key=lambda s: s.strength)
+    if rival.strength > structure.strength:
+        structure = rival.search(best)
     for _ in range(_REFITS):
         if not structure.is_clear:
             break
