@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mia_core.base.arrays import Floats, Ints
+from mia_core.base.arrays import Array, Floats, Ints
 from mia_core.base.threads import in_threads
 from mia_core.space.points import Levels, Points
 from mia_core.tables.table import Table
@@ -107,7 +107,7 @@ class Encoding:
             start += len(levels.codes)
         # Indices of one type spare SciPy a copy of them.
         kind = np.int32 if values.size < 2**31 else np.int64
-        row_starts = np.arange(shape[0] + 1, dtype=kind) * shape[1]
+        row_starts: Array = np.arange(shape[0] + 1, dtype=kind) * shape[1]
         return sparse.csr_array(
             (values.ravel(), places.ravel(), row_starts), shape=(shape[0], self.width)
         )

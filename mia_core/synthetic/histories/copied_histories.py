@@ -21,7 +21,8 @@ def copied_histories(rows: RowKnowledge) -> NearCopies | None:
     real, released = kinds["members"], rows.table.owners["synthetic"]
     ours = _sets(real, rows.owners, rows.people)
     theirs = _sets(kinds["synthetic"], released, int(released.max()) + 1)
-    surprise = np.bincount(rows.owners, -np.log(np.bincount(real)[real] / len(real)), rows.people)
+    rarity = -np.log(np.bincount(real)[real] / len(real))
+    surprise = np.bincount(rows.owners, rarity, rows.people).astype(float)
     surprise[rows.counts < 2] = 0
     has_twin = pd.Series(ours).duplicated(keep=False).to_numpy()
     copied = surprise * (np.isin(ours, theirs) & ~has_twin)
