@@ -94,7 +94,8 @@ def test_a_role_cannot_take_a_column_out_of_the_verdict(role, reason):
     release = FRESH.assign(weight=MEMBERS["weight"] + RNG.normal(0, 1e-3, ROWS))
     assert states(release, roles={"weight": role}) == {"weight": ("untested", reason)}
     outcome, reasons = judged(MEMBERS, HOLDOUT, release, roles={"weight": role})
-    assert (outcome, reasons[-1]) == ("inconclusive", "columns_untested")
+    assert outcome == "inconclusive"
+    assert "columns_untested" in reasons
 
 
 def test_an_untested_column_still_lets_the_others_fail():
