@@ -46,8 +46,6 @@ def _tests(members: Floats, holdout: Floats, extreme: bool) -> list[float]:
             outside = int(reached[last]) - inside
             p_values.append(excess_p_value(inside, len(members), outside, len(holdout)))
     if extreme and (ends := int(reached.searchsorted(_TAILS[0] * len(pool)))):
-        lowest = (scores[scores <= values[ends - 1]] for scores in (members, holdout))
-        p_values.append(
-            extreme_tail(next(lowest), next(lowest), (len(members), len(holdout))).p_value
-        )
+        lowest, others = (scores[scores <= values[ends - 1]] for scores in (members, holdout))
+        p_values.append(extreme_tail(lowest, others, (len(members), len(holdout))).p_value)
     return p_values
