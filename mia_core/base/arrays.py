@@ -31,7 +31,12 @@ def group_equal_rows(
     groups = pd.factorize(groups)[0]
     firsts = np.arange(rows)
     firsts[unsure] = unsure[first_rows(groups)][groups]
-    numbers: Ints = np.cumsum(firsts == np.arange(rows)) - 1
+    return numbered_groups(firsts)
+
+
+def numbered_groups(firsts: Ints) -> Ints:
+    """From the first row of each row's group to its number, in order of first appearance."""
+    numbers: Ints = np.cumsum(firsts == np.arange(len(firsts))) - 1
     return numbers[firsts]
 
 

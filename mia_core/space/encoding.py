@@ -112,6 +112,18 @@ class Encoding:
             (values.ravel(), places.ravel(), row_starts), shape=(shape[0], self.width)
         )
 
+    def times(self, table: Table, axes: Floats) -> Floats:
+        """``matrix(table) @ axes``, one column after the other, so every row adds up alike."""
+        product, start = np.zeros((axes.shape[1], len(table))), len(self.scales)
+        for row, (name, scale) in zip(axes, self.scales.items(), strict=False):
+            product += row[:, None] * scale.apply(table.columns[name])
+        for name, levels in self.shares.items():
+            by_level = np.zeros((axes.shape[1], len(levels.codes) + 1))
+            by_level[:, :-1] = axes[start : start + len(levels.codes)].T * levels.shares**-0.5
+            product += by_level.take(levels.positions(table.columns[name]), axis=1)
+            start += len(levels.codes)
+        return product.T
+
     def unrotated(self, table: Table) -> Points:
         """Points as far apart as in all components, without one coordinate for each level.
 

@@ -16,7 +16,7 @@ from mia_core.tables.table import Study, Table
 _MOST_DENSE_CELLS = 5_000_000
 # Asked for in one go, so that one fit serves the usual choices of ncp.
 _LEADING_AXES = 20
-_MOST_SPARSE = 100
+_FEW_COMPONENTS, _MOST_SPARSE = 10, 100
 _CELLS_AT_ONCE = 1 << 18
 _FEWEST_ROWS_AT_ONCE = 1_024
 # Below this share of the largest variance, an axis is rounding noise.
@@ -50,15 +50,17 @@ class Projection:
         axes = np.ascontiguousarray(self._fit(count)[1][:, :count])
         coordinates, centre = np.empty((len(table), count)), self._encoding.centre @ axes
 
-        # Equal rows need bit-equal coordinates. A sparse product sums every row in the same order.
-        # BLAS does not, but is far faster on a wide table, whose equal rows are then made to agree.
+        # Equal rows need bit-equal coordinates, which BLAS does not give. It is far faster for many
+        # components, so its equal rows are then made to agree.
         is_wide = min(count, len(table.columns)) > _MOST_SPARSE and not self._is_partial
 
         def rotate(block: slice) -> None:
-            matrix = self._encoding.matrix(table.take(block))
-            coordinates[block] = (
-                np.asarray((matrix.toarray() if is_wide else matrix) @ axes) - centre
-            )
+            rows, encoding = table.take(block), self._encoding
+            if count <= _FEW_COMPONENTS:
+                coordinates[block] = encoding.times(rows, axes) - centre
+            else:
+                matrix = encoding.matrix(rows)
+                coordinates[block] = (matrix.toarray() if is_wide else matrix) @ axes - centre
 
         if not is_wide:
             in_threads(rotate, _blocks(len(table), len(table.columns)))

@@ -5,12 +5,22 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
-from mia_core.base.arrays import Array, Floats, Ints, group_equal_rows, row_hashes
+from mia_core.base.arrays import (
+    Array,
+    Floats,
+    Ints,
+    first_rows,
+    group_equal_rows,
+    numbered_groups,
+    row_hashes,
+)
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.base.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES, check_choice
+from mia_core.base.threads import slices
 from mia_core.tables.values.date_parsing import DateOrder
 from mia_core.tables.values.number_parsing import DecimalMark
 
@@ -19,6 +29,7 @@ Role: TypeAlias = Literal["numeric", "categorical", "date", "ignored"]
 State: TypeAlias = Literal["attacked", "searched", "harmless", "declared", "untested"]
 Identities: TypeAlias = Mapping[Part, Ints]
 PARTS: tuple[Part, ...] = ("members", "holdout", "synthetic")
+_ODD = 0x9E3779B97F4A7C15
 
 
 @dataclass(frozen=True)
@@ -59,9 +70,31 @@ def row_identities(tables: Mapping[Part, Table]) -> Identities:
     sizes = [len(table) for table in tables.values()]
     # Quantities tell rows apart sooner than categories do.
     names = [*tables["members"].quantities, *tables["members"].categories]
-    columns = (np.concatenate([table.columns[name] for table in tables.values()]) for name in names)
-    groups = group_equal_rows(columns, sum(sizes), comparable)
-    return dict(zip(tables, np.split(groups, np.cumsum(sizes)[:-1]), strict=True))
+    rough = [_rough_hashes(table, names) for table in tables.values()]
+    ordered = np.sort(np.concatenate(rough))
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    # On a large table, nearly every row is alone with its hash and needs no closer look.
+    unsure = [pd.Index(hashes).isin(repeated) for hashes in rough]
+    columns = (
+        np.concatenate([t.columns[name][r] for t, r in zip(tables.values(), unsure, strict=True)])
+        for name in names
+    )
+    rows, firsts = np.flatnonzero(np.concatenate(unsure)), np.arange(sum(sizes))
+    groups = group_equal_rows(columns, len(rows), comparable)
+    firsts[rows] = rows[first_rows(groups)][groups]
+    return dict(zip(tables, np.split(numbered_groups(firsts), np.cumsum(sizes)[:-1]), strict=True))
+
+
+def _rough_hashes(table: Table, names: list[str]) -> Array:
+    """From about three digits of each number, cut where no round number lies."""
+    hashes = np.zeros(len(table), np.uint64)
+    for block in slices(len(table), 1 << 15):
+        for name in names:
+            cells = table.columns[name][block]
+            if cells.dtype.kind == "f":
+                cells = (np.fmax(abs(cells), 0).view(np.uint64) + _ODD % (1 << 42)) >> 42
+            hashes[block] = (hashes[block] + cells.astype(np.uint64)) * _ODD
+    return hashes
 
 
 def content_order(*tables: Table) -> Ints:

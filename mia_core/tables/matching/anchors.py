@@ -101,7 +101,7 @@ def _profiles(codes: Ints, features: Floats, levels: int) -> Profiles:
 def _as_levels(form: Form) -> Form:
     if form.real.dtype.kind == "i":
         return form
-    cuts = np.unique(Counts.of(form.real).quantile(np.arange(1, _BINS) / _BINS))
+    cuts = np.unique(form.counts[0].quantile(np.arange(1, _BINS) / _BINS))
     real, released = (
         np.where(np.isnan(cells), 0, 1 + cuts.searchsorted(cells))
         for cells in (form.real, form.released)

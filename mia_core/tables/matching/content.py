@@ -52,7 +52,7 @@ def weigh(
         return Candidate(key, pair, header, Misfit(0, 0))
     if (form := pair.form) is None:
         return None
-    values = misfit(Counts.of(form.real), Counts.of(form.released))
+    values = misfit(*form.counts)
     fit = values + anchors.misfit(form, pair.column.name)
     is_distinctive = values.freedom >= _DISTINCTIVE and "relabelled" not in form.changes
     if has_namesake:
@@ -70,7 +70,7 @@ def weigh(
 def is_alike(form: Form) -> bool:
     if form.real.dtype.kind == "i":
         return share_moved(form) <= 0.1
-    real, released = Counts.of(form.real), Counts.of(form.released)
+    real, released = form.counts
     if not (len(real) and len(released)):
         return False
     gaps = abs(real.gaps / len(form.real) - released.gaps / len(form.released))

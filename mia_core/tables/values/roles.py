@@ -207,7 +207,7 @@ def _values(cells: Cells) -> Floats:
 
 def _has_fractions(cells: Cells) -> bool:
     if cells.floats is not None:
-        return bool((_values(cells) % 1).any())
+        return bool((np.floor(cells.floats) < cells.floats).any())
     values = np.fmax(abs(cells.numbers.point), abs(cells.numbers.comma))
     return bool((values[np.isfinite(values)] % 1).any() or cells.numbers.is_ambiguous.any())
 

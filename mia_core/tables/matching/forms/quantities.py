@@ -16,16 +16,14 @@ def fit_quantity(form: Form, anchors: Anchors, own: str, *, is_date: bool) -> Fo
     """None if only one side varies."""
     # Extreme values overflow, and then simply fit nothing.
     with np.errstate(all="ignore"):
-        real, released = Counts.of(form.real), Counts.of(form.released)
+        real, released = form.counts
         if min(len(real), len(released)) < 2:
             return form if len(released) < 2 and len(real) else None
-        if (filled := with_same_gaps(form, real, released)) is not form:
-            form, real, released = filled, Counts.of(filled.real), Counts.of(filled.released)
+        form = with_same_gaps(form, real, released)
+        real, released = form.counts
 
         coarse = grids.on_grid(form, real, released, is_date=is_date)
-        sides = (real, released)
-        if coarse is not form:
-            sides = Counts.of(coarse.real), Counts.of(coarse.released)
+        sides = coarse.counts
         if exact := scales.exact_scale(real, released):
             restored, fit = exact
             if misfit(*sides).excess - fit.excess > _CLEARLY + 4 * fit.noise:
