@@ -15,6 +15,7 @@ def main() -> None:
                 st.Page("pages/protection.py", title=_("Protection"), icon="🛡️"),
                 st.Page("pages/hidden_rate.py", title="Hidden Rate", icon="🎭"),
                 st.Page("pages/attacks.py", title=_("Attacks"), icon="🎯"),
+                st.Page("pages/criteria.py", title=_("Criteria"), icon="🔎"),
             ],
             _("Improve it"): [
                 st.Page("pages/explore.py", title=_("Explore k"), icon="🎚️"),

@@ -20,7 +20,7 @@ from mia_core.base.options import (
     check_seed,
     check_whole,
 )
-from mia_core.base.policy import DEFAULT_PRIOR, check_policy, check_prior
+from mia_core.base.policy import DEFAULT_PRIOR, MEMBERSHIP_LIMITS, check_policy, check_prior
 from mia_core.base.progress import Progress, silent
 from mia_core.defences.settings import LANGUAGE_MODEL, check_trials
 from mia_core.generators.avatars import Avatars
@@ -28,6 +28,7 @@ from mia_core.models.language.plan import Plan, choose_attacks
 from mia_core.report.public import ModelReport, ReleaseReport
 from mia_core.synthetic.appraisal import appraise_given
 from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.attacker import Aims
 from mia_core.synthetic.audit import audit_release
 from mia_core.synthetic.comparison import distinct_name
 from mia_core.synthetic.sweep.result import Sweep
@@ -72,6 +73,8 @@ def audit(
     made_up: Sequence[str] | None = None,
     holdout_unseen: bool = False,
     person: str | Literal[False] | None = None,
+    sensitive: Sequence[str] | None = None,
+    party: Sequence[str] | None = None,
 ) -> ReleaseReport:
     """Measure how well a synthetic release hides who was in the data.
 
@@ -87,6 +90,9 @@ def audit(
 
     ``person`` is the column whose value a person's rows share; False states that every row is
     another person, although an identifier repeats. Linked tables are a dict by name, or a folder.
+
+    ``sensitive`` are the columns that the attacker tries to guess, by default each in turn.
+    ``party`` are those that one party holds, and tries to link with the others.
 
     Bad input raises ``InputError``; the other arguments say how to read the tables.
     """
@@ -112,8 +118,9 @@ def audit(
         seed=seed,
         quick=bool(quick),
     )
+    aims = Aims(_names(sensitive), _names(party))
     return ReleaseReport.of(
-        audit_release(assessment, ncp, known=_names(known), policy=limits, prior=prior)
+        audit_release(assessment, ncp, known=_names(known), aims=aims, policy=limits, prior=prior)
     )
 
 
@@ -152,7 +159,7 @@ def audit_scores(
     ``reference_loss``, and pairs such as ``shadow_1_loss`` and ``shadow_1_in``, add the calibrated
     attacks.
     """
-    limits, prior = check_policy(policy), check_prior(prior)
+    limits, prior = check_policy(policy, MEMBERSHIP_LIMITS), check_prior(prior)
     assessment = assess_scores(scores, sheet, Reading(decimal=decimal).decimal)
     return ModelReport.of(assessment.judge(limits, prior))
 
@@ -179,7 +186,7 @@ def audit_classifier(
     scikit-learn estimator or pipeline, which needs both tables as DataFrames and is left unchanged.
     """
     shadows, seed = check_whole("shadows", shadows, 2), check_seed(seed)
-    limits, prior = check_policy(policy), check_prior(prior)
+    limits, prior = check_policy(policy, MEMBERSHIP_LIMITS), check_prior(prior)
     reading = Reading(dict(roles or {}), _sheets(sheet), decimal, date_order)
     assessment = assess_classifier(
         (members, holdout), target, model, reading, shadows=shadows, defences=defences, seed=seed
@@ -208,7 +215,11 @@ def audit_language_model(
     Texts are lists of strings or paths. ``reference`` is the model before its fine-tuning.
     By default, only the attacks that take one pass over the texts are run.
     """
-    seed, limits, prior = check_seed(seed), check_policy(policy), check_prior(prior)
+    seed, limits, prior = (
+        check_seed(seed),
+        check_policy(policy, MEMBERSHIP_LIMITS),
+        check_prior(prior),
+    )
     names = [attacks] if isinstance(attacks, str) else attacks
     chosen = choose_attacks(names, has_reference=reference is not None)
     plan = Plan(chosen, shadows, samples, os.fspath(masked_model))
@@ -254,7 +265,7 @@ def beside_own_release(
     """The user's release, judged as the sweep's avatars were."""
     if not own.has_played(sweep.known):
         progress(1, _("Auditing your own release"))
-    appraisal = appraise_given(own, sweep.ncp, sweep.policy, sweep.known, target)
+    appraisal = appraise_given(own, sweep.ncp, sweep.policy, sweep.known, sweep.aims, target)
     return replace(sweep, own_release=appraisal)
 
 

@@ -86,4 +86,4 @@ if audit := current.current_audit():
     if is_live:
         policy.policy_editor()
     else:
-        blocks.bullets(wording.policy_limits(audit.parameters.policy))
+        blocks.bullets(wording.applied_limits(audit))

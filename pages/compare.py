@@ -6,6 +6,7 @@ from mia_core.base.i18n import _
 from mia_core.report.common.blocks import Statement
 from mia_core.report.compare.charts import releases_curves, releases_frontier
 from mia_core.report.compare.text import (
+    comparison_criteria_table,
     comparison_usefulness_table,
     differences_table,
     ranking,
@@ -22,6 +23,8 @@ from mia_core.ui.widgets.loading import offer_data
 
 def show(comparison: Comparison) -> None:
     blocks.table(releases_table(comparison))
+    if table := comparison_criteria_table(comparison):
+        blocks.table(table)
     left, right = st.columns(2)
     with left:
         drawing = releases_curves(comparison, logarithmic=state.choices().logarithmic)

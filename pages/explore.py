@@ -6,7 +6,7 @@ from mia_core.base.i18n import _
 from mia_core.generators.avatars import avatars_csv
 from mia_core.report.common import charts
 from mia_core.report.common.blocks import Statement
-from mia_core.report.common.verdict import TONES, attacker_sentence, outcome_name, policy_limits
+from mia_core.report.common.verdict import TONES, attacker_sentence, outcome_name
 from mia_core.report.release.appraisals import appraisals_table, usefulness_note
 from mia_core.report.release.charts import distance_histograms
 from mia_core.report.sweep import charts as sweep_charts
@@ -51,6 +51,8 @@ def show_trade(sweep: Sweep) -> None:
         blocks.table(appraisals_table("", {_("Your release"): sweep.own_release}))
     with st.expander(_("All the figures")):
         blocks.table(sweep_text.sweep_table(sweep))
+        if table := sweep_text.sweep_criteria_table(sweep):
+            blocks.table(table)
         blocks.table(sweep_text.sweep_usefulness_table(sweep))
     if sweep.remedies:
         st.header(_("What else helps"))
@@ -146,6 +148,8 @@ if sweep:
 elif last and last.result:
     with st.expander(_("The figures that are out of date")):
         blocks.table(sweep_text.sweep_table(last.result))
-        blocks.bullets([attacker_sentence(last.result.known), *policy_limits(last.result.policy)])
+        blocks.bullets(
+            [attacker_sentence(last.result.known), *sweep_text.sweep_limits(last.result)]
+        )
 if has_data or sweep:
     blocks.note(sweep_text.method_notice())

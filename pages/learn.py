@@ -6,7 +6,10 @@ from mia_core.base.i18n import _, number
 from mia_core.demo.lesson import KNOWN_TO_A_NEIGHBOUR, neighbour_story, scenario_example
 from mia_core.demo.scenarios import SCENARIOS
 from mia_core.report.common.blocks import Statement
+from mia_core.report.criteria import text
+from mia_core.report.criteria.terms import criterion_name
 from mia_core.report.release.charts import distance_histograms
+from mia_core.synthetic.criteria.result import CRITERIA
 from mia_core.ui.widgets import blocks
 
 
@@ -91,8 +94,20 @@ def show_formulas() -> None:
     )
 
 
+def show_criteria() -> None:
+    st.header(_("4. Three more questions"))
+    st.markdown(
+        _(
+            "European authorities judge anonymity on three criteria (WP29 Opinion 05/2014). The "
+            "audit plays an attacker for each."
+        )
+    )
+    blocks.bullets(f"{criterion_name(name)} – {text.story(name).attacker}" for name in CRITERIA)
+    st.markdown(text.excess_note())
+
+
 def show_limits() -> None:
-    st.header(_("4. The limits"))
+    st.header(_("5. The limits"))
     st.markdown(
         _(
             "- **A good rate is not proof of anonymity.** It says that this attack could not "
@@ -104,8 +119,8 @@ def show_limits() -> None:
             "differ from the members anyway, and that looks like a leak.\n"
             "- **The normalised rate is a measurement, not an attack.** It uses the knowledge of "
             "who is a member, which no attacker has.\n"
-            "- **Membership is one risk among several.** Linking records and inferring a hidden "
-            "value need their own assessment."
+            "- **The release is tested alone.** Outside data, or another release of the same "
+            "people, can give away more."
         )
     )
 
@@ -125,4 +140,5 @@ with st.container(key="prose-story"):
 show_three_releases()
 with st.container(key="prose-detail"):
     show_formulas()
+    show_criteria()
     show_limits()

@@ -46,6 +46,10 @@ EFFECTS: dict[str, Effect | Callable[[Mapping[str, Any]], Effect]] = {
     "columns_untested": "bars_pass",
     "nothing_matched": "voids",
     "partial_attacker": "note",
+    # The criteria
+    "aims_not_compared": "note",
+    "criteria_sampled": "note",
+    "criterion_failed": "fails_if_valid",
     # People
     "people_audited": "note",
     "people_unsupported": lambda v: "voids" if v["people"] < 0.9 * v["rows"] else "bars_pass",

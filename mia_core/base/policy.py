@@ -1,7 +1,7 @@
 """The limits that a verdict is judged against."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
@@ -48,6 +48,12 @@ class Policy:
         later("Most members copied or nearly copied, beyond chance (%)"),
         later("Members copied or nearly copied, beyond chance: at most {limit}%."),
     )
+    max_excess: float = _limit(
+        10.0,
+        "Most members singled out, linked or guessed beyond the outsiders' rate, in percent.",
+        later("Most members singled out, linked or guessed, beyond outsiders (%)"),
+        later("Members singled out, linked or guessed, beyond outsiders: at most {limit}%."),
+    )
 
     @property
     def is_loosened(self) -> bool:
@@ -55,14 +61,17 @@ class Policy:
             self.min_protection < Policy.min_protection
             or self.max_exposed > Policy.max_exposed
             or self.max_copies > Policy.max_copies
+            or self.max_excess > Policy.max_excess
         )
 
 
 LIMITS: dict[str, Limit] = {limit.name: limit.metadata["limit"] for limit in fields(Policy)}
+# These apply to a model too.
+MEMBERSHIP_LIMITS = tuple(name for name in LIMITS if name != "max_excess")
 
 
-def check_policy(limits: Mapping[str, float] | None) -> Policy:
-    defaults = asdict(Policy())
+def check_policy(limits: Mapping[str, float] | None, names: Iterable[str] = LIMITS) -> Policy:
+    defaults = {name: getattr(Policy, name) for name in names}
     for name, value in (limits or {}).items():
         check_choice("policy", name, defaults)
         if not isinstance(value, Real) or not 0 <= float(value) <= 100:

@@ -19,6 +19,7 @@ from mia_core.cli.auditing import audit_options, take_request
 @options.seed
 @click.option("--quick", is_flag=True, help="Only the protection rate, Hidden Rate and cloaking.")
 @options.known
+@options.criteria
 @click.option("--exposed", type=options.FILE, help="List the exposed members: personal data.")
 @options.reading
 @options.person
@@ -44,6 +45,7 @@ def audit(
 
     with console.reporting_errors(language):
         components, seed = options.parse_ncp(ncp), check_seed(seed)
+        aims = options.parse_aims(others)
         request = take_request(others, [members, holdout, synthetic], exposed)
         assessment = assess_release(
             {"members": members, "holdout": holdout, "synthetic": synthetic},
@@ -56,6 +58,7 @@ def audit(
             components,
             console.show_progress,
             known=known,
+            aims=aims,
             policy=request.policy,
             prior=request.prior,
         )

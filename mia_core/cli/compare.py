@@ -20,6 +20,7 @@ from mia_core.cli import console, options
     "--synthetic", type=options.FILE, multiple=True, help="A release. Give it twice or more."
 )
 @options.known
+@options.criteria
 @options.target
 @options.ncp
 @options.seed
@@ -51,6 +52,7 @@ def compare(
 
     with console.reporting_errors(language), on_cluster(scheduler):
         components, seed = options.parse_ncp(ncp), check_seed(seed)
+        aims = options.parse_aims(others)
         policy, reading = options.parse_policy(others), options.parse_reading(**others)
         if len(synthetic) < 2:
             raise InputError(
@@ -63,6 +65,7 @@ def compare(
             ncp=components,
             policy=policy,
             known=known,
+            aims=aims,
             target=target,
             progress=console.show_progress,
         )

@@ -17,10 +17,11 @@ from mia_core.base.options import (
     Ncp,
     check_ncp,
 )
-from mia_core.base.policy import DEFAULT_PRIOR, LIMITS, Policy, check_policy
+from mia_core.base.policy import DEFAULT_PRIOR, LIMITS, MEMBERSHIP_LIMITS, Policy, check_policy
 from mia_core.cli.console import reporting_errors
 
 if TYPE_CHECKING:
+    from mia_core.synthetic.attacker import Aims
     from mia_core.tables.table import Part, Reading
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -45,7 +46,7 @@ def input_file(flag: str, help: str, *, required: bool = False) -> Callable[[Com
     return click.option(flag, type=FILE, multiple=True, callback=only, required=required, help=help)
 
 
-def _known(_context: click.Context, _option: object, lists: tuple[str, ...]) -> tuple[str, ...]:
+def _columns(_context: click.Context, _option: object, lists: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name for text in lists for name in next(csv.reader([text])) if name.strip())
 
 
@@ -58,7 +59,7 @@ holdout = input_file("--holdout", "Rows of the same population that the generato
 known = click.option(
     "--known",
     multiple=True,
-    callback=_known,
+    callback=_columns,
     metavar="A,B",
     help="The only columns that the attacker knows.",
 )
@@ -175,6 +176,24 @@ def matching(command: Command) -> Command:
     return command
 
 
+def criteria(command: Command) -> Command:
+    """``parse_aims`` and ``parse_policy`` take their values."""
+    for flag, help in (
+        ("--party", "The columns that one party holds, and tries to link with the others."),
+        ("--sensitive", "The columns whose disclosure would do harm. Default: each in turn."),
+    ):
+        option = click.option(flag, multiple=True, callback=_columns, metavar="A,B", help=help)
+        command = option(command)
+    return _limit("max_excess")(command)
+
+
+def parse_aims(values: dict[str, Any]) -> "Aims":
+    """Takes them out of ``values``."""
+    from mia_core.synthetic.attacker import Aims
+
+    return Aims(values.pop("sensitive"), values.pop("party"))
+
+
 def parse_reading(
     role: tuple[str, ...], sheet: tuple[str, ...], match: tuple[str, ...] = (), **rest: Any
 ) -> "Reading":
@@ -199,16 +218,21 @@ def check_csv_names(*paths: Path) -> None:
 
 def policy(command: Command) -> Command:
     """The verdict's limits; ``parse_policy`` takes their values."""
-    for name, limit in reversed(LIMITS.items()):
-        flag, default = "--" + name.replace("_", "-"), getattr(Policy, name)
-        option = click.option(flag, type=float, default=default, show_default=True, help=limit.help)
-        command = option(command)
+    for name in reversed(MEMBERSHIP_LIMITS):
+        command = _limit(name)(command)
     return command
+
+
+def _limit(name: str) -> Callable[[Command], Command]:
+    flag, default = "--" + name.replace("_", "-"), getattr(Policy, name)
+    return click.option(
+        flag, type=float, default=default, show_default=True, help=LIMITS[name].help
+    )
 
 
 def parse_policy(values: dict[str, Any]) -> Policy:
     """Takes the limits out of ``values``."""
-    return check_policy({limit: values.pop(limit) for limit in LIMITS})
+    return check_policy({limit: values.pop(limit) for limit in LIMITS if limit in values})
 
 
 def documents(command: Command) -> Command:

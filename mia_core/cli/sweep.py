@@ -20,6 +20,7 @@ from mia_core.cli import console, options
 @click.option("--k", "ks", metavar="K,K,...", help=f"Default: {','.join(map(str, DEFAULT_KS))}.")
 @click.option("--repeats", type=click.IntRange(1), default=DEFAULT_REPEATS, show_default=True)
 @options.known
+@options.criteria
 @options.target
 @click.option("--quick", is_flag=True, help="Run no attack, and so recommend no k.")
 @options.ncp
@@ -56,6 +57,7 @@ def sweep(
 
     with console.reporting_errors(language), on_cluster(scheduler):
         components, seed = options.parse_ncp(ncp), check_seed(seed)
+        aims = options.parse_aims(others)
         policy, reading = options.parse_policy(others), options.parse_reading(**others)
         if synthetic and not holdout:
             raise InputError(
@@ -68,7 +70,7 @@ def sweep(
         own = assess_release(raw, reading, seed=seed, quick=quick) if synthetic else None
         sweeper = open_sweep(raw, reading, components, seed)
         chosen = default_ks(sweeper.study.inputs["members"].rows) if ks is None else parse_ks(ks)
-        settings = SweepSettings(chosen, repeats, policy, target, quick, known)
+        settings = SweepSettings(chosen, repeats, policy, target, quick, known, aims)
         result = sweeper.sweep(settings, console.show_progress)
         if own:
             result = beside_own_release(result, own, target, console.show_progress)

@@ -39,7 +39,7 @@ def decide(
             return Verdict("fail", disclosures)
         return Verdict("inconclusive", with_effect(findings, "voids") + doubts)
 
-    breaches = with_effect([*_breaches(attacks, policy), *findings], "breaks_limit")
+    breaches = with_effect([*limits_broken(attacks, policy), *findings], "breaks_limit")
     is_detected = p_value < SIGNIFICANCE
     failures = with_effect(findings, "fails") + (breaches if is_detected else ())
     if failures := failures + with_effect(findings, "fails_if_valid"):
@@ -53,10 +53,11 @@ def decide(
         doubts += (Finding("intervals_too_wide", {"rows_needed": _rows(holdout_rows, growth)}),)
     if doubts:
         return Verdict("inconclusive", doubts)
-    return Verdict("pass", (Finding("leak_within_limits"),) if is_detected else ())
+    within = Finding("leak_within_limits")
+    return Verdict("pass", (within,) if is_detected or within in findings else ())
 
 
-def _breaches(attacks: tuple[AttackEvidence, ...], policy: Policy) -> list[Finding]:
+def limits_broken(attacks: tuple[AttackEvidence, ...], policy: Policy) -> list[Finding]:
     breaches = []
     worst = strongest(attacks)
     if worst.rate.protection < policy.min_protection:

@@ -10,7 +10,8 @@ from mia_core.evidence.attack import AttackEvidence, Interval, most_exposing, st
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
 from mia_core.synthetic.assessment import Assessment
-from mia_core.synthetic.attacker import usable_columns
+from mia_core.synthetic.attacker import Aims, usable_columns
+from mia_core.synthetic.criteria.result import Criteria
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.usefulness import Usefulness
 from mia_core.synthetic.metrics.view import ByVariant
@@ -33,6 +34,7 @@ class Appraisal:
     exposed_interval: Interval | None = None
     # Some released columns are untested, and the figures are those of the others.
     is_partial: bool = False
+    criteria: Criteria | None = None
 
     @property
     def privacy(self) -> Rate | None:
@@ -45,6 +47,7 @@ def appraise(
     ncp: Ncp,
     policy: Policy,
     known: tuple[str, ...],
+    aims: Aims,
     task: PredictionTask | None,
 ) -> Appraisal:
     study, view = assessment.study, assessment.views.rates(ncp)
@@ -54,7 +57,7 @@ def appraise(
     is_partial = any(entry.state == "untested" for entry in study.coverage)
     if assessment.is_quick:
         return Appraisal(*figures, is_partial=is_partial)
-    judgement = assessment.judge(policy, known)
+    judgement = assessment.judge(policy, known, aims=aims)
     exposing = most_exposing(judgement.attacks)
     return Appraisal(
         *figures,
@@ -65,18 +68,24 @@ def appraise(
         exposed=exposing.tpr_at_1pct_fpr,
         exposed_interval=exposing.tpr_at_1pct_fpr_interval,
         is_partial=is_partial,
+        criteria=judgement.criteria and judgement.criteria.brief(),
     )
 
 
 def appraise_given(
-    assessment: Assessment, ncp: Ncp, policy: Policy, known: tuple[str, ...], target: str | None
+    assessment: Assessment,
+    ncp: Ncp,
+    policy: Policy,
+    known: tuple[str, ...],
+    aims: Aims,
+    target: str | None,
 ) -> Appraisal:
     """For a release that the user brought. Its study must have a holdout."""
     study = assessment.study
     check_appraisable(assessment, known)
     lost = study.real["members"].columns.keys() - study.tables["synthetic"].columns.keys()
     task = assessment.prediction_task(target) if target and target not in lost else None
-    return appraise(assessment, ncp, policy, known, task)
+    return appraise(assessment, ncp, policy, known, aims, task)
 
 
 def check_appraisable(assessment: Assessment, known: tuple[str, ...]) -> None:

@@ -6,22 +6,24 @@ from functools import cached_property
 import numpy as np
 
 from mia_core.base.findings import Finding, is_valid_test
+from mia_core.base.i18n import _
 from mia_core.base.policy import Policy
-from mia_core.base.progress import Progress, silent
+from mia_core.base.progress import Progress, silent, stage
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.verdict import Verdict, decide
-from mia_core.synthetic.attacker import known_summaries, usable_columns
+from mia_core.synthetic.attacker import Aims, known_summaries, usable_columns
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.attacks.realigned import level_values
 from mia_core.synthetic.copies.near import NearCopies, excess_near_copies
 from mia_core.synthetic.copies.verbatim import Copies, count_copies, excess_copies, plain_copies
+from mia_core.synthetic.criteria.evaluation import attempt_criterion, make_setting
+from mia_core.synthetic.criteria.result import CRITERIA, Criteria, Weighed, judge_criteria
 from mia_core.synthetic.exposure import Exposure, LeakingColumn, leaking_columns
 from mia_core.synthetic.groups import Groups
 from mia_core.synthetic.histories.attacks import history_attacks
 from mia_core.synthetic.histories.copied_histories import copied_histories
 from mia_core.synthetic.histories.copied_rows import CopiedRows
-from mia_core.synthetic.histories.knowledge import row_knowledge
 from mia_core.synthetic.metrics.measuring import Views
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.row_pairing import rows_are_paired
@@ -50,6 +52,9 @@ class Judgement:
     verdict: Verdict
     attacks: tuple[AttackEvidence, ...]
     p_value: float | None
+    criteria: Criteria | None
+    # The verdict, had the criteria not been tested.
+    membership: Verdict
 
 
 class Assessment:
@@ -73,6 +78,7 @@ class Assessment:
         self._columns: dict[tuple[str, ...], tuple[LeakingColumn, ...]] = {}
         self._tasks: dict[str, PredictionTask] = {}
         self._copying: dict[Policy, list[Finding]] = {}
+        self._criteria: dict[object, Weighed | None] = {}
 
     @cached_property
     def views(self) -> Views:
@@ -126,9 +132,13 @@ class Assessment:
         return self._tasks[target]
 
     def judge(
-        self, policy: Policy = Policy(), known: tuple[str, ...] = (), progress: Progress = silent
+        self,
+        policy: Policy = Policy(),
+        known: tuple[str, ...] = (),
+        progress: Progress = silent,
+        aims: Aims = Aims(),
     ) -> Judgement:
-        findings, game = self.findings, self.game(known, progress)
+        findings, game = self.findings, self.game(known, stage(progress, 0, 0.75))
         attacks, p_value = (game.attacks, game.p_value) if game else ((), None)
         groups = self._tested_groups(known)
         copying = self._copy_findings(policy)
@@ -137,7 +147,14 @@ class Assessment:
             findings += (*groups.findings(policy), *self._near_copy_findings(policy, copying))
         rows = len(self.study.tables.get("holdout", ()))
         cap = MOST_WITHOUT_SAMPLE if game and self.population.candidates.sample else None
-        return Judgement(decide(attacks, p_value, policy, findings, rows, cap), attacks, p_value)
+        verdict = membership = decide(attacks, p_value, policy, findings, rows, cap)
+        criteria = None
+        if game:
+            weighed = self._weighed_criteria(known, aims, stage(progress, 0.75, 1))
+            criteria = judge_criteria(weighed, policy, self.findings)
+            findings += tuple(criteria.findings(policy))
+            verdict = decide(attacks, p_value, policy, findings, rows, cap)
+        return Judgement(verdict, attacks, p_value, criteria, membership)
 
     def exposure(self, policy: Policy, known: tuple[str, ...] = ()) -> Exposure | None:
         game, groups = self.game(known), self._tested_groups(known)
@@ -194,6 +211,22 @@ class Assessment:
         more = history_attacks(study.people, candidates, usable, levels) if study.people else ()
         return MembershipGame(candidates, release, levels, copied, more)
 
+    def _weighed_criteria(
+        self, known: tuple[str, ...], aims: Aims, progress: Progress
+    ) -> dict[str, Weighed | None]:
+        candidates, setting = self.population.candidates, None
+        keys = [
+            (n, known, a) for n, a in zip(CRITERIA, ((), aims.party, aims.sensitive), strict=True)
+        ]
+        for done, key in enumerate(keys):
+            if key not in self._criteria:
+                progress(done / len(keys), _("Testing singling out, linkability and inference"))
+                setting = setting or make_setting(self.study, candidates, known)
+                self._criteria[key] = attempt_criterion(key[0], setting, aims).graded(
+                    candidates.is_member
+                )
+        return {key[0]: self._criteria[key] for key in keys}
+
     def _tested_groups(self, known: tuple[str, ...]) -> Groups | None:
         """An invalid test would blame people and columns for a difference between the tables."""
         game = self.game(known)
@@ -223,8 +256,7 @@ class Assessment:
     @cached_property
     def _near_copies(self) -> list[NearCopies]:
         candidates = self.population.candidates
-        if people := self.study.people:
-            tables = row_knowledge(people, candidates, (), {})
+        if tables := self.population.linked_rows:
             rows = [NearCopies.of(table.by_row(), candidates.is_member) for table in tables]
             return [*rows, *filter(None, map(copied_histories, tables))]
         game = self._games.get(()) or self._new_game(())

@@ -1,14 +1,34 @@
-"""What the attacker knows of a person: some of the real columns or, when none is named, all."""
+"""What the attacker knows of a person, by default every real column, and what they are after."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from mia_core.base.errors import ChoiceNeeded
 from mia_core.tables.column_names import find_columns
 from mia_core.tables.table import Study
 
 
+@dataclass(frozen=True)
+class Aims:
+    """What the attacker is after, beyond membership. Empty means that everything is tried."""
+
+    # The columns to guess.
+    sensitive: tuple[str, ...] = ()
+    # The columns that one party holds and wants joined with the others.
+    party: tuple[str, ...] = ()
+
+    def in_study(self, study: Study) -> "Aims":
+        return Aims(_exact_names(study, self.sensitive), _exact_names(study, self.party))
+
+
 def known_columns(study: Study, wanted: Sequence[str]) -> tuple[str, ...]:
     """By their exact names. It does not depend on the release, so all releases face the same."""
+    found, names = _exact_names(study, wanted), {column.name for column in study.columns}
+    is_all = set(found) >= names & set(map(study.source, study.real["members"].columns))
+    return () if is_all else found
+
+
+def _exact_names(study: Study, wanted: Sequence[str]) -> tuple[str, ...]:
     members = study.inputs["members"]
     headers = {
         c.name: c.name.partition(".")[2] if members.tables else c.name for c in study.columns
@@ -16,8 +36,6 @@ def known_columns(study: Study, wanted: Sequence[str]) -> tuple[str, ...]:
     found = {
         name for each in wanted for name in find_columns(each, headers, members.name or "members")
     }
-    if found >= headers.keys() & set(map(study.source, study.real["members"].columns)):
-        return ()
     return tuple(name for name in headers if name in found)
 
 

@@ -18,7 +18,8 @@ from mia_core.base.threads import in_threads
 from mia_core.evidence.accusation import accusations
 from mia_core.evidence.power import FEWEST_HOLDOUT_ROWS
 from mia_core.synthetic.assessment import Assessment
-from mia_core.synthetic.attacker import known_columns
+from mia_core.synthetic.attacker import Aims, known_columns
+from mia_core.synthetic.criteria.evaluation import criteria_notes
 from mia_core.synthetic.exposure import exposed_members
 from mia_core.synthetic.metrics.row_pairing import is_blended
 from mia_core.synthetic.metrics.view import View
@@ -35,11 +36,12 @@ def audit_release(
     progress: Progress = silent,
     *,
     known: Sequence[str] = (),
+    aims: Aims = Aims(),
     policy: Policy = Policy(),
     prior: float = DEFAULT_PRIOR,
 ) -> ReleaseAudit:
     study, is_quick = assessment.study, assessment.is_quick
-    known = known_columns(study, known)
+    known, aims = known_columns(study, known), aims.in_study(study)
     if is_quick:
         progress(0, _measuring(assessment, ncp))
         # Each has steps that use one core, which the other can fill.
@@ -47,7 +49,9 @@ def audit_release(
             operator.call, [lambda: assessment.views.rates(ncp), lambda: assessment.findings]
         )
     views = _views_around(assessment, ncp, stage(progress, 0, 1 if is_quick else 0.6))
-    parameters = Parameters(ncp, assessment.seed, is_quick, study.reading, known, policy, prior)
+    parameters = Parameters(
+        ncp, assessment.seed, is_quick, study.reading, known, policy, prior, **vars(aims)
+    )
     view = assessment.views.complete(ncp)
     result = _unjudged(assessment, parameters, view, views, assessment.findings)
     return result if is_quick else _judged(assessment, result, stage(progress, 0.6, 1))
@@ -115,16 +119,19 @@ def _unjudged(
 
 def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) -> ReleaseAudit:
     study, known, policy = assessment.study, result.parameters.known, result.parameters.policy
-    judgement = assessment.judge(policy, known, progress)
-    scope = (
-        (Finding("partial_attacker", {"columns": known}),) if judgement.attacks and known else ()
-    )
+    judgement = assessment.judge(policy, known, progress, result.parameters.aims)
+    scope: tuple[Finding, ...] = ()
+    if judgement.attacks:
+        scope = (Finding("partial_attacker", {"columns": known}),) if known else ()
+        scope += criteria_notes(study, assessment.population.candidates, result.parameters.aims)
     tables = study.member_rows, study.tables["synthetic"]
     return replace(
         result,
         verdict=judgement.verdict.outcome,
         verdict_reasons=judgement.verdict.reasons,
         p_value=judgement.p_value,
+        membership_verdict=judgement.membership.outcome,
+        criteria=judgement.criteria,
         findings=result.findings
         + scope
         + assessment.unmistaken(known)

@@ -1,7 +1,7 @@
 """Several releases against the same members and holdout."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import combinations, count
 from typing import Literal
@@ -19,7 +19,7 @@ from mia_core.evidence.difference import Contender, compare_attacks, holm
 from mia_core.evidence.verdict import SIGNIFICANCE
 from mia_core.synthetic.appraisal import Appraisal, appraise_given
 from mia_core.synthetic.assessment import Assessment
-from mia_core.synthetic.attacker import known_columns
+from mia_core.synthetic.attacker import Aims, known_columns
 from mia_core.tables.table import Input, Part
 
 
@@ -56,6 +56,7 @@ class Comparison:
     policy: Policy
     # The columns that the attacker knows; empty for all of them.
     known: tuple[str, ...] = ()
+    aims: Aims = field(default_factory=Aims)
     inputs: Mapping[Part, Input]
     releases: tuple[Entry, ...]
     differences: tuple[Difference, ...]
@@ -67,14 +68,15 @@ def compare(
     ncp: Ncp,
     policy: Policy,
     known: Sequence[str] = (),
+    aims: Aims = Aims(),
     target: str | None = None,
     progress: Progress = silent,
 ) -> Comparison:
     """The assessments share their members, holdout and seed, so their scores line up by person."""
     first = next(iter(assessments.values()))
-    known = known_columns(first.study, known)
+    known, aims = known_columns(first.study, known), aims.in_study(first.study)
     jobs = (
-        Job(_examine, name, assessment, ncp, policy, known, target)
+        Job(_examine, name, assessment, ncp, policy, known, aims, target)
         for name, assessment in assessments.items()
     )
     results = run_jobs(
@@ -91,6 +93,7 @@ def compare(
         seed=first.seed,
         policy=policy,
         known=known,
+        aims=aims,
         inputs={part: about for part, about in first.study.inputs.items() if part != "synthetic"},
         releases=tuple(entry for entry, _contender in examined),
         differences=tuple(
@@ -117,9 +120,10 @@ def _examine(
     ncp: Ncp,
     policy: Policy,
     known: tuple[str, ...],
+    aims: Aims,
     target: str | None,
 ) -> tuple[Entry, Contender]:
-    appraisal = appraise_given(assessment, ncp, policy, known, target)
+    appraisal = appraise_given(assessment, ncp, policy, known, aims, target)
     game, attack = assessment.game(known), appraisal.strongest
     assert game
     assert attack

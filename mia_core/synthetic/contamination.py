@@ -14,7 +14,6 @@ from mia_core.space.points import Points
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.histories.fingerprints import shows_holdout
-from mia_core.synthetic.histories.knowledge import row_knowledge
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
 from mia_core.tables.matching.counts import Counts
@@ -44,11 +43,7 @@ def check_holdout_unseen(study: Study, population: Population, *, search: bool) 
     tables = [(t["members"], t["holdout"], t["synthetic"]) for t in by_row if t["members"].columns]
     if search and (columns := [name for three in tables for name in _holdout_values(*three)]):
         return [Finding("holdout_seen", {"through": "values", "columns": columns}), *stated]
-    if (
-        search
-        and study.people
-        and shows_holdout(row_knowledge(study.people, population.candidates, (), {}))
-    ):
+    if search and study.people and shows_holdout(population.linked_rows):
         return [Finding("holdout_seen", {"through": "intervals"}), *stated]
     twins = _holdout_twins(population.candidates, study.tables["synthetic"]) if search else []
     for members, holdout, release in tables if search and study.people else ():

@@ -49,6 +49,8 @@ def exposed_members(game: MembershipGame, study: Study) -> pd.DataFrame:
     rows = game.origins[ranked]
     frame = to_frame(study.real["members"].select(study.compared).take(rows), study)
     scope = "" if len(scored) == len(game.origins) else f" (of {is_member.sum()} sampled)"
+    if not np.isin(ranked, scored).all():
+        scope = f" (beyond doubt, then of {is_member.sum()} sampled)"
     if people := study.people:
         frame.insert(
             0, f"PERSONAL DATA: {people.column}{scope}", people.keys.take(rows).to_pylist()

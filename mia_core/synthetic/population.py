@@ -8,7 +8,7 @@ from mia_core.base.options import Ncp
 from mia_core.space.points import Points
 from mia_core.space.projection import Projection, members_space
 from mia_core.synthetic.attacks.candidates import Candidates, pooled_order
-from mia_core.synthetic.histories.knowledge import row_knowledge
+from mia_core.synthetic.histories.knowledge import RowKnowledge, row_knowledge
 from mia_core.synthetic.metrics.distances import Distances, opposite_distances
 from mia_core.synthetic.sampling import RowSample, draw_sample
 from mia_core.tables.table import Study
@@ -34,13 +34,18 @@ class Population:
         """From the tables as they were read, so that every release faces the same sample."""
         return pooled_order(self.study.real["members"], self.study.real["holdout"])
 
+    @cached_property
+    def linked_rows(self) -> list[RowKnowledge]:
+        people = self.study.people
+        return row_knowledge(people, self.candidates, (), {}) if people else []
+
     @property
     def sampling_notice(self) -> tuple[Finding, ...]:
-        tables, people = self.study.tables, self.study.people
+        tables = self.study.tables
         sample = draw_sample(len(tables["members"]), len(tables.get("holdout", ())), self.seed)
         findings = [Finding("targets_sampled", sample.sizes)] if sample else []
-        if people and "holdout" in tables:
-            for rows in row_knowledge(people, self.candidates, (), {}):
+        if "holdout" in tables:
+            for rows in self.linked_rows:
                 if (most := rows.most_scored) < rows.counts[self.candidates.scored].max():
                     findings.append(
                         Finding("rows_sampled", {"name": rows.table.name, "rows": most})

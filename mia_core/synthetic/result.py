@@ -13,8 +13,10 @@ from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
+from mia_core.synthetic.attacker import Aims
 from mia_core.synthetic.comparison import Comparison
 from mia_core.synthetic.copies.verbatim import Copies
+from mia_core.synthetic.criteria.result import Criteria
 from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.metrics.usefulness import Usefulness
 from mia_core.synthetic.metrics.view import ByVariant, View
@@ -32,6 +34,13 @@ class Parameters:
     known: tuple[str, ...]
     policy: Policy
     prior: float
+    # As in `Aims`.
+    sensitive: tuple[str, ...] = ()
+    party: tuple[str, ...] = ()
+
+    @property
+    def aims(self) -> Aims:
+        return Aims(self.sensitive, self.party)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -53,6 +62,9 @@ class ReleaseAudit(AuditResult):
     verdict: Outcome | None = None
     verdict_reasons: tuple[Finding, ...] = ()
     p_value: float | None = None
+    # The verdict, had the criteria not been tested. An older report has neither.
+    membership_verdict: Outcome | None = None
+    criteria: Criteria | None = None
     # These three repeat the view at the chosen ncp.
     mia: ByVariant[Rate] | None
     hidden_rate: float | None

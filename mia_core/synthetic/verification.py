@@ -61,14 +61,35 @@ def verify(
         quick=asked.quick,
     )
     again = audit_release(
-        assessment, asked.ncp, progress, known=asked.known, policy=asked.policy, prior=asked.prior
+        assessment,
+        asked.ncp,
+        progress,
+        known=asked.known,
+        aims=asked.aims,
+        policy=asked.policy,
+        prior=asked.prior,
     )
+    if report.verdict and report.membership_verdict is None:
+        again = _on_membership_alone(again, assessment)
     if report.usefulness is None:
         again = replace(again, usefulness=None)
     stated_figures, figures = _figures(report), _figures(again)
     if report.coverage is None:
         stated_figures, figures = (_common_to_versions(f) for f in (stated_figures, figures))
     return Verification((), tuple(_differences(stated_figures, figures, "")))
+
+
+def _on_membership_alone(audit: ReleaseAudit, assessment: Assessment) -> ReleaseAudit:
+    """As a version that tested no criterion gave it."""
+    verdict = assessment.judge(audit.parameters.policy, audit.parameters.known).membership
+    return replace(
+        audit,
+        verdict=verdict.outcome,
+        verdict_reasons=verdict.reasons,
+        membership_verdict=None,
+        criteria=None,
+        findings=tuple(f for f in audit.findings if f.code != "criteria_sampled"),
+    )
 
 
 def _hash(file: Upload | RawTable) -> str:

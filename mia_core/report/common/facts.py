@@ -19,7 +19,8 @@ from mia_core.report.common.terms import (
     share_text,
     variant_name,
 )
-from mia_core.report.common.verdict import is_valid, outcome_name, policy_limits
+from mia_core.report.common.verdict import applied_limits, criteria_of, is_valid, outcome_name
+from mia_core.report.criteria.terms import criterion_name, excess_text
 from mia_core.report.model.text import model_facts
 from mia_core.report.release.companions import companion_metrics
 from mia_core.report.release.coverage import partial_figure
@@ -82,9 +83,14 @@ def settings(result: Audit) -> dict[str, str]:
     }
     if isinstance(result, ModelAudit):
         return model_facts(result.model) | common
+    aims = {
+        _("Sensitive columns"): result.parameters.sensitive,
+        _("Columns of one party"): result.parameters.party,
+    }
     return common | {
         "ncp": ncp_name(result.parameters.ncp),
         _("Columns known to the attacker"): ", ".join(result.parameters.known) or _("all"),
+        **{label: ", ".join(names) for label, names in aims.items() if names},
     }
 
 
@@ -155,8 +161,13 @@ def _everything(result: Audit) -> dict[tuple[str, str], str]:
         figures(result) | settings(result) | {row[0]: row[1] for row in context_table(result).rows}
     )
     facts = {(label, ""): value for label, value in labelled.items()}
+    facts |= {
+        (criterion_name(name), ""): f"{outcome_name(found.verdict)} · {excess_text(found)}"
+        for name, found in criteria_of(result) or ()
+        if found
+    }
     facts |= {(row[0], ""): " · ".join(row[1:]) for row in inputs_table(result).rows}
-    limits = policy_limits(result.parameters.policy)
+    limits = applied_limits(result)
     facts |= {(_("Your limits"), str(place)): text for place, text in enumerate(limits)}
     facts |= {(column.name, "role"): role_name(column.role) for column in result.columns}
     texts = (word_finding(finding).text for finding in result.findings)

@@ -4,6 +4,7 @@ from mia_core.base.findings import Finding
 from mia_core.base.i18n import _
 from mia_core.report.common import reading, reasons, validity
 from mia_core.report.common.blocks import Statement, Wordings
+from mia_core.report.criteria import terms as criteria
 from mia_core.report.model import findings as model_findings
 from mia_core.report.release import coverage, people
 from mia_core.report.release import findings as release_findings
@@ -20,6 +21,7 @@ def word_finding(finding: Finding) -> Statement:
 WORDINGS: Wordings = {
     **release_findings.WORDINGS,
     **coverage.WORDINGS,
+    **criteria.WORDINGS,
     **people.WORDINGS,
     **model_findings.WORDINGS,
     **reading.WORDINGS,

@@ -3,17 +3,32 @@
 from mia_core.base.i18n import _
 from mia_core.report.common.blocks import TextTable
 from mia_core.report.common.terms import Audit
-from mia_core.report.common.verdict import is_valid, outcome_name
+from mia_core.report.common.verdict import criteria_of, is_valid, outcome_name
+from mia_core.report.criteria.terms import criterion_name
+from mia_core.report.criteria.text import status, too_few_columns
 
 
 def criteria_table(result: Audit) -> TextTable:
-    untested = _("Not tested")
+    header, untested = (_("Criterion"), _("Status"), _("Scope")), _("Not tested")
+    if criteria := criteria_of(result):
+        scopes = (
+            _("By regions and rare values of the release, among the members and the holdout."),
+            _("Between two parts of these columns. No outside data was used."),
+            _("Of membership, and of a column from the others."),
+        )
+        return TextTable(
+            header,
+            tuple(
+                (criterion_name(name), status(found), scope if found else too_few_columns())
+                for (name, found), scope in zip(criteria, scopes, strict=True)
+            ),
+        )
     if result.attacks and result.verdict and is_valid(result):
         tested = _("Tested in part ({verdict})", verdict=outcome_name(result.verdict))
     else:
         tested = untested
     return TextTable(
-        (_("Criterion"), _("Status"), _("Scope")),
+        header,
         (
             (
                 _("Singling out"),
@@ -30,9 +45,12 @@ def criteria_table(result: Audit) -> TextTable:
     )
 
 
-def not_run() -> tuple[str, ...]:
+def not_run(result: Audit) -> tuple[str, ...]:
+    guessing = _(
+        "Guessing a hidden value of a person from their other values (attribute inference)."
+    )
     return (
-        _("Guessing a hidden value of a person from their other values (attribute inference)."),
+        *(() if (criteria := criteria_of(result)) and criteria.inference else (guessing,)),
         _("Linking the release with outside data, or with other releases of the same people."),
         _("Attacks that use the generator itself, its settings or its random seed."),
     )

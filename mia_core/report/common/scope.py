@@ -48,6 +48,11 @@ def _of_release(result: ReleaseAudit) -> dict[str, str]:
             "Guessing a hidden value, linking with other data, and attacks on the generator itself."
         ),
     }
+    if result.criteria:
+        rows[_("Your limits")] = _limits(result.parameters.policy, with_excess=True)
+        rows[_("Not tested")] = _("Linking with outside data, and attacks on the generator itself.")
+        if sensitive := result.parameters.sensitive:
+            rows[_("Attacker")] += " " + _("Tries to guess {columns}.", columns=sensitive)
     if result.usefulness:
         rows[_("Usefulness")] = _(
             "{score} out of 100: how like the members' own the distribution of each column is.",
@@ -97,14 +102,17 @@ def _rows(result: Audit, members: int, holdout: int) -> str:
     samples = [
         f for f in result.findings if f.code in ("targets_sampled", "view_sampled", "rows_sampled")
     ]
+    samples = samples or [f for f in result.findings if f.code == "criteria_sampled"]
     sampling = " ".join(word_finding(sample).text for sample in samples)
     return f"{text} {sampling or _('None was left out by sampling.')}"
 
 
-def _limits(policy: Policy) -> str:
+def _limits(policy: Policy, *, with_excess: bool = False) -> str:
     text = _(
         "Protection of at least {min_protection}; at most {max_exposed}% recognised and "
         "{max_copies}% copied.",
         **{name: short_number(limit) for name, limit in vars(policy).items()},
     )
+    if with_excess:
+        text += " " + _("An excess of at most {limit}.", limit=short_number(policy.max_excess))
     return f"{text} {_('They are looser than the defaults.')}" if policy.is_loosened else text

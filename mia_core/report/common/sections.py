@@ -36,7 +36,10 @@ def first_page(
     if notice := scope.demo_notice(result):
         yield notice
     verdict = wording.verdict_statement(result) or wording.quick_notice()
-    reasons = tuple(word_finding(reason).text for reason in result.verdict_reasons[:3])
+    # The scorecard gives the criteria.
+    first, others = result.verdict_reasons[:1], result.verdict_reasons[1:]
+    given = (*first, *(reason for reason in others if reason.code != "criterion_failed"))
+    reasons = tuple(word_finding(reason).text for reason in given[:3])
     # The remedy for an inconclusive audit has its own place, further down the page.
     lead = replace(verdict, detail=reasons[0]) if result.verdict == "inconclusive" else verdict
     yield Lead(lead)
@@ -96,7 +99,7 @@ def attacks(result: Audit) -> Iterator[Block]:
     if not wording.is_valid(result):
         yield wording.invalid_notice()
     yield Text("paragraph", _("The verdict applies the limits below. No law sets them."))
-    yield Bullets(tuple(wording.policy_limits(parameters.policy)))
+    yield Bullets(tuple(wording.applied_limits(result)))
     yield Charts(
         (
             Chart(

@@ -2,21 +2,23 @@
 
 from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.i18n import _, number, short_number
-from mia_core.base.policy import LIMITS, Policy
+from mia_core.base.policy import LIMITS, MEMBERSHIP_LIMITS, Policy
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.verdict import SIGNIFICANCE, Outcome
 from mia_core.models.result import ModelAudit
 from mia_core.report.common.blocks import Statement, Tone
 from mia_core.report.common.findings import word_finding
 from mia_core.report.common.terms import Audit
+from mia_core.report.criteria.terms import criterion_name
 from mia_core.report.model.text import model_remedies
 from mia_core.report.release.advice import release_remedies
 from mia_core.report.release.coverage import declarations
+from mia_core.synthetic.criteria.result import Criteria
 
 TONES: dict[Outcome, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "warning"}
 
 # The share of all the members would understate these.
-_ABOUT_A_FEW = ("group_exposed", "too_many_near_copies")
+_ABOUT_A_FEW = ("group_exposed", "too_many_near_copies", "criterion_failed")
 
 
 def outcome_name(outcome: Outcome) -> str:
@@ -35,6 +37,8 @@ def verdict_statement(result: Audit) -> Statement | None:
     if isinstance(result, ModelAudit):
         texts["fail"] = _("Fail: this model gives away what it was trained on.")
         texts["inconclusive"] = _("Inconclusive: this audit cannot tell whether the model leaks.")
+    elif result.membership_verdict not in (None, "fail"):
+        texts["fail"] = _("Fail: this release tells more about its members than your limits allow.")
     reasons = [word_finding(reason) for reason in result.verdict_reasons]
     if result.verdict_reasons and result.verdict_reasons[0].code in _ABOUT_A_FEW:
         details = [reasons[0].text]
@@ -46,6 +50,9 @@ def verdict_statement(result: Audit) -> Statement | None:
     else:
         details = [_("No attack told members from outsiders better than chance.")]
     if result.verdict == "pass":
+        tested = criteria_of(result) or ()
+        if names := [criterion_name(n) for n, c in tested if not (c and c.verdict == "pass")]:
+            details.append(_("Not settled: {criteria}.", criteria=", ".join(names)))
         details.append(_("That holds for the attacks tested, and does not prove anonymity."))
         details += [word_finding(finding).text for finding in declarations(result.findings)]
     caveat = "uncalibrated" if result.verdict == "pass" else "sets_unchecked"
@@ -126,11 +133,20 @@ def attacks_note(p_value: str) -> str:
     )
 
 
-def policy_limits(policy: Policy) -> list[str]:
+def policy_limits(policy: Policy, *, criteria: object) -> list[str]:
+    """The limit on the excess is left out unless there are ``criteria`` that it was applied to."""
     return [
-        _(limit.sentence, limit=short_number(getattr(policy, name)))
-        for name, limit in LIMITS.items()
+        _(LIMITS[name].sentence, limit=short_number(getattr(policy, name)))
+        for name in (LIMITS if criteria else MEMBERSHIP_LIMITS)
     ]
+
+
+def applied_limits(result: Audit) -> list[str]:
+    return policy_limits(result.parameters.policy, criteria=criteria_of(result))
+
+
+def criteria_of(result: Audit) -> Criteria | None:
+    return None if isinstance(result, ModelAudit) else result.criteria
 
 
 def _is_detected(result: Audit) -> bool:

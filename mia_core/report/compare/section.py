@@ -7,6 +7,7 @@ from mia_core.report.common import verdict as wording
 from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Text
 from mia_core.report.compare.charts import releases_curves, releases_frontier
 from mia_core.report.compare.text import (
+    comparison_criteria_table,
     comparison_usefulness_table,
     differences_table,
     ranking,
@@ -21,6 +22,8 @@ def comparison_section(comparison: Comparison | None) -> Iterator[Block]:
         return
     yield ranking(comparison)
     yield releases_table(comparison)
+    if criteria := comparison_criteria_table(comparison):
+        yield criteria
     yield Charts(
         (
             Chart(
@@ -35,4 +38,4 @@ def comparison_section(comparison: Comparison | None) -> Iterator[Block]:
     if found := release_findings(comparison):
         yield Text("heading", _("What was found in each release"))
         yield Bullets(tuple(f"{s.text} {s.detail}".strip() for s in found))
-    yield Text("note", " ".join(wording.policy_limits(comparison.policy)))
+    yield Text("note", " ".join(wording.policy_limits(comparison.policy, criteria=criteria)))

@@ -7,6 +7,7 @@ from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.findings import word_finding
 from mia_core.report.common.terms import figure_text, p_value_text
 from mia_core.report.common.verdict import TONES, attacker_sentence, loosened_limits
+from mia_core.report.criteria.section import criteria_by_release
 from mia_core.report.release.appraisals import appraisals_table, usefulness_table
 from mia_core.report.release.coverage import declarations
 from mia_core.synthetic.comparison import Comparison
@@ -14,6 +15,12 @@ from mia_core.synthetic.comparison import Comparison
 
 def releases_table(comparison: Comparison) -> TextTable:
     return appraisals_table(_("Release"), {e.name: e.appraisal for e in comparison.releases})
+
+
+def comparison_criteria_table(comparison: Comparison) -> TextTable | None:
+    return criteria_by_release(
+        _("Release"), {e.name: e.appraisal.criteria for e in comparison.releases}
+    )
 
 
 def comparison_usefulness_table(comparison: Comparison) -> TextTable:

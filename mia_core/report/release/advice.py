@@ -2,6 +2,7 @@
 
 from mia_core.base.i18n import _
 from mia_core.evidence.attack import strongest
+from mia_core.evidence.verdict import limits_broken
 from mia_core.synthetic.result import ReleaseAudit
 
 
@@ -34,6 +35,7 @@ def release_remedies(result: ReleaseAudit) -> list[str]:
             steps.append(
                 _("Make {columns} coarser, or remove them from the release.", columns=close)
             )
+    if codes & {"protection_too_low", "too_many_exposed", "criterion_failed"}:
         steps.append(stronger_generator(result))
     if result.verdict == "fail":
         steps.append(_("Until a new audit passes, treat this release as personal data."))
@@ -45,13 +47,8 @@ def release_remedies(result: ReleaseAudit) -> list[str]:
 
 
 def _breaks_a_limit(result: ReleaseAudit, name: str) -> bool:
-    limits = result.parameters.policy
-    return any(
-        attack.rate.protection < limits.min_protection
-        or 100 * (attack.tpr_at_1pct_fpr or 0) > limits.max_exposed
-        for attack in result.attacks
-        if attack.name == name
-    )
+    named = tuple(attack for attack in result.attacks if attack.name == name)
+    return bool(named and limits_broken(named, result.parameters.policy))
 
 
 def stronger_generator(result: ReleaseAudit) -> str:

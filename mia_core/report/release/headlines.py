@@ -101,6 +101,8 @@ def _what_the_rate_misses(result: ReleaseAudit) -> str:
     codes = {reason.code for reason in result.verdict_reasons}
     if "identifiers_released" in codes:
         return _("It leaves identifiers out, and they are what gives the members away.")
+    if codes == {"criterion_failed"}:
+        return _("It measures membership alone, and the release fails on another criterion.")
     if "protection_too_low" not in codes:
         return _("It is an average, so it hardly moves when only some members are exposed.")
     blind = tuple(attack for attack in result.attacks if not attack.uses_labels)

@@ -12,6 +12,7 @@ from mia_core.report.common.findings import WORDINGS, word_finding
 from mia_core.report.common.reading import roles_summary
 from mia_core.report.common.terms import variant_name
 from mia_core.report.compare.section import comparison_section
+from mia_core.report.criteria.section import criteria_section, scorecard
 from mia_core.report.release import coverage, people
 from mia_core.report.release.appraisals import usefulness_note, usefulness_table
 from mia_core.report.release.charts import distance_histograms, rate_across_ncp
@@ -40,19 +41,22 @@ def release_parts(result: ReleaseAudit) -> sections.Parts:
         _("The protection rate and Hidden Rate"): _metric(result),
         _("The attacks"): sections.attacks(result),
         _("Who is exposed, and through which columns?"): _exposure(result),
+        _("Singling out, linkability and inference"): criteria_section(result),
         _("Usefulness"): _usefulness(result),
         _("Which k do I need?"): chain(_unlike(result, result.sweep), sweep_section(result.sweep)),
         _("Which release is safest?"): chain(
             _unlike(result, result.comparison), comparison_section(result.comparison)
         ),
         _("The evidence and the law"): sections.legal_bearing(
-            result, law.not_run(), law.law_table()
+            result, law.not_run(result), law.law_table()
         ),
         _("Decision"): sections.decision(result),
     }
 
 
 def _gauges(result: ReleaseAudit) -> Iterator[Block]:
+    if table := scorecard(result):
+        yield table
     if result.untested:
         yield Text("paragraph", coverage.partial_rate(result.coverage or ()))
     elif result.mia:

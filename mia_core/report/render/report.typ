@@ -17,7 +17,7 @@
 #show heading: set text(fill: accent)
 #show heading: set block(above: 1.5em, below: 0.8em)
 
-#for item in data.blocks {
+#let draw(items) = for item in items {
   if item.kind == "Text" {
     let (style, words) = (item.style.join(), say(item.text))
     if style == "title" { block(text(22pt, accent, weight: "bold", words)) }
@@ -63,3 +63,13 @@
     )))
   }
 }
+
+// The first page stands alone, so it shrinks a little before it would run over.
+#let end = data.blocks.position(item => item.at("style", default: ()) == ("page_break",))
+#let first = draw(data.blocks.slice(0, end))
+#context {
+  let at(zoom) = block(width: 17cm / zoom, first)
+  let zoom = (1, 0.96, 0.92, 0.88, 0.84, 0.8).find(zoom => measure(at(zoom)).height * zoom < 25.4cm)
+  if zoom in (1, none) { first } else { scale(zoom * 100%, origin: top + left, reflow: true, at(zoom)) }
+}
+#draw(data.blocks.slice(end))

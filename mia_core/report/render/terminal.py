@@ -12,12 +12,14 @@ from mia_core.report.common.findings import word_finding
 from mia_core.report.common.terms import Audit, ncp_name
 from mia_core.report.common.verdict import remedies, verdict_statement
 from mia_core.report.compare.text import (
+    comparison_criteria_table,
     comparison_usefulness_table,
     differences_table,
     ranking,
     release_findings,
     releases_table,
 )
+from mia_core.report.criteria.section import scorecard
 from mia_core.report.model.defences import trials_table
 from mia_core.report.model.text import baselines_table, extraction_table
 from mia_core.report.release.appraisals import appraisals_table
@@ -39,6 +41,7 @@ def summarise(result: Audit) -> list[str]:
     else:
         headline = protection_headline(result, "normalised") or headline
         figures = _with_components(result, figures)
+        tables[:0] = filter(None, [scorecard(result)])
         tables.append(coverage_table([e for e in result.coverage or () if not is_plain(e)]))
     lines = [f"{headline.text} {headline.detail}", ""] if headline else []
     width = max(map(len, figures))
@@ -63,7 +66,11 @@ def _with_components(result: ReleaseAudit, figures: dict[str, str]) -> dict[str,
 
 
 def summarise_sweep(sweep: Sweep) -> list[str]:
-    tables = [text.sweep_table(sweep), text.sweep_usefulness_table(sweep)]
+    tables = [
+        text.sweep_table(sweep),
+        text.sweep_criteria_table(sweep),
+        text.sweep_usefulness_table(sweep),
+    ]
     if sweep.remedies:
         tables.append(text.remedies_table(sweep))
     if sweep.own_release:
@@ -75,6 +82,7 @@ def summarise_sweep(sweep: Sweep) -> list[str]:
 def summarise_comparison(comparison: Comparison) -> list[str]:
     makers = (
         releases_table,
+        comparison_criteria_table,
         differences_table,
         comparison_usefulness_table,
     )
@@ -83,10 +91,10 @@ def summarise_comparison(comparison: Comparison) -> list[str]:
     return lines + [line for s in found for line in ("", f"* {s.text} {s.detail}".rstrip())]
 
 
-def _with_tables(lead: Statement, tables: Iterable[TextTable]) -> list[str]:
+def _with_tables(lead: Statement, tables: Iterable[TextTable | None]) -> list[str]:
     return [
         f"{lead.text} {lead.detail}".strip(),
-        *(line for t in tables for line in ("", *as_lines(t))),
+        *(line for t in tables if t for line in ("", *as_lines(t))),
     ]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from mia_core.base.i18n import _
-from mia_core.report.common import verdict as wording
 from mia_core.report.common.blocks import Block, Chart, Charts, Text
 from mia_core.report.common.findings import word_finding
 from mia_core.report.release.appraisals import appraisals_table, usefulness_note
@@ -24,10 +23,11 @@ def sweep_section(sweep: Sweep | None) -> Iterator[Block]:
         )
     )
     yield text.sweep_table(sweep)
+    yield from filter(None, [text.sweep_criteria_table(sweep)])
     yield text.sweep_usefulness_table(sweep)
     if sweep.own_release:
         yield appraisals_table("", {_("Your release"): sweep.own_release})
     if sweep.remedies:
         yield text.remedies_table(sweep)
     yield Text("note", f"{usefulness_note()} {text.method_notice()}")
-    yield Text("note", " ".join(wording.policy_limits(sweep.policy)))
+    yield Text("note", " ".join(text.sweep_limits(sweep)))

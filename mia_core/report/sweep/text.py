@@ -6,7 +6,13 @@ from mia_core.base.i18n import _, number, percent
 from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.findings import word_finding
 from mia_core.report.common.terms import figure_text
-from mia_core.report.common.verdict import attacker_sentence, loosened_limits, outcome_name
+from mia_core.report.common.verdict import (
+    attacker_sentence,
+    loosened_limits,
+    outcome_name,
+    policy_limits,
+)
+from mia_core.report.criteria.section import criteria_by_release
 from mia_core.report.release.appraisals import appraisals_table, usefulness_table
 from mia_core.synthetic.sweep.remedies import REMOVED_SHARE
 from mia_core.synthetic.sweep.result import Band, Remedy, Sweep, SweepPoint
@@ -98,6 +104,20 @@ def sweep_table(sweep: Sweep) -> TextTable:
             for point in sweep.points
         ),
     )
+
+
+def sweep_criteria_table(sweep: Sweep) -> TextTable | None:
+    """Of each k, the repeat that did worst."""
+    worst = {
+        number(p.k): next(r.criteria for r in p.repeats if r.verdict == p.verdict)
+        for p in sweep.points
+    }
+    own = {_("Your release"): sweep.own_release.criteria} if sweep.own_release else {}
+    return criteria_by_release("k", worst | own)
+
+
+def sweep_limits(sweep: Sweep) -> list[str]:
+    return policy_limits(sweep.policy, criteria=sweep.points[0].repeats[0].criteria)
 
 
 def remedies_table(sweep: Sweep) -> TextTable:

@@ -5,19 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from mia_core.base.arrays import Array, Floats, Ints, Mask
-from mia_core.base.threads import in_threads, slices
-from mia_core.space.encoding import MOST_DENSE_LEVELS
-from mia_core.space.points import Levels, Points
+from mia_core.base.arrays import Floats, Ints, Mask
+from mia_core.space.points import Points
 from mia_core.space.projection import Projection
+from mia_core.space.ranks import FITTED, OTHER, RankSpace
 from mia_core.synthetic.attacks.linkage import Linkage, link
 from mia_core.synthetic.attacks.search import Neighbourhoods, NeighbourSearch, ReverseNeighbours
 from mia_core.tables.table import Table, row_identities
 
-# Against quantities spread from 0 to 1. Generators redraw categories more freely than numbers.
-CATEGORY_WEIGHT = 0.15
 _REVERSE_NEIGHBOURS = 10
 # Whitening must not blow up an axis that is only the rounding of a derived column.
 _SMALLEST_SPREAD = 0.1
@@ -58,19 +54,13 @@ class AttackerKnowledge:
         return np.isin(rows["members"], rows["synthetic"])
 
     @cached_property
+    def rank_space(self) -> RankSpace:
+        return RankSpace(self.candidates, self.release, self.rank_knots)
+
+    @property
     def ranks(self) -> dict[str, tuple[Floats, Floats]]:
         """Each quantity of the candidates and of the release, as a rank from 0 to 1."""
-        ranks = {}
-        for name, values in self.candidates.quantities.items():
-            distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-            if len(distinct):
-                middles = (counts.cumsum() - counts / 2) / counts.sum()
-                if self.rank_knots and len(distinct) > self.rank_knots:
-                    knots = np.unique(middles[:-1].searchsorted(np.linspace(0, 1, self.rank_knots)))
-                    distinct, middles = distinct[knots], middles[knots]
-                both = (_rank(c, distinct, middles) for c in (values, self.release.columns[name]))
-                ranks[name] = next(both), next(both)
-        return ranks
+        return self.rank_space.ranks
 
     @cached_property
     def linkage(self) -> Linkage:
@@ -81,25 +71,9 @@ class AttackerKnowledge:
         return NeighbourSearch(*self.ranked_points(), self.scored).neighbourhoods()
 
     def ranked_points(self, more: tuple[Floats, Floats] | None = None) -> tuple[Points, Points]:
-        """Ranks make skewed columns count as much as the others. ``more`` are further axes."""
-        sides = []
-        for side, table in enumerate((self.candidates, self.release)):
-            blocks: list[Array] = [
-                np.zeros(len(table)),
-                *(pair[side] for pair in self.ranks.values()),
-            ]
-            coded = []
-            for name, codes in table.categories.items():
-                levels = 1 + max(t.columns[name].max() for t in (self.candidates, self.release))
-                if levels > MOST_DENSE_LEVELS:
-                    coded.append(Levels(codes, np.full(levels, CATEGORY_WEIGHT**2)))
-                else:
-                    seen = np.flatnonzero(np.bincount(self.candidates.columns[name]))
-                    blocks.append(codes[:, None] == seen)
-            sides.append(
-                Points(_side_by_side([*blocks, *([more[side]] if more else [])]), tuple(coded))
-            )
-        return sides[0], sides[1]
+        """``more`` are further axes."""
+        real, released = (self.rank_space.points(s, more=more and more[s]) for s in (FITTED, OTHER))
+        return real, released
 
     @property
     def whitened(self) -> Neighbourhoods:
@@ -125,21 +99,3 @@ class AttackerKnowledge:
         return search.neighbourhoods(), search.reverse_neighbours(
             _REVERSE_NEIGHBOURS, self.member_share
         )
-
-
-def _rank(cells: Floats, distinct: Floats, middles: Floats) -> Floats:
-    codes, values = pd.factorize(cells, use_na_sentinel=False)
-    return np.where(np.isnan(values), 0.5, np.interp(values, distinct, middles))[codes]
-
-
-def _side_by_side(blocks: list[Array]) -> Floats:
-    """Indicators get their weight. A few rows at a time stay in the processor's cache."""
-    width = sum(block[0].size for block in blocks)
-    joined = np.empty((len(blocks[0]), width))
-
-    def fill(rows: slice) -> None:
-        parts = [CATEGORY_WEIGHT * b[rows] if b.dtype == bool else b[rows] for b in blocks]
-        joined[rows] = np.column_stack(parts)
-
-    in_threads(fill, slices(len(joined), 4_096))
-    return joined

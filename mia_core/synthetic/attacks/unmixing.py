@@ -8,8 +8,9 @@ from mia_core.base.i18n import later
 from mia_core.base.options import DEFAULT_NCP
 from mia_core.base.threads import slices
 from mia_core.space.encoding import MOST_DENSE_LEVELS, Scale
+from mia_core.space.ranks import CATEGORY_WEIGHT
 from mia_core.synthetic.attacks.attack import Scores, attack
-from mia_core.synthetic.attacks.knowledge import CATEGORY_WEIGHT, AttackerKnowledge
+from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.search import NeighbourSearch
 
 _NEAREST_CANDIDATES = 40

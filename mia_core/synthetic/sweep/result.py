@@ -1,7 +1,7 @@
 """The frozen result of a sweep over k. Its fields are the keys of the saved sweep."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from mia_core.evidence.attack import Interval
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
 from mia_core.synthetic.appraisal import Appraisal
+from mia_core.synthetic.attacker import Aims
 from mia_core.synthetic.metrics.view import ByVariant, Curves
 from mia_core.tables.table import Input, Part
 
@@ -73,6 +74,7 @@ class Sweep:
     policy: Policy
     # The columns that the attacker knows; empty for all of them.
     known: tuple[str, ...] = ()
+    aims: Aims = field(default_factory=Aims)
     inputs: Mapping[Part, Input]
     findings: tuple[Finding, ...]
     recommendation: Recommendation

@@ -15,7 +15,7 @@ from mia_core.generators import Generator
 from mia_core.generators.avatars import Avatars, MemberNeighbours, check_k
 from mia_core.synthetic.appraisal import Appraisal, appraise
 from mia_core.synthetic.assessment import Assessment, Provenance
-from mia_core.synthetic.attacker import known_columns, usable_columns
+from mia_core.synthetic.attacker import Aims, known_columns, usable_columns
 from mia_core.synthetic.exposure import leaking_columns
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.view import View
@@ -40,6 +40,7 @@ class SweepSettings:
     target: str | None = None
     quick: bool = False
     known: tuple[str, ...] = ()
+    aims: Aims = Aims()
 
 
 def default_ks(members: int) -> tuple[int, ...]:
@@ -73,7 +74,8 @@ class Sweeper:
 
     def sweep(self, settings: SweepSettings, progress: Progress = silent) -> Sweep:
         ks = sorted({check_k(k, len(self._members)) for k in settings.ks})
-        settings = replace(settings, known=known_columns(self.study, settings.known))
+        known, aims = known_columns(self.study, settings.known), settings.aims.in_study(self.study)
+        settings = replace(settings, known=known, aims=aims)
         usable_columns(self.study, settings.known)
         self._task(settings)
         progress(0, _("Preparing the tables"))
@@ -94,7 +96,8 @@ class Sweeper:
             ncp=self.ncp,
             seed=self.seed,
             policy=settings.policy,
-            known=settings.known,
+            known=known,
+            aims=aims,
             inputs=self.study.inputs,
             findings=self._checks(settings)
             + (() if settings.quick else self.population.sampling_notice),
@@ -121,7 +124,7 @@ class Sweeper:
 
     def _job(self, assessment: Assessment, settings: SweepSettings) -> Job[tuple[Appraisal, View]]:
         task = self._task(settings)
-        return Job(_appraise, assessment, self.ncp, settings.policy, settings.known, task)
+        return Job(_appraise, assessment, self.ncp, settings, task)
 
     def _recommend(
         self, points: list[SweepPoint], settings: SweepSettings, progress: Progress
@@ -197,14 +200,14 @@ class Sweeper:
 
 
 def _key(k: int, seed: int, settings: SweepSettings) -> object:
-    return k, seed, settings.policy, settings.known, settings.target, settings.quick
+    return k, seed, settings.policy, settings.known, settings.aims, settings.target, settings.quick
 
 
 def _appraise(
     assessment: Assessment,
     ncp: Ncp,
-    policy: Policy,
-    known: tuple[str, ...],
+    settings: SweepSettings,
     task: PredictionTask | None,
 ) -> tuple[Appraisal, View]:
-    return appraise(assessment, ncp, policy, known, task), assessment.views.rates(ncp)
+    appraisal = appraise(assessment, ncp, settings.policy, settings.known, settings.aims, task)
+    return appraisal, assessment.views.rates(ncp)

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from mia_core.base.i18n import _, duration
+from mia_core.base.policy import MEMBERSHIP_LIMITS
 from mia_core.evidence.attack import strongest
 from mia_core.models.language.plan import MOST_SAMPLES, Plan
 from mia_core.models.result import ModelAudit
@@ -41,7 +42,7 @@ def out_of_date() -> None:
         with st.expander(_("The result that is out of date")):
             verdict(last)
             blocks.table(facts.inputs_table(last))
-            blocks.bullets(wording.policy_limits(last.parameters.policy))
+            blocks.bullets(wording.applied_limits(last))
             # Not the PDF: it could be signed for the files that are there now.
             label, saved = _("Download the {format}", format="JSON"), to_json(last.to_dict())
             downloads.download(label, "out-of-date-audit.json", lambda: saved)
@@ -149,7 +150,7 @@ def report(result: ModelAudit) -> None:
         downloads.show_contents(result)
     downloads.show_downloads(result)
     downloads.context_editor(result, lambda: work.context, partial(setattr, work, "context"))
-    policy.policy_editor()
+    policy.policy_editor(MEMBERSHIP_LIMITS)
 
 
 def _offer(plan: Plan, attack: str, label: str) -> None:

@@ -49,6 +49,7 @@ def why_out_of_date(last: LastSweep) -> str:
         "reading": _("the way the columns are read"),
         "ncp": "ncp",
         "known": _("what the attacker knows"),
+        "aims": _("what the attacker is after"),
         "policy": _("your limits"),
     }
     changed = ", ".join(names[change] for change in last.changes)

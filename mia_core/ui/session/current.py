@@ -1,5 +1,8 @@
 """The results that a page is about to draw: those of the session as it now is."""
 
+from dataclasses import replace
+
+from mia_core.base.policy import Policy
 from mia_core.models.result import ModelAudit
 from mia_core.synthetic.attacker import known_columns, usable_columns
 from mia_core.synthetic.audit import rates_alone
@@ -53,4 +56,5 @@ def current_ranking() -> Ranking:
 
 
 def current_model_audit() -> ModelAudit | None:
-    return state.model_workspace().audit(state.choices().policy, state.choices().prior)
+    policy = replace(state.choices().policy, max_excess=Policy.max_excess)
+    return state.model_workspace().audit(policy, state.choices().prior)

@@ -7,6 +7,7 @@ from typing import Self
 from mia_core.base.context import Context
 from mia_core.base.errors import ChoiceNeeded
 from mia_core.base.options import DEFAULT_NCP, Ncp
+from mia_core.synthetic.attacker import Aims
 from mia_core.synthetic.comparison import distinct_name
 from mia_core.tables.choices import released_names
 from mia_core.tables.people.key import shared_columns
@@ -33,6 +34,7 @@ class Inputs:
     rivals: tuple[Slot, ...] = ()
     reading: Reading = field(default_factory=Reading)
     known: tuple[str, ...] = ()
+    aims: Aims = field(default_factory=Aims)
     ncp: Ncp = DEFAULT_NCP
     # The column that a comparison predicts.
     target: str | None = None
@@ -168,7 +170,12 @@ class Inputs:
         if "members" in changed:
             after = after.reading_with(rows_are_people=False)
             after = replace(
-                after, rivals=(), known=(), target=None, context=self.context.for_other_data()
+                after,
+                rivals=(),
+                known=(),
+                aims=Aims(),
+                target=None,
+                context=self.context.for_other_data(),
             )
         is_of_members = self.split and self.split.table is after.tables.get("members")
         split = self.split if is_of_members or changed == {"synthetic"} else None

@@ -21,7 +21,7 @@ from mia_core.tables.table import PARTS
 from mia_core.ui.session.inputs import Basis, Inputs
 from mia_core.ui.session.review import Review
 
-Change: TypeAlias = Literal["tables", "reading", "ncp", "known", "policy"]
+Change: TypeAlias = Literal["tables", "reading", "ncp", "known", "aims", "policy"]
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,13 @@ class Workspace:
     def audit(self, policy: Policy, prior: float, progress: Progress = silent) -> ReleaseAudit:
         inputs, assessment = self.inputs, self.assessment(progress)
         result = audit_release(
-            assessment, inputs.ncp, progress, known=inputs.known, policy=policy, prior=prior
+            assessment,
+            inputs.ncp,
+            progress,
+            known=inputs.known,
+            aims=inputs.aims,
+            policy=policy,
+            prior=prior,
         )
         demo = SCENARIOS[self.demo].data if self.demo else None
         return replace(result, context=inputs.context, demo=demo)
@@ -121,7 +127,7 @@ class Workspace:
         return self._sweeper[1]
 
     def run_sweep(self, settings: SweepSettings, progress: Progress = silent) -> Sweep:
-        settings = replace(settings, known=self.inputs.known)
+        settings = replace(settings, known=self.inputs.known, aims=self.inputs.aims)
         result = self.sweeper(progress).sweep(settings, progress)
         self._swept, self._has_swept = _Swept(result, settings, self.inputs.real_basis), True
         return result
@@ -134,6 +140,7 @@ class Workspace:
             "reading": swept.basis.reading != inputs.real_basis.reading,
             "ncp": swept.result.ncp != inputs.ncp,
             "known": set(swept.settings.known) != set(inputs.known),
+            "aims": swept.settings.aims != inputs.aims,
             "policy": swept.result.policy != policy,
         }
         changes = tuple(change for change, is_so in differs.items() if is_so)
@@ -150,7 +157,7 @@ class Workspace:
         inputs = self.inputs
         if not (inputs.rivals and inputs.has("members", "holdout")):
             return Ranking(None)
-        asked = list(inputs.releases), inputs.ncp, inputs.known, inputs.target, policy
+        asked = list(inputs.releases), inputs.ncp, inputs.known, inputs.aims, inputs.target, policy
         if self._ranking is None or self._ranking[0] != asked:
             self._ranking = asked, self._rank(policy, progress)
         return self._ranking[1]
@@ -168,9 +175,15 @@ class Workspace:
             return Ranking(None, left_out)
 
         def predicting(target: str | None) -> Comparison:
-            ncp, known = inputs.ncp, inputs.known
+            ncp, known, aims = inputs.ncp, inputs.known, inputs.aims
             return compare(
-                fit, ncp=ncp, policy=policy, known=known, target=target, progress=progress
+                fit,
+                ncp=ncp,
+                policy=policy,
+                known=known,
+                aims=aims,
+                target=target,
+                progress=progress,
             )
 
         try:

@@ -14,7 +14,7 @@ from mia_core.base.context import Context
 from mia_core.base.i18n import _, current_language
 from mia_core.report.common import facts
 from mia_core.report.common.terms import Audit
-from mia_core.report.common.verdict import policy_limits
+from mia_core.report.common.verdict import applied_limits
 from mia_core.report.outline import section_titles
 from mia_core.report.render.html import render_html
 from mia_core.report.render.pdf import render_pdf
@@ -48,7 +48,7 @@ def show_saved(result: Audit) -> None:
         show_contents(result)
     show_downloads(result)
     blocks.table(facts.context_table(result), whole=True)
-    blocks.bullets(policy_limits(result.parameters.policy))
+    blocks.bullets(applied_limits(result))
 
 
 def show_downloads(result: Audit) -> None:

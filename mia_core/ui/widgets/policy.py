@@ -1,5 +1,6 @@
 """The user's limits, and what they assume of the attacker."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +13,7 @@ from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks, controls
 
 
-def policy_editor() -> None:
+def policy_editor(names: Collection[str] = LIMITS) -> None:
     choices = state.choices()
 
     def save(name: str, limit: float) -> None:
@@ -22,11 +23,13 @@ def policy_editor() -> None:
         blocks.heading(
             _("Your limits"), _("The defaults are this tool's convention. No law sets them.")
         )
-        columns = st.columns(len(LIMITS), vertical_alignment="bottom")
-        for column, (name, limit) in zip(columns, LIMITS.items(), strict=True):
+        columns = st.columns(len(names), vertical_alignment="bottom")
+        for column, name in zip(columns, names, strict=True):
             with column:
                 value = getattr(choices.policy, name)
-                controls.number(_(limit.label), name, value, partial(save, name), (0.0, 100.0))
+                controls.number(
+                    _(LIMITS[name].label), name, value, partial(save, name), (0.0, 100.0)
+                )
 
 
 def known_columns_picker(study: Study) -> None:
@@ -41,9 +44,30 @@ def known_columns_picker(study: Study) -> None:
     )
 
 
+def attacker_pickers(study: Study) -> None:
+    known_columns_picker(study)
+    workspace, compared = state.workspace(), study.compared
+
+    def save(aim: str, names: list[str]) -> None:
+        workspace.change(aims=replace(workspace.inputs.aims, **{aim: tuple(names)}))
+
+    for aim, label, default in (
+        ("sensitive", _("Which columns would do harm if they were learnt?"), _("Each in turn")),
+        ("party", _("Which columns does one of the two parties hold?"), _("Several random halves")),
+    ):
+        chosen = getattr(workspace.inputs.aims, aim)
+        st.multiselect(
+            label,
+            [column.name for column in study.columns if column.name in (*compared, *chosen)],
+            placeholder=default,
+            select_all=False,
+            **controls.bind(aim, list(chosen), partial(save, aim)),
+        )
+
+
 def assumptions(study: Study) -> None:
     with st.expander(_("The attacker and your limits, which hold on every page")):
-        known_columns_picker(study)
+        attacker_pickers(study)
         policy_editor()
 
 

@@ -87,11 +87,15 @@ class FineColumn:
         rate = np.clip((found + 1 / real) / (expected + 1 / real), 0.05, 0.9)
         keys, is_real = context.codes * side + steps, np.arange(len(steps)) < real
         held = np.concatenate([[-side], np.sort(keys[:real]), [(context.count + 1) * side]])
-        before, after = held.searchsorted(keys, "left"), held.searchsorted(keys, "right")
-        rows = np.flatnonzero((after - before == is_real) & (steps < self.steps))
-        origins, own = (keys - steps)[rows], steps[rows]
-        low = np.maximum(held[before[rows] - 1] - origins, -1) + 1
-        high = np.minimum(held[after[rows]] - origins, self.steps)
+        # Searching in order is many times faster on large tables.
+        order = np.argsort(keys)
+        before = held.searchsorted(keys[order])
+        after = before + is_real[order]
+        is_novel = (held[after] != keys[order]) & (steps[order] < self.steps)
+        rows = order[is_novel]
+        origins, own = keys[rows] - steps[rows], steps[rows]
+        low = np.maximum(held[before[is_novel] - 1] - origins, -1) + 1
+        high = np.minimum(held[after[is_novel]] - origins, self.steps)
         weights = np.where(is_real[rows], (1 - rate) * (len(steps) - real) / real, np.log(rate))
         corners = (low, own, 1), (own + 1, own, -1), (low, high, -1), (own + 1, high, 1)
         changes = sum(sign * np.bincount(a * side + b, weights, side**2) for a, b, sign in corners)

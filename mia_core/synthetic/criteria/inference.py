@@ -1,0 +1,124 @@
+"""Guessing one column of a person from the others, with the release's help."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mia_core.base.arrays import Array, Floats, Ints, Mask
+from mia_core.base.threads import in_threads
+from mia_core.space.encoding import MOST_DENSE_LEVELS
+from mia_core.space.neighbours import nearest
+from mia_core.space.ranks import FITTED, OTHER
+from mia_core.synthetic.criteria.attempt import Attempt, Setting, Successes
+
+# A guess of a quantity is right within this many percentiles of the real people.
+TOLERANCE = 5
+# A level that at most this share of people hold is rare; so are a quantity's two ends together.
+RARE_SHARE = 0.1
+MOST_MODELS, MOST_TRAINING_ROWS = 30, 10_000
+_MOST_RARE_TARGETS = 2_000
+# With more columns to guess, one search serves several: it leaves them all out.
+_SEARCHES, _SHORTLIST = 5, 20
+_TREES = 5
+_GAP = -1.0
+
+
+def infer(setting: Setting, sensitive: tuple[str, ...]) -> dict[Attempt, Successes]:
+    """Guesses the ``sensitive`` columns, or else all that the attacker does not know, or each."""
+    unknown = tuple(name for name in setting.columns if name not in setting.known)
+    secrets = [s for s in sensitive or unknown or setting.known if set(setting.known) - {s}]
+    each = ((name, _rare_rows(setting, name)) for name in setting.expand(sensitive))
+    rare = {name: rows for name, rows in each if len(rows)}
+    rows = np.unique(np.concatenate([setting.targets, *rare.values()]))
+    found = {}
+    for method, guess in (("nearest_row", _by_nearest_row), ("model", _by_model)):
+        for name, guesses in guess(setting, secrets, rows):
+            is_right = _is_right(setting, name, rows, guesses)
+            for is_rare, tried in ((False, setting.targets), (True, rare.get(name))):
+                if tried is not None:
+                    succeeded = is_right[rows.searchsorted(tried)]
+                    found[Attempt(method, (name,), is_rare)] = Successes(tried, succeeded)
+    return found
+
+
+def _values(setting: Setting, name: str, side: int, rows: Ints) -> Array:
+    """Ranks, with gaps set apart, or the codes of levels."""
+    cells = setting.space.tables[side].columns[name][rows]
+    if cells.dtype.kind == "i":
+        return cells
+    ranks = setting.space.ranks[name][side][rows] if name in setting.space.ranks else 0
+    return np.where(np.isnan(cells), _GAP, ranks)
+
+
+def _is_right(setting: Setting, name: str, rows: Ints, guesses: Array) -> Mask:
+    return np.asarray(abs(_values(setting, name, FITTED, rows) - guesses) <= TOLERANCE / 100 + 1e-9)
+
+
+def _rare_rows(setting: Setting, name: str) -> Ints:
+    values = _values(setting, name, FITTED, np.arange(len(setting.space.tables[FITTED])))
+    if values.dtype.kind == "i":
+        # Code 0 is the gap.
+        is_rare = (values > 0) & (np.bincount(values)[values] <= RARE_SHARE * len(values))
+    else:
+        is_rare = (values != _GAP) & (abs(values - 0.5) >= 0.5 - RARE_SHARE / 2)
+    # The candidates are shuffled, so the first are a random draw.
+    return np.flatnonzero(is_rare)[:_MOST_RARE_TARGETS]
+
+
+def _by_nearest_row(
+    setting: Setting, secrets: list[str], rows: Ints
+) -> Iterator[tuple[str, Array]]:
+    space, among = setting.space, [name for name in secrets if name in setting.known]
+    groups = [among[start::_SEARCHES] for start in range(_SEARCHES)]
+    for group in filter(None, [*groups, [name for name in secrets if name not in among]]):
+        left_out = [name for name in group if name in among]
+        searched = setting.expand([name for name in setting.known if name not in left_out])
+        people, released = space.points(FITTED, searched, rows), space.points(OTHER, searched)
+        near = nearest(people, released, _SHORTLIST if len(left_out) > 1 else 1)
+        del people, released
+
+        def gaps(sources: list[str], shortlist: Ints = near.rows) -> Floats:
+            each = (
+                space.squared_gaps(n, rows[:, None], shortlist) for n in setting.expand(sources)
+            )
+            return sum(each, np.zeros(shortlist.shape))
+
+        squares = near.distances**2 + gaps(left_out)
+        for secret in group:
+            # Rounding keeps the secret's last digits from settling a tie.
+            best = (squares - gaps([secret] if left_out else [])).round(8).argmin(axis=1)
+            for name in setting.columns[secret]:
+                yield name, _values(setting, name, OTHER, near.rows[np.arange(len(rows)), best])
+
+
+def _by_model(setting: Setting, secrets: list[str], rows: Ints) -> list[tuple[str, Array]]:
+    """Trees grown to the end, as the attacker wants them to remember all that the release does."""
+    from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+
+    space, rng = setting.space, np.random.default_rng([setting.seed, 8])
+    trained = rng.permutation(len(space.tables[OTHER]))[:MOST_TRAINING_ROWS]
+    columns = [(secret, name) for secret in secrets for name in setting.columns[secret]]
+    drawn = sorted(rng.permutation(len(columns))[:MOST_MODELS])
+    seed = int(rng.integers(2**31))
+
+    def guess(column: tuple[str, str]) -> tuple[str, Array] | None:
+        secret, name = column
+        values = _values(setting, name, OTHER, trained)
+        is_category = values.dtype.kind == "i"
+        if is_category and len(np.unique(values)) > MOST_DENSE_LEVELS:
+            return None
+        features = setting.expand([other for other in setting.known if other != secret])
+        seen, asked = (
+            space.points(side, features, picked).coordinates.astype(np.float32)
+            for side, picked in ((OTHER, trained), (FITTED, rows))
+        )
+        kind = ExtraTreeClassifier if is_category else ExtraTreeRegressor
+        trees = (kind(max_features="sqrt", random_state=seed + n) for n in range(_TREES))
+        votes = np.array(
+            [t.fit(seen, values, check_input=False).predict(asked, False) for t in trees]
+        )
+        # The guess that the most trees agree with.
+        support = (abs(votes[:, None] - votes) <= TOLERANCE / 100).sum(axis=0)
+        return name, votes[support.argmax(axis=0), np.arange(len(rows))]
+
+    return list(filter(None, in_threads(guess, [columns[place] for place in drawn])))
