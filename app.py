@@ -16,8 +16,10 @@ def main() -> None:
                 st.Page("pages/hidden_rate.py", title="Hidden Rate", icon="🎭"),
                 st.Page("pages/attacks.py", title=_("Attacks"), icon="🎯"),
                 st.Page("pages/criteria.py", title=_("Criteria"), icon="🔎"),
+                st.Page("pages/rounds.py", title=_("Rounds"), icon="🔁"),
             ],
             _("Improve it"): [
+                st.Page("pages/safer.py", title=_("Safer release"), icon="🩹"),
                 st.Page("pages/explore.py", title=_("Explore k"), icon="🎚️"),
                 st.Page("pages/compare.py", title=_("Compare"), icon="⚖️"),
             ],

@@ -9,9 +9,11 @@ if TYPE_CHECKING:
     from mia_core.api import (
         audit,
         audit_classifier,
+        audit_generator,
         audit_language_model,
         audit_scores,
         make_avatars,
+        repair,
     )
     from mia_core.defences.guard.filter import Guard
     from mia_core.defences.monitor.rules import Monitor
@@ -24,9 +26,11 @@ __all__ = [
     "Randomiser",
     "audit",
     "audit_classifier",
+    "audit_generator",
     "audit_language_model",
     "audit_scores",
     "make_avatars",
+    "repair",
 ]
 
 _DEFENCES = {"Guard": "guard.filter", "Monitor": "monitor.rules", "Randomiser": "randomisation"}

@@ -1,8 +1,9 @@
 """The public functions, then the workflows that they, the command line and the pages all call."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
@@ -12,7 +13,9 @@ from mia_core.base.i18n import _
 from mia_core.base.options import (
     DEFAULT_K,
     DEFAULT_NCP,
+    DEFAULT_ROUNDS,
     DEFAULT_SHADOWS,
+    MOST_ROUNDS,
     Ncp,
     check_flag,
     check_names,
@@ -23,14 +26,21 @@ from mia_core.base.options import (
 from mia_core.base.policy import DEFAULT_PRIOR, MEMBERSHIP_LIMITS, check_policy, check_prior
 from mia_core.base.progress import Progress, silent
 from mia_core.defences.settings import LANGUAGE_MODEL, check_trials
+from mia_core.evidence.dealings import Dealings
 from mia_core.generators.avatars import Avatars
 from mia_core.models.language.plan import Plan, choose_attacks
-from mia_core.report.public import ModelReport, ReleaseReport
+from mia_core.report.public import GeneratorReport, ModelReport, ReleaseReport, RepairResult
 from mia_core.synthetic.appraisal import appraise_given
 from mia_core.synthetic.assessment import Assessment
-from mia_core.synthetic.attacker import Aims
+from mia_core.synthetic.attacker import Aims, known_columns
 from mia_core.synthetic.audit import audit_release
 from mia_core.synthetic.comparison import distinct_name
+from mia_core.synthetic.repair.repairing import Repairer
+from mia_core.synthetic.repair.search import Brief
+from mia_core.synthetic.rounds import exchange, running, sources
+from mia_core.synthetic.rounds.audit import audit_rounds
+from mia_core.synthetic.rounds.cohort import Cohort
+from mia_core.synthetic.rounds.store import RoundStore
 from mia_core.synthetic.sweep.result import Sweep
 from mia_core.synthetic.sweep.sweeper import Sweeper
 from mia_core.tables.choices import for_each_release
@@ -109,8 +119,7 @@ def audit(
         match=check_names("match", match),
         made_up=_names(made_up),
         holdout_unseen=check_flag("holdout_unseen", holdout_unseen),
-        person=None if person is None or person is False else str(person),
-        rows_are_people=person is False,
+        **_person(person),
     )
     assessment = assess_release(
         {"members": members, "holdout": holdout, "synthetic": synthetic},
@@ -144,6 +153,97 @@ def make_avatars(
     study = load_study({"members": members}, reading)
     avatars = Avatars(k, ncp)(study, seed)
     return to_frame(avatars, study, like=members if isinstance(members, pd.DataFrame) else None)
+
+
+def audit_generator(
+    *,
+    cohort: Sources,
+    generator: str | Callable[[Any, int], Any] = "avatars",
+    rounds: int = DEFAULT_ROUNDS,
+    seed: int = 0,
+    person: str | Literal[False] | None = None,
+    policy: Mapping[str, float] | None = None,
+    synthetic: Sources | None = None,
+    k: int | None = None,
+    ncp: Ncp = DEFAULT_NCP,
+    known: Sequence[str] | None = None,
+    sensitive: Sequence[str] | None = None,
+    party: Sequence[str] | None = None,
+    prior: float = DEFAULT_PRIOR,
+    roles: Mapping[str, str] | None = None,
+    sheet: str | None = None,
+    decimal: DecimalMark | None = None,
+    date_order: DateOrder | None = None,
+    made_up: Sequence[str] | None = None,
+    work: str | os.PathLike[str] | None = None,
+) -> GeneratorReport:
+    """Audit a generator on a whole cohort, in which everyone takes turns as an outsider.
+
+    ``generator`` is "avatars" or "trees", with their setting ``k``, or else any function from
+    the members' DataFrame and a seed to a release. ``rounds`` is rounded up to a multiple of four.
+    ``synthetic`` is a release made from the whole cohort, to check too. ``work`` is a folder that
+    keeps the finished rounds until the audit ends, so that the same call can go on from them.
+    """
+    seed, limits, prior = check_seed(seed), check_policy(policy), check_prior(prior)
+    reading = Reading(
+        dict(roles or {}),
+        _sheets(sheet),
+        decimal,
+        date_order,
+        made_up=_names(made_up),
+        **_person(person),
+    )
+    people = open_cohort(cohort, reading, seed)
+    if callable(generator):
+        source = sources.of_function(people, cohort, generator)
+    else:
+        source = sources.of_built_in(people, generator, k, check_ncp(ncp))
+    delivered, aims = (
+        assess_delivered(people, synthetic, seed),
+        Aims(_names(sensitive), _names(party)),
+    )
+    played = open_rounds(people, source, rounds, _names(known), aims, seed)
+    if work is not None:
+        played.resume(RoundStore(Path(work), played.identity(people)))
+    result = audit_rounds(people, played, limits, prior, delivered)
+    if played.store:
+        played.store.clear()
+    return GeneratorReport.of(result)
+
+
+def repair(
+    *,
+    members: Source,
+    holdout: Source | None = None,
+    synthetic: Source | None = None,
+    target: str | None = None,
+    policy: Mapping[str, float] | None = None,
+    seed: int = 0,
+    known: Sequence[str] | None = None,
+    sensitive: Sequence[str] | None = None,
+    party: Sequence[str] | None = None,
+    roles: Mapping[str, str] | None = None,
+    sheet: str | Mapping[Part, str] | None = None,
+    decimal: DecimalMark | None = None,
+    date_order: DateOrder | None = None,
+    match: Mapping[str, str] | None = None,
+) -> RepairResult:
+    """Search for the most useful release that passes: a change to ``synthetic``, or a new one.
+
+    ``target`` is a column that analysts will want to predict. The result's ``release`` is None if
+    nothing could be shown to pass.
+    """
+    aims = Aims(_names(sensitive), _names(party))
+    brief = Brief(check_policy(policy), _names(known), aims, target, check_seed(seed))
+    reading = Reading(
+        dict(roles or {}), _sheets(sheet), decimal, date_order, match=check_names("match", match)
+    )
+    raw = read_parts({"members": members, "holdout": holdout, "synthetic": synthetic}, reading)
+    found = Repairer(raw, reading, brief).repair()
+    like = members if isinstance(members, pd.DataFrame) else None
+    return RepairResult(
+        found.result, to_frame(found.release, found.study, like) if found.release else None
+    )
 
 
 def audit_scores(
@@ -230,15 +330,15 @@ def audit_language_model(
     return ModelReport.of(assessment.judge(limits, prior))
 
 
-def load_study(sources: Mapping[Part, Source | None], reading: Reading | None = None) -> Study:
+def load_study(tables: Mapping[Part, Source | None], reading: Reading | None = None) -> Study:
     reading = reading or Reading()
-    return study_of_rows(read_parts(sources, reading), reading)
+    return study_of_rows(read_parts(tables, reading), reading)
 
 
 def assess_release(
-    sources: Mapping[Part, Sources | None], reading: Reading, *, seed: int = 0, quick: bool = False
+    tables: Mapping[Part, Sources | None], reading: Reading, *, seed: int = 0, quick: bool = False
 ) -> Assessment:
-    study = read_study(read_parts(sources, reading), reading, seed)
+    study = read_study(read_parts(tables, reading), reading, seed)
     return Assessment(study, seed=seed, quick=quick)
 
 
@@ -255,8 +355,14 @@ def assess_releases(
     return found
 
 
-def open_sweep(tables: Mapping[Part, RawTable], reading: Reading, ncp: Ncp, seed: int) -> Sweeper:
-    return Sweeper(real_study(tables, reading, seed), ncp=ncp, seed=seed)
+def open_sweep(
+    tables: Mapping[Part, RawTable],
+    reading: Reading,
+    ncp: Ncp,
+    seed: int,
+    generator: str = "avatars",
+) -> Sweeper:
+    return Sweeper(real_study(tables, reading, seed), ncp=ncp, seed=seed, generator=generator)
 
 
 def beside_own_release(
@@ -267,6 +373,57 @@ def beside_own_release(
         progress(1, _("Auditing your own release"))
     appraisal = appraise_given(own, sweep.ncp, sweep.policy, sweep.known, sweep.aims, target)
     return replace(sweep, own_release=appraisal)
+
+
+def open_cohort(cohort: Sources, reading: Reading, seed: int) -> Cohort:
+    return Cohort(read_parts({"members": cohort}, reading)["members"], reading, seed)
+
+
+def open_rounds(
+    cohort: Cohort,
+    source: running.Source,
+    rounds: int | Dealings,
+    known: Sequence[str],
+    aims: Aims,
+    seed: int,
+) -> running.Rounds:
+    study = cohort.study
+    dealings = rounds if isinstance(rounds, Dealings) else _deal(cohort, rounds, seed)
+    return running.Rounds(
+        study, dealings, source, known_columns(study, known), aims.in_study(study), seed
+    )
+
+
+def plan_rounds(cohort: Cohort, rounds: int, seed: int) -> dict[str, bytes]:
+    """The files for a vendor, by their paths."""
+    from mia_core.report.render.pdf import typeset
+    from mia_core.report.rounds.request import request_blocks
+
+    manifest, files = exchange.plan(cohort, _deal(cohort, rounds, seed), seed)
+    return {exchange.REQUEST: typeset("", request_blocks(manifest)), **files}
+
+
+def open_vendor_rounds(
+    cohort: Cohort,
+    manifest: exchange.Manifest,
+    files: exchange.Files,
+    label: str,
+    known: Sequence[str],
+    aims: Aims,
+) -> running.Rounds:
+    dealings = exchange.dealings_of(manifest, cohort)
+    source = exchange.of_vendor(cohort, manifest, files, label)
+    return open_rounds(cohort, source, dealings, known, aims, manifest.seed)
+
+
+def assess_delivered(
+    cohort: Cohort, release: Sources | None, seed: int, reading: Reading | None = None
+) -> Assessment | None:
+    if release is None:
+        return None
+    return assess_release(
+        {"members": cohort.raw, "synthetic": release}, reading or cohort.reading, seed=seed
+    )
 
 
 def assess_scores(
@@ -322,6 +479,15 @@ def assess_language_model(
     for settings in trials:
         assessment.try_defence(settings, progress)
     return assessment
+
+
+def _deal(cohort: Cohort, rounds: int, seed: int) -> Dealings:
+    return Dealings.draw(cohort.units, check_whole("rounds", rounds, 1, MOST_ROUNDS), seed)
+
+
+def _person(person: str | Literal[False] | None) -> dict[str, Any]:
+    column = None if person is None or person is False else str(person)
+    return {"person": column, "rows_are_people": person is False}
 
 
 def _sheets(sheet: str | Mapping[Part, str] | None) -> dict[Part, str]:

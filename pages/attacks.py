@@ -53,17 +53,9 @@ def show_exposure(result: ReleaseAudit, exposure: Exposure) -> None:
 
 def show_personal_list() -> None:
     workspace = state.workspace()
-    with st.expander(_("List the exposed people (personal data)")):
-        blocks.note(
-            _("This list discloses the very people whom it names. It is never part of a report.")
-        )
-        label = _("I need this list, and will handle it as personal data")
-        if st.checkbox(label, key=state.widget_key("exposed-list")):
-            downloads.download(
-                _("Download the list"),
-                "PERSONAL-DATA_exposed_members.csv",
-                lambda: frame_to_csv(list_exposed(workspace.assessment(), workspace.inputs.known)),
-            )
+    downloads.personal_list(
+        lambda: frame_to_csv(list_exposed(workspace.assessment(), workspace.inputs.known))
+    )
 
 
 st.title(_("What could someone really do?"))

@@ -13,7 +13,7 @@ from mia_core.report.compare.text import (
     release_findings,
     releases_table,
 )
-from mia_core.report.release.appraisals import usefulness_note
+from mia_core.report.release.usefulness import usefulness_note
 from mia_core.synthetic.comparison import Comparison
 from mia_core.ui.release import comparing
 from mia_core.ui.session import current, state

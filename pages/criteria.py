@@ -12,7 +12,7 @@ from mia_core.synthetic.criteria.result import Criteria, Criterion
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.ui.session import current, state
 from mia_core.ui.widgets import blocks, policy
-from mia_core.ui.widgets.results import verdict
+from mia_core.ui.widgets.results import offer_repair, verdict
 
 
 def show_criterion(name: str, found: Criterion | None) -> None:
@@ -48,7 +48,9 @@ def show(result: ReleaseAudit, criteria: Criteria) -> None:
     lead = text.criteria_headline(criteria)
     detail = f"{lead.detail} {attacker_sentence(result.parameters.known)}"
     blocks.callout(Statement(lead.tone, lead.text, detail), lead=True)
-    if lead.tone != "bad" and result.verdict != "pass":
+    if lead.tone == "bad":
+        offer_repair(result.verdict)
+    elif result.verdict != "pass":
         verdict(result)
     blocks.findings(finding for finding in result.findings if finding.code in NOTES)
     for name, found in criteria:

@@ -1,23 +1,30 @@
 """Which k do I need, and at what cost in usefulness?"""
 
+from functools import partial
+
 import streamlit as st
 
 from mia_core.base.i18n import _
-from mia_core.generators.avatars import avatars_csv
+from mia_core.generators.avatars import release_csv
 from mia_core.report.common import charts
 from mia_core.report.common.blocks import Statement
+from mia_core.report.common.terms import k_name
 from mia_core.report.common.verdict import TONES, attacker_sentence, outcome_name
-from mia_core.report.release.appraisals import appraisals_table, usefulness_note
+from mia_core.report.release.appraisals import appraisals_table
 from mia_core.report.release.charts import distance_histograms
+from mia_core.report.release.usefulness import usefulness_note
+from mia_core.report.saved import to_json
 from mia_core.report.sweep import charts as sweep_charts
 from mia_core.report.sweep import text as sweep_text
-from mia_core.synthetic.sweep.result import Sweep, SweepPoint
+from mia_core.synthetic.sweep.result import Remedy, Sweep, SweepPoint
+from mia_core.tables.reading.archives import zipped
 from mia_core.ui.release import sweeping
 from mia_core.ui.release.neighbourhood import neighbourhood_map
 from mia_core.ui.session import current, state
 from mia_core.ui.widgets import blocks, controls, downloads
 from mia_core.ui.widgets.form import Form
 from mia_core.ui.widgets.loading import offer_data
+from mia_core.ui.widgets.results import offer_repair
 
 
 def show_trade(sweep: Sweep) -> None:
@@ -42,11 +49,12 @@ def show_trade(sweep: Sweep) -> None:
     with left:
         drawing = sweep_charts.usefulness_by_k(sweep)
         blocks.chart_card(_("Usefulness"), usefulness_note(), drawing, "useful")
-    with right:
-        explanation = _("How many other avatars are as near to a typical member as their own.")
-        blocks.chart_card(
-            _("Local cloaking"), explanation, sweep_charts.cloaking_by_k(sweep), "cloaking"
-        )
+    if sweep.points[0].local_cloaking:
+        with right:
+            explanation = _("How many other avatars are as near to a typical member as their own.")
+            blocks.chart_card(
+                _("Local cloaking"), explanation, sweep_charts.cloaking_by_k(sweep), "cloaking"
+            )
     if sweep.own_release:
         blocks.table(appraisals_table("", {_("Your release"): sweep.own_release}))
     with st.expander(_("All the figures")):
@@ -57,7 +65,29 @@ def show_trade(sweep: Sweep) -> None:
     if sweep.remedies:
         st.header(_("What else helps"))
         blocks.table(sweep_text.remedies_table(sweep))
-        blocks.note(_("Each remedy was attacked again, because removing avatars can itself leak."))
+        blocks.note(_("Each remedy was attacked again, because removing rows can itself leak."))
+        if state.workspace().inputs.has("members"):
+            remedy_downloads(sweep)
+
+
+def remedy_downloads(sweep: Sweep) -> None:
+    def files(remedy: Remedy) -> bytes:
+        sweeper = state.workspace().sweeper(generator=sweep.generator)
+        change = sweeper.remedied(remedy)
+        made = {"generator": sweep.generator, "k": remedy.k, "ncp": sweep.ncp, "seed": sweep.seed}
+        release = release_csv(change.release, sweeper.study, sweep.seed)
+        return zipped({"release.csv": release, "recipe.json": to_json(made | change.parameters)})
+
+    labels = {
+        "round": _("Download it rounded"),
+        "drop": _("Download it without those columns"),
+        "remove": _("Download it without those rows"),
+    }
+    with st.container(horizontal=True, key="remedies"):
+        for remedy in sweep.remedies:
+            downloads.download(
+                labels[remedy.kind], f"k{remedy.k}_{remedy.kind}.zip", partial(files, remedy)
+            )
 
 
 def pick_point(sweep: Sweep) -> SweepPoint:
@@ -66,7 +96,7 @@ def pick_point(sweep: Sweep) -> SweepPoint:
         choices.k = sweep.points[0].k
     if len(points) > 1:
         with st.container(key="k"):
-            label = _("Neighbours blended (k)")
+            label = k_name(sweep.generator)
             st.select_slider(label, list(points), **controls.bound("k", tuple(points)))
     return points[choices.k]
 
@@ -98,20 +128,22 @@ def show_point(sweep: Sweep, point: SweepPoint) -> None:
 
 
 def show_avatars(sweep: Sweep, k: int) -> None:
-    sweeper = state.workspace().sweeper()
-    with st.container(border=True, key="neighbourhood"):
-        neighbourhood_map(sweeper, k, sweep.seed)
+    sweeper, in_order = state.workspace().sweeper(generator=sweep.generator), False
+    if is_paired := sweep.generator == "avatars":
+        with st.container(border=True, key="neighbourhood"):
+            neighbourhood_map(sweeper, k, sweep.seed)
     with st.container(horizontal=True, vertical_alignment="center"):
         download_at = st.container(width="content")
-        label = _("Keep the members' order (for Hidden Rate, not for sharing)")
-        shuffled = not Form(state.workspace().form, "avatars").checkbox(label, "paired")
+        if is_paired:
+            label = _("Keep the members' order (for Hidden Rate, not for sharing)")
+            in_order = Form(state.workspace().form, "avatars").checkbox(label, "paired")
     with download_at:
         downloads.download(
-            _("Download the avatars for k = {k}", k=k),
-            f"avatars_k{k}.csv",
-            lambda: avatars_csv(
-                sweeper.generate(k, sweep.seed), sweeper.study, sweep.seed, shuffled=shuffled
-            ),
+            _("Download the avatars for k = {k}", k=k)
+            if is_paired
+            else _("Download the release for k = {k}", k=k),
+            f"{sweep.generator}_k{k}.csv",
+            lambda: release_csv(*sweeper.release(sweep, k), sweep.seed, in_order=in_order),
         )
 
 
@@ -120,6 +152,7 @@ has_data, last = state.workspace().inputs.has("members"), current.current_sweep(
 sweep = last.current if last else None
 if sweep:
     blocks.callout(sweep_text.recommendation(sweep), lead=True)
+    offer_repair("fail" if sweep.recommendation.status == "none" else None)
 elif last:
     text = _("The sweep is out of date: run it again.")
     blocks.callout(Statement("warning", text, sweeping.why_out_of_date(last)), lead=True)
@@ -137,7 +170,7 @@ if sweep:
     blocks.findings(
         finding
         for finding in sweep.findings
-        if finding.code in ("split_for_sweep", "people_unsupported")
+        if finding.code in ("split_for_sweep", "swept_by_rounds", "people_unsupported")
     )
     show_trade(sweep)
     st.header(_("Look at one k"))
@@ -152,4 +185,4 @@ elif last and last.result:
             [attacker_sentence(last.result.known), *sweep_text.sweep_limits(last.result)]
         )
 if has_data or sweep:
-    blocks.note(sweep_text.method_notice())
+    blocks.note(sweep_text.method_notice(sweep.generator if sweep else "avatars"))

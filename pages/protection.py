@@ -8,15 +8,18 @@ from mia_core.base.i18n import _, short_number
 from mia_core.evidence.auc import Rate
 from mia_core.report.common import charts
 from mia_core.report.common.terms import variant_name
+from mia_core.report.common.validity import twins_note
 from mia_core.report.common.verdict import quick_notice, verdict_statement
 from mia_core.report.release.charts import distance_histograms, rate_across_ncp
 from mia_core.report.release.headlines import protection_headline
 from mia_core.report.release.people import rates_note
+from mia_core.report.rounds.findings import twins_sentence
 from mia_core.synthetic.metrics.view import VARIANTS, ByVariant, Curves, Variant, View
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.ui.release.usefulness import show_usefulness
 from mia_core.ui.session import current, state
 from mia_core.ui.widgets import blocks, controls
-from mia_core.ui.widgets.results import figures_area, settings, verdict
+from mia_core.ui.widgets.results import figures_area, offer_repair, settings, verdict
 
 
 def show_gauges(rates: ByVariant[Rate], chosen: Variant, limit: float) -> None:
@@ -99,12 +102,23 @@ def show_without_holdout(result: ReleaseAudit) -> None:
     blocks.findings(
         f for f in result.findings if f.code == "no_holdout" and f not in result.verdict_reasons[:1]
     )
+    if result.twins and result.verdict == "inconclusive":
+        blocks.note(f"{twins_sentence(vars(result.twins))} {twins_note()}")
+    label = _("Audit the generator by rounds, which need no holdout")
+    st.page_link("pages/rounds.py", label=label, icon=":material/sync:")
     st.page_link("pages/data.py", label=_("Add a holdout"), icon=":material/upload:")
     st.page_link(
         "pages/hidden_rate.py",
         label=_("See what can be measured without one"),
         icon=":material/arrow_forward:",
     )
+
+
+def show_worth(result: ReleaseAudit) -> None:
+    if result.usefulness:
+        study = None if state.workspace().saved else state.workspace().assessment().study
+        with st.expander(_("How useful is this release?")):
+            show_usefulness(result.usefulness, study, study.tables["synthetic"] if study else None)
 
 
 st.title(_("How protected are the members?"))
@@ -124,12 +138,15 @@ if first and (holdout := first.inputs["holdout"]):
         audit = current.current_audit()
     if audit:
         headline = protection_headline(audit, state.choices().variant) or verdict_statement(audit)
-        with top:
+        with top.container():
             blocks.callout(headline or quick_notice(), lead=True)
+            offer_repair(audit.verdict)
         with under_gauges:
             blocks.findings(audit.view.findings)
         if audit.mia:
             with across:
                 show_across_ncp(audit)
+        show_worth(audit)
 elif first:
     show_without_holdout(first)
+    show_worth(first)

@@ -31,4 +31,7 @@ elif workspace.review:
 elif audit := current.current_audit():
     verdict(audit, lead=True)
     filing.show_report(audit)
+if workspace.rounds_review or workspace.rounds.finished:
+    label = _("The report on the generator is on the Rounds page")
+    st.page_link("pages/rounds.py", label=label, icon=":material/sync:")
 reviewing.report_opener()

@@ -66,6 +66,13 @@ def check_new_folder(path: Path) -> None:
         raise _cannot_write(path)
 
 
+def make_private_folder(path: Path) -> None:
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError:
+        raise _cannot_write(path) from None
+
+
 @contextmanager
 def writing_folder(path: Path) -> Iterator[Path]:
     """A folder to fill, kept to its owner, which takes the name only once it is whole."""

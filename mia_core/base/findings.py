@@ -58,6 +58,18 @@ EFFECTS: dict[str, Effect | Callable[[Mapping[str, Any]], Effect]] = {
     "person_unconfirmed": "bars_pass",
     "person_unshared": "bars_pass",
     "rows_sampled": "note",
+    # Rounds
+    "duplicates_dealt_together": "note",
+    "release_unlike_rounds": "bars_pass",
+    "rounds_from_other_rows": "bars_pass",
+    "rounds_sampled": "note",
+    "rounds_saw_outsiders": "bars_pass",
+    "rounds_swapped": "bars_pass",
+    "rounds_undecided": "bars_pass",
+    "swept_by_rounds": "note",
+    # Repair
+    "changes_untried": "note",
+    "made_here": "note",
     # Validity
     "holdout_declared": "note",
     "holdout_differs": "voids",
@@ -92,6 +104,8 @@ EFFECTS: dict[str, Effect | Callable[[Mapping[str, Any]], Effect]] = {
     "too_many_copies": "breaks_limit",
     "too_many_exposed": "breaks_limit",
     "too_many_near_copies": "fails_if_valid",
+    "too_many_twins": "fails",
+    "twins_found": "note",
     # Models
     "blind_separates": "voids",
     "calibration_useless": "bars_pass",

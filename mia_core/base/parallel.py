@@ -16,6 +16,7 @@ from mia_core.base.threads import single_threaded_blas, thread_count
 Result = TypeVar("Result")
 
 _PATIENCE_SECONDS = 10
+_JOBS_OF_A_CLUSTER = 8
 _is_on_cluster: ContextVar[bool] = ContextVar("is_on_cluster", default=False)
 
 
@@ -72,6 +73,10 @@ def run_jobs(
         # A user who cancels knows that the remaining jobs are dropped.
         with warnings.catch_warnings(action="ignore"):
             results.close()
+
+
+def jobs_at_once() -> int:
+    return _JOBS_OF_A_CLUSTER if _is_on_cluster.get() else thread_count()
 
 
 @contextmanager

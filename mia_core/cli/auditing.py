@@ -1,6 +1,6 @@
 """What every audit command takes and gives: limits in, reports and an exit code out."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,13 +33,14 @@ class Request:
     pdf: Path | None
     html: Path | None
 
-    def deliver(self, result: "Audit") -> None:
+    def deliver(self, result: "Audit", then: Callable[[], None] = lambda: None) -> None:
         from mia_core.report.render.terminal import summarise
         from mia_core.report.saved import to_json
 
         result = replace(result, context=self.context)
         write_documents(result, self.pdf, self.html)
         console.conclude(self.json_file, to_json(result.to_dict()), summarise(result))
+        then()
         if self.is_strict and result.verdict != "pass":
             raise SystemExit(console.NOT_PASSED)
 

@@ -7,13 +7,14 @@ import click
 
 from mia_core.base.files import check_outputs, write_all
 from mia_core.base.i18n import _
-from mia_core.base.options import DEFAULT_K, check_seed
+from mia_core.base.options import check_seed
 from mia_core.cli import console, options
 
 
 @click.command()
 @options.members
-@click.option("--k", default=DEFAULT_K, show_default=True, help="Neighbours blended in an avatar.")
+@options.generator
+@options.k
 @click.option("--out", type=options.FILE, required=True, help="The CSV file to write.")
 @click.option(
     "--keep-order", is_flag=True, help="Do not shuffle: for Hidden Rate, not for sharing."
@@ -26,7 +27,8 @@ from mia_core.cli import console, options
 @options.language
 def generate(
     members: Path,
-    k: int,
+    generator: str | None,
+    k: int | None,
     out: Path,
     keep_order: bool,
     ncp: str,
@@ -35,9 +37,10 @@ def generate(
     language: str,
     **reading: Any,
 ) -> None:
-    """Make avatars by the published method, for exploration. It is not the vendor's engine."""
+    """Make avatars by the published method, which is not the vendor's engine, or smoothed trees."""
     from mia_core.api import load_study
-    from mia_core.generators.avatars import Avatars, avatars_csv
+    from mia_core.generators.avatars import release_csv
+    from mia_core.generators.built_in import built_in, chosen_k
     from mia_core.report.sweep.text import method_notice
 
     with console.reporting_errors(language):
@@ -45,14 +48,19 @@ def generate(
         check_outputs([out, json_file], [members])
         options.check_csv_names(out)
         study = load_study({"members": members}, options.parse_reading(**reading))
-        avatars = Avatars(k, components)(study, seed)
-        write_all({out: avatars_csv(avatars, study, seed, shuffled=not keep_order)})
+        generator = generator or "avatars"
+        k = chosen_k(generator, k, len(study.tables["members"]))
+        release = built_in(generator, k, components)(study, seed)
+        write_all({out: release_csv(release, study, seed, in_order=keep_order)})
         saved = {
-            "rows": len(avatars),
+            "rows": len(release),
+            "generator": generator,
             "k": k,
             "ncp": components,
             "seed": seed,
             "shuffled": not keep_order,
         }
-        done = _("{rows} avatars were written to {file}.", rows=len(avatars), file=str(out))
-        console.conclude_with_findings(json_file, saved, [done, method_notice()], study.findings)
+        done = _("{rows} rows were written to {file}.", rows=len(release), file=str(out))
+        console.conclude_with_findings(
+            json_file, saved, [done, method_notice(generator)], study.findings
+        )

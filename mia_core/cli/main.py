@@ -11,7 +11,9 @@ from mia_core.cli.dedupe import dedupe
 from mia_core.cli.generate import generate
 from mia_core.cli.guard import guard, monitor
 from mia_core.cli.models import classifier, llm, scores
+from mia_core.cli.repair import repair
 from mia_core.cli.reports import render, verify
+from mia_core.cli.rounds import rounds
 from mia_core.cli.split import split
 from mia_core.cli.sweep import sweep
 from mia_core.cli.train import train
@@ -51,7 +53,7 @@ def main(
             serve(address, port, settings, no_login=no_login, open_browser=not headless)
 
 
-for command in (audit, split, generate, sweep, compare, render, verify):
+for command in (audit, rounds, split, generate, sweep, compare, repair, render, verify):
     main.add_command(command)
 for command in (scores, classifier, llm, train, dedupe, guard, monitor):
     main.add_command(command)

@@ -12,6 +12,7 @@ from mia_core.base.i18n import LANGUAGES
 from mia_core.base.options import (
     DATE_ORDERS,
     DECIMAL_MARKS,
+    DEFAULT_K_OF,
     DEFAULT_NCP,
     ROLE_CHOICES,
     Ncp,
@@ -72,6 +73,12 @@ ncp = click.option(
 )
 seed = click.option(
     "--seed", type=int, default=0, show_default=True, help="Seed of all random draws."
+)
+generator = click.option(
+    "--generator", type=click.Choice(list(DEFAULT_K_OF)), help="A built-in one. Default: avatars."
+)
+k = click.option(
+    "--k", type=int, help="Neighbours blended in an avatar (20), or fewest members in a leaf (50)."
 )
 target = click.option(
     "--target", metavar="COLUMN", help="Also train a model to predict this column."
@@ -153,12 +160,12 @@ def person(command: Command) -> Command:
 
 def matching(command: Command) -> Command:
     """What the user says of a release; ``parse_reading`` takes their values too."""
+    unseen = "Declare that the holdout was set aside before the release was made."
+    return released_columns(click.option("--holdout-unseen", is_flag=True, help=unseen)(command))
+
+
+def released_columns(command: Command) -> Command:
     for option in (
-        click.option(
-            "--holdout-unseen",
-            is_flag=True,
-            help="Declare that the holdout was set aside before the release was made.",
-        ),
         click.option(
             "--made-up",
             multiple=True,

@@ -89,8 +89,15 @@ def verify(
         stated = open_report(load_file(report))
         if stated.kind != "release":
             raise InputError(
-                "{file} is the report on a model. To check it, run that audit again and compare "
+                "{file} is the report on a model or a generator. To "
+                " check it, run that audit again and compare "
                 "the two reports with mia render --against.",
+                file=report.name,
+            )
+        if any(finding.code == "made_here" for finding in stated.findings):
+            raise InputError(
+                "{file} comes from a repair, whose attacker knew the recipe. To check it, audit "
+                "its release, or repair again with the same seed.",
                 file=report.name,
             )
         files = {part: path for part, path in zip(PARTS, paths, strict=True) if path}

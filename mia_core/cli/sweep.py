@@ -19,6 +19,7 @@ from mia_core.cli import console, options
 @options.input_file("--synthetic", "Your own release, to show beside the sweep.")
 @click.option("--k", "ks", metavar="K,K,...", help=f"Default: {','.join(map(str, DEFAULT_KS))}.")
 @click.option("--repeats", type=click.IntRange(1), default=DEFAULT_REPEATS, show_default=True)
+@options.generator
 @options.known
 @options.criteria
 @options.target
@@ -38,6 +39,7 @@ def sweep(
     synthetic: Path | None,
     ks: str | None,
     repeats: int,
+    generator: str | None,
     known: tuple[str, ...],
     target: str | None,
     quick: bool,
@@ -48,7 +50,7 @@ def sweep(
     language: str,
     **others: Any,
 ) -> None:
-    """Generate and audit avatars over a range of k, and recommend one."""
+    """Generate and audit releases over a range of k, and recommend one."""
     from mia_core.api import assess_release, beside_own_release, open_sweep
     from mia_core.report.render.terminal import summarise_sweep
     from mia_core.report.saved import to_json
@@ -68,7 +70,7 @@ def sweep(
         check_outputs([json_file], [members, holdout, synthetic])
         raw = read_parts({"members": members, "holdout": holdout, "synthetic": synthetic}, reading)
         own = assess_release(raw, reading, seed=seed, quick=quick) if synthetic else None
-        sweeper = open_sweep(raw, reading, components, seed)
+        sweeper = open_sweep(raw, reading, components, seed, generator or "avatars")
         chosen = default_ks(sweeper.study.inputs["members"].rows) if ks is None else parse_ks(ks)
         settings = SweepSettings(chosen, repeats, policy, target, quick, known, aims)
         result = sweeper.sweep(settings, console.show_progress)

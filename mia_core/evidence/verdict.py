@@ -13,7 +13,7 @@ Outcome: TypeAlias = Literal["pass", "fail", "inconclusive"]
 
 SIGNIFICANCE = 0.05
 # About the smallest holdout whose intervals at 1% false alarms fit within the default limit.
-_COMFORTABLE_HOLDOUT = 500
+COMFORTABLE_HOLDOUT = 500
 # Past this, "collect more rows" is no practical advice.
 _LARGEST_GROWTH = 50
 
@@ -31,8 +31,12 @@ def decide(
     findings: Sequence[Finding],
     holdout_rows: int,
     sample_cap: int | None = None,
+    rounds: int | None = None,
 ) -> Verdict:
-    """Every verdict comes from here. ``sample_cap`` is the size past which rows were sampled."""
+    """Every verdict comes from here. ``sample_cap`` is the size past which rows were sampled.
+
+    ``rounds`` is their number if the evidence is pooled over them, as the remedies then differ.
+    """
     doubts = with_effect(findings, "bars_pass")
     if not is_valid_test(findings) or not attacks or p_value is None:
         if disclosures := with_effect(findings, "fails"):
@@ -44,7 +48,9 @@ def decide(
     failures = with_effect(findings, "fails") + (breaches if is_detected else ())
     if failures := failures + with_effect(findings, "fails_if_valid"):
         return Verdict("fail", failures)
-    if breaches:
+    if rounds and (breaches or _growth_needed(attacks, policy)):
+        doubts += (Finding("rounds_undecided", {"rounds": rounds, "people": holdout_rows}),)
+    elif breaches:
         doubts += (Finding("leak_unconfirmed", {"p_value": p_value}),)
     elif (growth := _growth_needed(attacks, policy)) and sample_cap:
         # A larger holdout would not enlarge the sample.
@@ -91,4 +97,4 @@ def _growth_needed(attacks: tuple[AttackEvidence, ...], policy: Policy) -> float
 def _rows(holdout_rows: int, growth: float) -> int | None:
     if growth >= _LARGEST_GROWTH:
         return None
-    return max(_COMFORTABLE_HOLDOUT, math.ceil(holdout_rows * max(growth, 1.5) / 100) * 100)
+    return max(COMFORTABLE_HOLDOUT, math.ceil(holdout_rows * max(growth, 1.5) / 100) * 100)

@@ -8,6 +8,7 @@ import numpy as np
 from mia_core.base.arrays import Array, Floats, Ints
 from mia_core.base.errors import InputError
 from mia_core.base.options import Ncp, as_whole_number
+from mia_core.generators.precision import in_precision_of
 from mia_core.space.neighbours import Neighbours, nearest_others
 from mia_core.space.projection import Projection, members_space
 from mia_core.tables.export import frame_to_csv
@@ -15,9 +16,6 @@ from mia_core.tables.frames import to_frame
 from mia_core.tables.table import Study, Table
 
 _EPSILON = 1e-10
-_MOST_DECIMALS = 12
-# In seconds: a day, an hour, a minute.
-_DATE_STEPS = (86_400, 3_600, 60)
 
 
 class MemberNeighbours:
@@ -71,7 +69,7 @@ def _blend(
             columns[name] = _draw(cells[neighbours.rows], weights, rng)
         else:
             means = _weighted_mean(cells[neighbours.rows], weights)
-            columns[name] = _in_precision_of(cells, means, is_date=name in dates)
+            columns[name] = in_precision_of(cells, means, is_date=name in dates)
     return Table(columns)
 
 
@@ -97,25 +95,15 @@ def _weighted_mean(values: Floats, weights: Floats) -> Floats:
     return means
 
 
-def _in_precision_of(source: Floats, values: Floats, *, is_date: bool) -> Floats:
-    known = source[~np.isnan(source)]
-    if is_date:
-        step = next((step for step in _DATE_STEPS if not (known % step).any()), 1)
-        return np.round(values / step) * step
-    with np.errstate(over="ignore", invalid="ignore"):
-        for decimals in range(_MOST_DECIMALS + 1):
-            if np.allclose(known.round(decimals), known, rtol=1e-14, atol=0):
-                return values.round(decimals)
-    return values
+def shuffled(release: Table, study: Study, seed: int) -> Table:
+    """Seeded by the members' own cells too: with the seed alone, anyone could undo the shuffle."""
+    secret = hashlib.sha256()
+    for cells in study.tables["members"].columns.values():
+        secret.update(np.nan_to_num(cells).astype("<f8").tobytes())
+    rng = np.random.default_rng([seed, int.from_bytes(secret.digest())])
+    return release.take(rng.permutation(len(release)))
 
 
-def avatars_csv(avatars: Table, study: Study, seed: int, *, shuffled: bool = True) -> bytes:
+def release_csv(release: Table, study: Study, seed: int, *, in_order: bool = False) -> bytes:
     """Ignored columns, and so identifiers, are in no table and never reach the file."""
-    if shuffled:
-        # Seeded by the members' own cells too: with the seed alone, anyone could undo the shuffle.
-        secret = hashlib.sha256()
-        for cells in study.tables["members"].columns.values():
-            secret.update(np.nan_to_num(cells).astype("<f8").tobytes())
-        rng = np.random.default_rng([seed, int.from_bytes(secret.digest())])
-        avatars = avatars.take(rng.permutation(len(avatars)))
-    return frame_to_csv(to_frame(avatars, study))
+    return frame_to_csv(to_frame(release if in_order else shuffled(release, study, seed), study))

@@ -7,6 +7,8 @@ from mia_core.report.common.sections import Parts
 from mia_core.report.common.terms import Audit
 from mia_core.report.model.outline import model_parts
 from mia_core.report.release.outline import release_parts
+from mia_core.report.rounds.outline import generator_parts
+from mia_core.synthetic.rounds.result import GeneratorAudit
 
 
 def report_title(result: Audit) -> str:
@@ -32,4 +34,6 @@ def section_titles(result: Audit) -> list[str]:
 
 
 def _parts(result: Audit) -> Parts:
+    if isinstance(result, GeneratorAudit):
+        return generator_parts(result)
     return model_parts(result) if isinstance(result, ModelAudit) else release_parts(result)

@@ -3,8 +3,11 @@
 import hashlib
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, cast
+from typing import Any, Self, cast
+
+import pandas as pd
 
 from mia_core.base.errors import InputError
 from mia_core.base.files import write_all
@@ -12,7 +15,9 @@ from mia_core.base.i18n import LANGUAGES, use_language
 from mia_core.base.options import check_choice
 from mia_core.models.result import ModelAudit
 from mia_core.report.common.terms import Audit
+from mia_core.synthetic.repair.result import Repair
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.rounds.result import GeneratorAudit
 
 
 class _Writable:
@@ -48,8 +53,37 @@ class ReleaseReport(_Writable, ReleaseAudit):
     """``verdict`` is "pass", "fail" or "inconclusive", and None after a quick audit."""
 
 
+class GeneratorReport(_Writable, GeneratorAudit):
+    """``verdict`` is "pass", "fail" or "inconclusive"."""
+
+
 class ModelReport(_Writable, ModelAudit):
     """``verdict`` is "pass", "fail" or "inconclusive"."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RepairResult:
+    """``release`` and its ``report`` are None unless ``verdict`` is "pass"."""
+
+    _found: Repair
+    release: pd.DataFrame | None
+
+    def __repr__(self) -> str:
+        return f"RepairResult(verdict={self.verdict!r}, tried={len(self._found.tried)})"
+
+    @property
+    def verdict(self) -> str:
+        return self._found.verdict
+
+    @property
+    def report(self) -> ReleaseReport | GeneratorReport | None:
+        found = self._found.report
+        if found is None:
+            return None
+        return GeneratorReport.of(found) if found.kind == "generator" else ReleaseReport.of(found)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._found.to_dict()
 
 
 def _digest(path: Path) -> str | None:

@@ -11,6 +11,7 @@ from mia_core.models.result import ModelAudit
 from mia_core.report.common.terms import Audit
 from mia_core.synthetic.comparison import Comparison
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.rounds.result import GeneratorAudit
 from mia_core.synthetic.sweep.result import Sweep
 from mia_core.tables.reading.read import Upload
 
@@ -20,6 +21,7 @@ FORMAT = 1
 _KINDS: dict[str, type[Saved]] = {
     "release": ReleaseAudit,
     "model": ModelAudit,
+    "generator": GeneratorAudit,
     "sweep": Sweep,
     "comparison": Comparison,
 }
@@ -32,7 +34,7 @@ def to_json(report: Mapping[str, Any]) -> bytes:
 
 
 def schema() -> dict[str, Any]:
-    kinds, parts = msgspec.json.schema_components([ReleaseAudit, ModelAudit])
+    kinds, parts = msgspec.json.schema_components([ReleaseAudit, ModelAudit, GeneratorAudit])
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "anyOf": list(kinds),
@@ -52,7 +54,7 @@ def open_report(file: Upload, *extras: Upload) -> Audit:
         found = _open(extra)
         if (
             isinstance(found, Audit)
-            or isinstance(report, ModelAudit)
+            or not isinstance(report, ReleaseAudit)
             or not report.shares_tables_with(found)
         ):
             raise InputError(
@@ -67,6 +69,8 @@ def open_report(file: Upload, *extras: Upload) -> Audit:
 
 def _open(file: Upload) -> Saved:
     fields = _parse(file)
+    if isinstance(fields, dict) and fields.get("kind") == "repair":
+        fields = fields.get("report")
     version = fields.get("format") if isinstance(fields, dict) else None
     if type(version) is not int or version < 1:
         raise _not_a_report(file)

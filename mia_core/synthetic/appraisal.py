@@ -9,7 +9,7 @@ from mia_core.base.policy import Policy
 from mia_core.evidence.attack import AttackEvidence, Interval, most_exposing, strongest
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
-from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.assessment import Assessment, Judgement
 from mia_core.synthetic.attacker import Aims, usable_columns
 from mia_core.synthetic.criteria.result import Criteria
 from mia_core.synthetic.metrics.prediction import PredictionTask
@@ -51,23 +51,27 @@ def appraise(
     task: PredictionTask | None,
 ) -> Appraisal:
     study, view = assessment.study, assessment.views.rates(ncp)
-    prediction = task.evaluate(study.tables["synthetic"]) if task else None
-    usefulness = replace(assessment.usefulness, prediction=prediction)
+    usefulness = assessment.usefulness
+    if task:
+        usefulness = usefulness.predicting(task.evaluate(study.tables["synthetic"]))
     figures = view.mia, view.hidden_rate, view.local_cloaking, usefulness
     is_partial = any(entry.state == "untested" for entry in study.coverage)
     if assessment.is_quick:
         return Appraisal(*figures, is_partial=is_partial)
     judgement = assessment.judge(policy, known, aims=aims)
+    return with_judgement(Appraisal(*figures, is_partial=is_partial), judgement)
+
+
+def with_judgement(appraisal: Appraisal, judgement: Judgement) -> Appraisal:
     exposing = most_exposing(judgement.attacks)
-    return Appraisal(
-        *figures,
+    return replace(
+        appraisal,
         verdict=judgement.verdict.outcome,
         verdict_reasons=judgement.verdict.reasons,
         p_value=judgement.p_value,
         strongest=strongest(judgement.attacks),
         exposed=exposing.tpr_at_1pct_fpr,
         exposed_interval=exposing.tpr_at_1pct_fpr_interval,
-        is_partial=is_partial,
         criteria=judgement.criteria and judgement.criteria.brief(),
     )
 

@@ -5,17 +5,20 @@ from functools import cached_property
 
 import numpy as np
 
-from mia_core.base.findings import Finding, is_valid_test
+from mia_core.base.findings import Finding, is_valid_test, with_effect
 from mia_core.base.i18n import _
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, silent, stage
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.verdict import Verdict, decide
 from mia_core.synthetic.attacker import Aims, known_summaries, usable_columns
+from mia_core.synthetic.attacks.attack import Attack
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.game import MembershipGame
+from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.realigned import level_values
 from mia_core.synthetic.copies.near import NearCopies, excess_near_copies
+from mia_core.synthetic.copies.twins import TwinTest, find_twins
 from mia_core.synthetic.copies.verbatim import Copies, count_copies, excess_copies, plain_copies
 from mia_core.synthetic.criteria.evaluation import attempt_criterion, make_setting
 from mia_core.synthetic.criteria.result import CRITERIA, Criteria, Weighed, judge_criteria
@@ -70,7 +73,10 @@ class Assessment:
         seed: int = 0,
         quick: bool = False,
         provenance: Provenance | None = None,
+        more: tuple[Attack, ...] = (),
     ) -> None:
+        """``more`` are attacks that only this release faces."""
+        self._more = more
         self.study, self.seed, self.is_quick, self._provenance = study, seed, quick, provenance
         self.population = (provenance and provenance.population) or Population(study, seed)
         self._games: dict[tuple[str, ...], MembershipGame] = {}
@@ -93,6 +99,10 @@ class Assessment:
     @cached_property
     def copies(self) -> Copies:
         return self._copied_rows.count() if self._copied_rows else count_copies(self._identities)
+
+    @cached_property
+    def twins(self) -> TwinTest:
+        return find_twins(self.study.member_rows, self.study.tables["synthetic"], self.seed)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -141,8 +151,12 @@ class Assessment:
         findings, game = self.findings, self.game(known, stage(progress, 0, 0.75))
         attacks, p_value = (game.attacks, game.p_value) if game else ((), None)
         groups = self._tested_groups(known)
-        copying = self._copy_findings(policy)
+        copying = self.copy_findings(policy)
         findings += tuple(copying)
+        # A holdout that the generator saw is none. Any other is better evidence than twins.
+        is_alone = any(finding.code in ("no_holdout", "holdout_seen") for finding in findings)
+        if is_alone and self.study.is_compared and not with_effect(copying, "fails"):
+            findings += tuple(self.twins.findings(policy))
         if groups:
             findings += (*groups.findings(policy), *self._near_copy_findings(policy, copying))
         rows = len(self.study.tables.get("holdout", ()))
@@ -177,12 +191,19 @@ class Assessment:
     ) -> MembershipGame | None:
         if "holdout" not in self.study.tables or not self.study.is_compared:
             return None
+        return self.unplayed_game(known).run(progress)
+
+    def unplayed_game(self, known: tuple[str, ...]) -> MembershipGame:
         if known not in self._games:
             # Games are large, so only the full one and the latest other are kept.
             self._games = {k: kept for k, kept in self._games.items() if not k}
             self._groups = {k: kept for k, kept in self._groups.items() if not k}
             self._games[known] = self._new_game(known)
-        return self._games[known].run(progress)
+        return self._games[known]
+
+    @property
+    def full_knowledge(self) -> AttackerKnowledge:
+        return (self._games.get(()) or self._new_game(())).knowledge
 
     def has_played(self, known: tuple[str, ...]) -> bool:
         return known in self._games and bool(self._games[known].attacks)
@@ -197,7 +218,13 @@ class Assessment:
             seen = {part: Table({"": np.zeros(len(table))}) for part, table in study.tables.items()}
         if usable:
             candidates, release = (
-                Candidates(seen["members"], seen["holdout"], self.seed, self.population.ordered),
+                Candidates(
+                    seen["members"],
+                    seen["holdout"],
+                    self.seed,
+                    self.population.ordered,
+                    self.population.scored,
+                ),
                 seen["synthetic"],
             )
         else:
@@ -209,7 +236,7 @@ class Assessment:
             real = np.append(rows["members"], rows["holdout"])[candidates.origins]
             copied = np.isin(real, rows["synthetic"])
         more = history_attacks(study.people, candidates, usable, levels) if study.people else ()
-        return MembershipGame(candidates, release, levels, copied, more)
+        return MembershipGame(candidates, release, levels, copied, (*more, *self._more))
 
     def _weighed_criteria(
         self, known: tuple[str, ...], aims: Aims, progress: Progress
@@ -237,7 +264,7 @@ class Assessment:
             self._groups[known] = Groups(game, real, self.study.levels)
         return self._groups[known]
 
-    def _copy_findings(self, policy: Policy) -> list[Finding]:
+    def copy_findings(self, policy: Policy) -> list[Finding]:
         """Copies count on all columns, whatever the attacker is said to know."""
         if self._copied_rows and policy not in self._copying:
             self._copying[policy] = self._copied_rows.findings(policy)
@@ -259,8 +286,7 @@ class Assessment:
         if tables := self.population.linked_rows:
             rows = [NearCopies.of(table.by_row(), candidates.is_member) for table in tables]
             return [*rows, *filter(None, map(copied_histories, tables))]
-        game = self._games.get(()) or self._new_game(())
-        return [NearCopies.of(game.knowledge, candidates.is_member)]
+        return [NearCopies.of(self.full_knowledge, candidates.is_member)]
 
     @cached_property
     def _copied_rows(self) -> CopiedRows | None:

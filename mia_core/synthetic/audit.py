@@ -9,7 +9,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from mia_core.base.errors import InputError
-from mia_core.base.findings import Finding
+from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.i18n import _
 from mia_core.base.options import Ncp
 from mia_core.base.policy import DEFAULT_PRIOR, Policy
@@ -124,6 +124,10 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
     if judgement.attacks:
         scope = (Finding("partial_attacker", {"columns": known}),) if known else ()
         scope += criteria_notes(study, assessment.population.candidates, result.parameters.aims)
+    twins = assessment.twins if study.is_compared else None
+    is_unsettled = judgement.verdict.outcome == "inconclusive"
+    if twins and is_unsettled and not is_valid_test(result.findings):
+        scope += tuple(twins.findings(policy, "twins_found"))
     tables = study.member_rows, study.tables["synthetic"]
     return replace(
         result,
@@ -132,6 +136,7 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
         p_value=judgement.p_value,
         membership_verdict=judgement.membership.outcome,
         criteria=judgement.criteria,
+        twins=twins.result(policy) if twins else None,
         findings=result.findings
         + scope
         + assessment.unmistaken(known)

@@ -13,6 +13,7 @@ from mia_core.space.neighbours import Neighbours, nearest, nearest_others
 from mia_core.space.points import Points
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
+from mia_core.synthetic.copies.twins import RANK_KNOTS
 from mia_core.synthetic.histories.fingerprints import shows_holdout
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
@@ -29,8 +30,6 @@ _PROOF, _SUSPICION = (1.5, 1e-4), (1.1, 1e-3)
 _DENSITIES = 5
 # A column has rare levels when those of so few rows hold this share of all.
 _RARE_LEVELS = (3, 0.05)
-# Exact ranks space the real rows evenly, so any new row would look like a twin.
-_RANK_KNOTS = 21
 _MOST_ROWS, _MOST_ROWS_OF_LARGE_TABLE = 4_000, 1_000
 # Of the new values that chance would not have found in the holdout.
 _LEAST_SHARE_OF_VALUES = 0.6
@@ -108,7 +107,7 @@ def _holdout_twins(candidates: Candidates, release: Table) -> list[tuple[int, fl
         scored,
         share,
         candidates.seed,
-        rank_knots=_RANK_KNOTS,
+        rank_knots=RANK_KNOTS,
     )
     spaces: list[Callable[[], tuple[Points, Points]]] = [knowledge.ranked_points]
     # Whitening weighs a level by its real rows, which sets a new row of a rare level apart from all

@@ -140,11 +140,28 @@ class Groups:
         return groups
 
     def _describe(self, tested: _Tested, exposed: int | None) -> Group:
-        column, code = tested.partition.column, tested.code
-        if tested.partition.kinds or column is None:
-            return Group(tested.partition.kinds[code], tested.members, exposed, column)
-        label = self._levels[column][code].as_py()
-        return Group("level" if code else "gap", tested.members, exposed, column, label)
+        return _group(tested.partition, tested.code, tested.members, exposed, self._levels)
+
+
+def named_groups(real: Table, levels: Mapping[str, pa.Array]) -> Iterator[tuple[Group, Mask]]:
+    """The groups of these people's columns that are large enough to name, with who is in each."""
+    for partition in _by_column(real, np.arange(len(real))):
+        sizes = np.bincount(partition.codes.astype(np.int64) + 1)[1:]
+        for code in np.flatnonzero(np.minimum(sizes, len(real) - sizes) >= SMALLEST_GROUP).tolist():
+            yield _group(partition, code, int(sizes[code]), None, levels), partition.codes == code
+
+
+def _group(
+    partition: _Partition,
+    code: int,
+    members: int,
+    exposed: int | None,
+    levels: Mapping[str, pa.Array],
+) -> Group:
+    if partition.kinds or partition.column is None:
+        return Group(partition.kinds[code], members, exposed, partition.column)
+    label = levels[partition.column][code].as_py()
+    return Group("level" if code else "gap", members, exposed, partition.column, label)
 
 
 def _test(game: MembershipGame, attack: str, partitions: list[_Partition]) -> list[_Tested]:

@@ -15,8 +15,9 @@ from mia_core.tables.table import Study
 
 
 class Population:
-    def __init__(self, study: Study, seed: int) -> None:
-        self.study, self.seed = study, seed
+    def __init__(self, study: Study, seed: int, scored: Ints | None = None) -> None:
+        """``scored`` is as in `Candidates`."""
+        self.study, self.seed, self.scored = study, seed, scored
         self._opposite: dict[tuple[Ncp, bool], Distances] = {}
 
     @cached_property
@@ -27,7 +28,9 @@ class Population:
     @cached_property
     def candidates(self) -> Candidates:
         tables = self.study.tables
-        return Candidates(tables["members"], tables["holdout"], self.seed, self.ordered)
+        return Candidates(
+            tables["members"], tables["holdout"], self.seed, self.ordered, self.scored
+        )
 
     @cached_property
     def ordered(self) -> Ints:

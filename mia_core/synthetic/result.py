@@ -15,6 +15,7 @@ from mia_core.evidence.auc import Rate
 from mia_core.evidence.verdict import Outcome
 from mia_core.synthetic.attacker import Aims
 from mia_core.synthetic.comparison import Comparison
+from mia_core.synthetic.copies.twins import Twins
 from mia_core.synthetic.copies.verbatim import Copies
 from mia_core.synthetic.criteria.result import Criteria
 from mia_core.synthetic.exposure import Exposure
@@ -70,6 +71,7 @@ class ReleaseAudit(AuditResult):
     hidden_rate: float | None
     local_cloaking: float | None
     copies: Copies
+    twins: Twins | None = None
     findings: tuple[Finding, ...]
     attacks: tuple[AttackEvidence, ...] = ()
     accusations: tuple[Accusation, ...] = ()

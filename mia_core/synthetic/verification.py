@@ -73,6 +73,8 @@ def verify(
         again = _on_membership_alone(again, assessment)
     if report.usefulness is None:
         again = replace(again, usefulness=None)
+    elif again.usefulness and report.usefulness.fidelity is None:
+        again = replace(again, usefulness=replace(again.usefulness, fidelity=None))
     stated_figures, figures = _figures(report), _figures(again)
     if report.coverage is None:
         stated_figures, figures = (_common_to_versions(f) for f in (stated_figures, figures))
@@ -80,7 +82,7 @@ def verify(
 
 
 def _on_membership_alone(audit: ReleaseAudit, assessment: Assessment) -> ReleaseAudit:
-    """As a version that tested no criterion gave it."""
+    """As a version that tested no criterion and no twins gave it."""
     verdict = assessment.judge(audit.parameters.policy, audit.parameters.known).membership
     return replace(
         audit,
@@ -88,7 +90,10 @@ def _on_membership_alone(audit: ReleaseAudit, assessment: Assessment) -> Release
         verdict_reasons=verdict.reasons,
         membership_verdict=None,
         criteria=None,
-        findings=tuple(f for f in audit.findings if f.code != "criteria_sampled"),
+        twins=None,
+        findings=tuple(
+            f for f in audit.findings if f.code not in ("criteria_sampled", "twins_found")
+        ),
     )
 
 

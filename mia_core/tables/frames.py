@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from mia_core.base.arrays import Array
+from mia_core.tables.align import align
 from mia_core.tables.cells import spell
-from mia_core.tables.table import Column, Study, Table
+from mia_core.tables.reading.read import RawTable
+from mia_core.tables.table import Column, Reading, Study, Table
 from mia_core.tables.values.time_parsing import write_times
 
 
@@ -24,6 +26,20 @@ def to_frame(table: Table, study: Study, like: pd.DataFrame | None = None) -> pd
             names[c.name]: _like(table.columns[c.name], c, study, like[names[c.name]])
             for c in columns
         }
+    )
+
+
+def whole_frame(raw: RawTable, reading: Reading) -> pd.DataFrame:
+    """Every column of a file: typed where it has a role, and otherwise as it was written."""
+    roles = {name: role for name, role in reading.roles.items() if name in raw.columns}
+    own = Reading(roles, decimal=reading.decimal, date_order=reading.date_order)
+    study = align({"members": raw}, own, may_compare_nothing=True)
+    typed = to_frame(study.tables["members"], study)
+    # Most programs expect gaps as NaN, and not as pandas' own missing value.
+    whole = [name for name in typed if typed[name].dtype == "Int64"]
+    typed = typed.astype({name: float if typed[name].hasnans else int for name in whole})
+    return pd.DataFrame(
+        {n: typed[n] if n in typed else c.written().to_pandas() for n, c in raw.columns.items()}
     )
 
 

@@ -62,8 +62,8 @@ def _side_bar() -> None:
     session, workspace, model = state.session(), state.workspace(), state.model_workspace()
     if workspace.demo:
         blocks.note(f"{_('Demo')} – {_(SCENARIOS[workspace.demo].title)}")
-    elif workspace.review:
-        blocks.note(_("Saved report {file}, read-only", file=workspace.review.file))
+    elif review := workspace.review or workspace.rounds_review:
+        blocks.note(_("Saved report {file}, read-only", file=review.file))
     elif release := workspace.inputs.tables.get("synthetic"):
         blocks.note(_("Release: {file}", file=release.label))
     if session.guest:

@@ -9,8 +9,13 @@ from mia_core.report.common.terms import figure_text, share_text
 from mia_core.synthetic.attacks.combined import COMBINED
 from mia_core.synthetic.attacks.registry import ATTACKS
 from mia_core.synthetic.histories.attacks import HISTORY_ATTACKS
+from mia_core.synthetic.repair.informed import HOLES, INFORMED
+from mia_core.synthetic.rounds.pooled_attacks import PER_PERSON
 
-_KINDS = {kind.name: kind for kind in (*ATTACKS, *HISTORY_ATTACKS, COMBINED, *MODEL_ATTACKS)}
+_KINDS = {
+    kind.name: kind
+    for kind in (*ATTACKS, *HISTORY_ATTACKS, COMBINED, PER_PERSON, INFORMED, HOLES, *MODEL_ATTACKS)
+}
 
 
 def attack_name(name: str) -> str:
@@ -32,6 +37,7 @@ def knowledge(code: str) -> str:
         "population": _("The person's row, and data on similar people"),
         "candidates": _("The rows of a list of candidates that includes the members"),
         "labels": _("That list, and the truth about part of it"),
+        "generator": _("That list, and the use of the generator with the same settings"),
         "losses": _("The record, and the model's probabilities for it"),
         "tokens": _("The text, and the model's probabilities for each of its words"),
         "reference": _("The record, the model's probabilities, and a model that never saw it"),

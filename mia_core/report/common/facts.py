@@ -24,6 +24,7 @@ from mia_core.report.criteria.terms import criterion_name, excess_text
 from mia_core.report.model.text import model_facts
 from mia_core.report.release.companions import companion_metrics
 from mia_core.report.release.coverage import partial_figure
+from mia_core.report.rounds.text import rounds_facts
 from mia_core.synthetic.metrics.view import VARIANTS
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.table import Input
@@ -70,7 +71,8 @@ def inputs_table(result: Audit) -> TextTable:
 
     lines = []
     for part, about in ((part, about) for part, about in result.inputs.items() if about):
-        lines.append(line(part_name(part), about))
+        is_cohort = result.kind == "generator" and part == "members"
+        lines.append(line(_("Cohort") if is_cohort else part_name(part), about))
         lines += [line(f"{part_name(part)} · {name}", each) for name, each in about.tables.items()]
     return TextTable((_("Table"), _("File"), _("Rows"), "SHA-256"), tuple(lines))
 
@@ -87,8 +89,13 @@ def settings(result: Audit) -> dict[str, str]:
         _("Sensitive columns"): result.parameters.sensitive,
         _("Columns of one party"): result.parameters.party,
     }
+    own = (
+        rounds_facts(result)
+        if result.kind == "generator"
+        else {"ncp": ncp_name(result.parameters.ncp)}
+    )
     return common | {
-        "ncp": ncp_name(result.parameters.ncp),
+        **own,
         _("Columns known to the attacker"): ", ".join(result.parameters.known) or _("all"),
         **{label: ", ".join(names) for label, names in aims.items() if names},
     }
@@ -137,7 +144,7 @@ def companions(result: ReleaseAudit) -> dict[str, str]:
         result.copies.members, result.copies.holdout, 0
     )
     if result.usefulness:
-        found[_("Usefulness")] = number(result.usefulness.score, 1)
+        found[_("Usefulness")] = number(result.usefulness.overall, 1)
     return found
 
 

@@ -8,6 +8,8 @@ from mia_core.report.criteria import terms as criteria
 from mia_core.report.model import findings as model_findings
 from mia_core.report.release import coverage, people
 from mia_core.report.release import findings as release_findings
+from mia_core.report.repair import recipes
+from mia_core.report.rounds import findings as rounds_findings
 
 
 def word_finding(finding: Finding) -> Statement:
@@ -23,6 +25,8 @@ WORDINGS: Wordings = {
     **coverage.WORDINGS,
     **criteria.WORDINGS,
     **people.WORDINGS,
+    **recipes.WORDINGS,
+    **rounds_findings.WORDINGS,
     **model_findings.WORDINGS,
     **reading.WORDINGS,
     **validity.WORDINGS,

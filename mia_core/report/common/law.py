@@ -52,7 +52,9 @@ def not_run(result: Audit) -> tuple[str, ...]:
     return (
         *(() if (criteria := criteria_of(result)) and criteria.inference else (guessing,)),
         _("Linking the release with outside data, or with other releases of the same people."),
-        _("Attacks that use the generator itself, its settings or its random seed."),
+        _("Attacks that read the generator's inner state, or know its random seed.")
+        if result.kind == "generator"
+        else _("Attacks that use the generator itself, its settings or its random seed."),
     )
 
 

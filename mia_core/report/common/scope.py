@@ -1,13 +1,13 @@
 """What a verdict covers, and what it does not: the table on a report's first page."""
 
-from mia_core.base.i18n import _, number, short_number
+from mia_core.base.i18n import _, short_number
 from mia_core.base.policy import Policy
 from mia_core.models.result import ModelAudit
 from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.findings import word_finding
-from mia_core.report.common.terms import Audit
+from mia_core.report.common.terms import Audit, TableAudit
 from mia_core.report.release import coverage
-from mia_core.synthetic.result import ReleaseAudit
+from mia_core.report.release.usefulness import usefulness_sentence
 from mia_core.tables.table import Column
 
 
@@ -24,11 +24,11 @@ def scope_table(result: Audit) -> TextTable:
     return TextTable((), tuple(rows.items()))
 
 
-def _of_release(result: ReleaseAudit) -> dict[str, str]:
+def _of_release(result: TableAudit) -> dict[str, str]:
     known, members, holdout = (
         result.parameters.known,
         result.inputs["members"],
-        result.inputs["holdout"],
+        result.inputs.get("holdout"),
     )
     if not result.attacks:
         attacker = _("No attack was run.")
@@ -51,13 +51,14 @@ def _of_release(result: ReleaseAudit) -> dict[str, str]:
     if result.criteria:
         rows[_("Your limits")] = _limits(result.parameters.policy, with_excess=True)
         rows[_("Not tested")] = _("Linking with outside data, and attacks on the generator itself.")
+        if result.kind == "generator":
+            rows[_("Not tested")] = _(
+                "Linking with outside data, or with other releases of the same people."
+            )
         if sensitive := result.parameters.sensitive:
             rows[_("Attacker")] += " " + _("Tries to guess {columns}.", columns=sensitive)
     if result.usefulness:
-        rows[_("Usefulness")] = _(
-            "{score} out of 100: how like the members' own the distribution of each column is.",
-            score=number(result.usefulness.score, 1),
-        )
+        rows[_("Usefulness")] = usefulness_sentence(result.usefulness)
     return rows
 
 
@@ -80,14 +81,15 @@ def _model_columns(columns: tuple[Column, ...]) -> str:
     return f"{text} {_('Left out: {columns}.', columns=unused)}" if unused else text
 
 
-def _columns(result: ReleaseAudit) -> str:
+def _columns(result: TableAudit) -> str:
     if result.coverage is None:
         return _("This report is from before each released column was checked.")
-    untested = _("Untested: {columns}.", columns=result.untested) if result.untested else ""
+    names = [entry.column for entry in result.coverage if entry.state == "untested"]
+    untested = _("Untested: {columns}.", columns=names) if names else ""
     return f"{coverage.coverage_sentence(result.coverage)} {untested}".strip()
 
 
-def _unit(result: ReleaseAudit) -> str:
+def _unit(result: TableAudit) -> str:
     if audited := [f for f in result.findings if f.code == "people_audited"]:
         return word_finding(audited[0]).text
     if repeated := [f for f in result.findings if f.code == "repeated_people"]:
@@ -96,6 +98,10 @@ def _unit(result: ReleaseAudit) -> str:
 
 
 def _rows(result: Audit, members: int, holdout: int) -> str:
+    if result.kind == "generator":
+        sampled = [word_finding(f).text for f in result.findings if f.code == "rounds_sampled"]
+        text = _("{people} people, each in turn a member and an outsider.", people=members)
+        return " ".join([text, *sampled])
     if not holdout:
         return _("{members} members, and no holdout.", members=members)
     text = _("{members} members, and {holdout} in the holdout.", members=members, holdout=holdout)

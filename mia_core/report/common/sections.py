@@ -39,10 +39,12 @@ def first_page(
     # The scorecard gives the criteria.
     first, others = result.verdict_reasons[:1], result.verdict_reasons[1:]
     given = (*first, *(reason for reason in others if reason.code != "criterion_failed"))
+    given += tuple(finding for finding in result.findings if finding.code == "twins_found")
     reasons = tuple(word_finding(reason).text for reason in given[:3])
     # The remedy for an inconclusive audit has its own place, further down the page.
     lead = replace(verdict, detail=reasons[0]) if result.verdict == "inconclusive" else verdict
     yield Lead(lead)
+    yield from (word_finding(f) for f in result.findings if f.code == "made_here")
     yield Text("heading", _("What it means"))
     yield Text("paragraph", question)
     if points := tuple(text for text in reasons if text not in lead.detail):
@@ -92,7 +94,8 @@ def rate_scale() -> str:
 
 
 def attacks(result: Audit) -> Iterator[Block]:
-    holdout, parameters = result.inputs["holdout"], result.parameters
+    parameters = result.parameters
+    holdout = result.inputs["members" if result.kind == "generator" else "holdout"]
     if not (result.attacks and holdout and result.p_value is not None):
         yield Text("paragraph", _("No attack was run."))
         return

@@ -9,9 +9,11 @@ from mia_core.evidence.auc import Rate
 from mia_core.models.result import ModelAudit
 from mia_core.synthetic.metrics.view import Variant
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.rounds.result import GeneratorAudit
 from mia_core.tables.table import Part, Role
 
-Audit: TypeAlias = ReleaseAudit | ModelAudit
+TableAudit: TypeAlias = ReleaseAudit | GeneratorAudit
+Audit: TypeAlias = TableAudit | ModelAudit
 
 
 def part_name(part: Part) -> str:
@@ -55,6 +57,14 @@ def reason_name(reason: str) -> str:
 
 def variant_name(variant: Variant) -> str:
     return _("Normalised MIA") if variant == "normalised" else _("Raw MIA")
+
+
+def generator_names() -> dict[str, str]:
+    return {"avatars": _("Avatars"), "trees": _("Smoothed trees")}
+
+
+def k_name(generator: str) -> str:
+    return _("Fewest people in a leaf (k)") if generator == "trees" else _("Neighbours blended (k)")
 
 
 def ncp_name(ncp: Ncp) -> str:

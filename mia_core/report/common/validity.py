@@ -24,6 +24,10 @@ def is_all_clear(findings: Iterable[Finding]) -> bool:
     )
 
 
+def twins_note() -> str:
+    return _("This twin test needs no holdout. It can show a leak, and never rule one out.")
+
+
 def split_sentence(split: Split) -> str:
     if split.people:
         return _(
@@ -44,9 +48,9 @@ def _no_holdout(values: Values) -> Statement:
         "warning",
         _("The protection rate needs a holdout, and none was given."),
         _(
-            "Add a holdout: rows from the same population that the generator never saw. If it saw "
-            "them all, cut the original table in two and have the release made again from the "
-            "members alone."
+            "If the generator saw everyone, audit the generator itself by rounds (the Rounds page, "
+            "or mia rounds). Otherwise add a holdout: rows from the same population that it never "
+            "saw."
         ),
     )
 
@@ -193,10 +197,13 @@ def _holdout_small(values: Values) -> Statement:
             "With so few members, no holdout would be large enough. Start again with more people: "
             "about 500 members and as many outsiders."
         )
+    rounds = _(
+        "For a generator, rounds need only 100 people in all (the Rounds page, or mia rounds)."
+    )
     return Statement(
         "warning",
         _("With a holdout of {rows} people, the test cannot rule out a leak.", rows=values["rows"]),
-        f"{sensitivity(values['detectable_protection'])} {remedy}",
+        f"{sensitivity(values['detectable_protection'])} {remedy} {rounds}",
     )
 
 

@@ -13,7 +13,9 @@ from mia_core.report.criteria.terms import criterion_name
 from mia_core.report.model.text import model_remedies
 from mia_core.report.release.advice import release_remedies
 from mia_core.report.release.coverage import declarations
+from mia_core.report.rounds.text import about_the_method, rounds_remedies
 from mia_core.synthetic.criteria.result import Criteria
+from mia_core.synthetic.rounds.result import GeneratorAudit
 
 TONES: dict[Outcome, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "warning"}
 
@@ -37,6 +39,11 @@ def verdict_statement(result: Audit) -> Statement | None:
     if isinstance(result, ModelAudit):
         texts["fail"] = _("Fail: this model gives away what it was trained on.")
         texts["inconclusive"] = _("Inconclusive: this audit cannot tell whether the model leaks.")
+    elif isinstance(result, GeneratorAudit):
+        texts["fail"] = _("Fail: the releases of this generator give away people of the cohort.")
+        texts["inconclusive"] = _(
+            "Inconclusive: this audit cannot tell whether the generator leaks."
+        )
     elif result.membership_verdict not in (None, "fail"):
         texts["fail"] = _("Fail: this release tells more about its members than your limits allow.")
     reasons = [word_finding(reason) for reason in result.verdict_reasons]
@@ -56,7 +63,9 @@ def verdict_statement(result: Audit) -> Statement | None:
         details.append(_("That holds for the attacks tested, and does not prove anonymity."))
         details += [word_finding(finding).text for finding in declarations(result.findings)]
     caveat = "uncalibrated" if result.verdict == "pass" else "sets_unchecked"
-    details += [word_finding(f).text for f in result.findings if f.code == caveat]
+    details += [word_finding(f).text for f in result.findings if f.code in (caveat, "twins_found")]
+    if isinstance(result, GeneratorAudit):
+        details.append(about_the_method())
     if not isinstance(result, ModelAudit) and result.attacks:
         details.append(attacker_sentence(result.parameters.known))
     if result.verdict == "pass":
@@ -119,6 +128,8 @@ def remedies(result: Audit) -> list[str]:
         if result.verdict != "fail":
             steps += [word_finding(f).detail for f in result.findings if f.code == "uncalibrated"]
         steps += model_remedies(result)
+    elif isinstance(result, GeneratorAudit):
+        steps += rounds_remedies(result)
     else:
         steps += release_remedies(result)
     return list(dict.fromkeys(filter(None, steps)))

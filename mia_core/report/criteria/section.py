@@ -6,15 +6,15 @@ from mia_core.base.i18n import _, number, percent
 from mia_core.evidence.attack import most_exposing, strongest
 from mia_core.report.common.blocks import Block, Chart, Charts, Text, TextTable
 from mia_core.report.common.findings import word_finding
+from mia_core.report.common.terms import TableAudit
 from mia_core.report.common.verdict import is_valid, outcome_name
 from mia_core.report.criteria import charts, terms, text
 from mia_core.synthetic.criteria.result import CRITERIA, Criteria
-from mia_core.synthetic.result import ReleaseAudit
 
 NOTES = ("criteria_sampled", "aims_not_compared")
 
 
-def scorecard(result: ReleaseAudit) -> TextTable | None:
+def scorecard(result: TableAudit) -> TextTable | None:
     if not (result.criteria and result.membership_verdict):
         return None
     membership = _(
@@ -39,7 +39,7 @@ def scorecard(result: ReleaseAudit) -> TextTable | None:
     return TextTable((_("Risk"), _("Verdict"), _("What the best attack achieves")), tuple(rows))
 
 
-def criteria_section(result: ReleaseAudit) -> Iterator[Block]:
+def criteria_section(result: TableAudit) -> Iterator[Block]:
     if not (criteria := result.criteria):
         return
     yield Text("paragraph", text.excess_note())

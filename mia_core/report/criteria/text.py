@@ -98,9 +98,7 @@ def doubt(found: Criterion) -> str:
     return {
         None: "",
         "invalid": _("The test is not valid, so do not rely on these figures."),
-        "margin": _(
-            "The margin of error reaches past your limit. A larger holdout would narrow it."
-        ),
+        "margin": _("The margin of error reaches past your limit. More people would narrow it."),
         "rare_values": _("Too few people have a rare value to be sure that it cannot be learnt."),
         "incomplete": _("The audit found a problem with the files, which bars a pass here too."),
     }[found.doubt]

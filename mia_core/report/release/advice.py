@@ -35,9 +35,13 @@ def release_remedies(result: ReleaseAudit) -> list[str]:
             steps.append(
                 _("Make {columns} coarser, or remove them from the release.", columns=close)
             )
-    if codes & {"protection_too_low", "too_many_exposed", "criterion_failed"}:
+    if codes & {"protection_too_low", "too_many_exposed", "criterion_failed", "too_many_twins"}:
         steps.append(stronger_generator(result))
     if result.verdict == "fail":
+        steps.insert(
+            min(len(steps), 1),
+            _("Look for a release that passes (the Safer release page, or mia repair)."),
+        )
         steps.append(_("Until a new audit passes, treat this release as personal data."))
     if result.verdict == "pass":
         steps.append(

@@ -12,15 +12,9 @@ from mia_core.report.common.blocks import TextTable
 from mia_core.report.common.terms import figure_text, share_text, variant_name
 from mia_core.report.common.verdict import outcome_name
 from mia_core.report.release.coverage import partial_figure
+from mia_core.report.release.usefulness import aspect_names
 from mia_core.synthetic.appraisal import Appraisal
 from mia_core.synthetic.metrics.usefulness import Usefulness
-
-
-def usefulness_note() -> str:
-    return _(
-        "Usefulness is 100 when every column has the same distribution as among the members (one "
-        "minus the mean Hellinger distance)."
-    )
 
 
 def appraisals_table(label: str, appraisals: dict[str, Appraisal]) -> TextTable:
@@ -36,7 +30,7 @@ def appraisals_table(label: str, appraisals: dict[str, Appraisal]) -> TextTable:
             f"{rate} · {attack_name(attack.name)}" if attack else rate,
             share_text(appraisal.exposed, appraisal.exposed_interval),
             normalised,
-            number(appraisal.usefulness.score, 1),
+            number(appraisal.usefulness.overall, 1),
         )
 
     header = (label, _("Verdict"), _("Strongest attack"), _("Recognised at 1% false alarms"))
@@ -56,6 +50,7 @@ def usefulness_table(label: str, measures: dict[str, Usefulness]) -> TextTable:
         worst = usefulness.columns[0]
         return (
             name,
+            aspect_names().get(usefulness.fidelity.weakest, "–") if usefulness.fidelity else "–",
             f"{worst.column} ({number(worst.hellinger, 2)})",
             "–" if change is None else number(change, 3),
             "–" if spread is None else percent(spread),
@@ -64,6 +59,7 @@ def usefulness_table(label: str, measures: dict[str, Usefulness]) -> TextTable:
 
     header = [
         label,
+        _("Weakest aspect"),
         _("Most altered column (Hellinger)"),
         _("Change in correlations"),
         _("Spread kept"),
@@ -101,7 +97,7 @@ def add_releases(figure: go.Figure, appraisals: Mapping[str, Appraisal]) -> None
         )
         figure.add_scatter(
             name=escape(name, False),
-            x=[appraisal.usefulness.score],
+            x=[appraisal.usefulness.overall],
             y=[appraisal.privacy.protection if appraisal.privacy else None],
             mode="markers",
             marker={"size": 14, "symbol": symbols[position % len(symbols)], "color": colour},

@@ -4,20 +4,22 @@ from collections.abc import Iterator
 from itertools import chain
 
 from mia_core.base.findings import SMALLEST_GROUP
-from mia_core.base.i18n import _, number
+from mia_core.base.i18n import _
 from mia_core.evidence.power import detectable_protection
 from mia_core.report.common import charts, facts, law, reading, sections, validity
 from mia_core.report.common.blocks import Block, Bullets, Chart, Charts, Statement, Text
 from mia_core.report.common.findings import WORDINGS, word_finding
 from mia_core.report.common.reading import roles_summary
 from mia_core.report.common.terms import variant_name
+from mia_core.report.common.verdict import is_valid
 from mia_core.report.compare.section import comparison_section
 from mia_core.report.criteria.section import criteria_section, scorecard
 from mia_core.report.release import coverage, people
-from mia_core.report.release.appraisals import usefulness_note, usefulness_table
 from mia_core.report.release.charts import distance_histograms, rate_across_ncp
 from mia_core.report.release.exposure import groups_table, leaking_columns_table
 from mia_core.report.release.headlines import disagreement, hidden_rate_headline
+from mia_core.report.release.usefulness import usefulness_section
+from mia_core.report.rounds.findings import twins_sentence
 from mia_core.report.sweep.section import sweep_section
 from mia_core.synthetic.comparison import Comparison
 from mia_core.synthetic.metrics.view import VARIANTS
@@ -42,7 +44,7 @@ def release_parts(result: ReleaseAudit) -> sections.Parts:
         _("The attacks"): sections.attacks(result),
         _("Who is exposed, and through which columns?"): _exposure(result),
         _("Singling out, linkability and inference"): criteria_section(result),
-        _("Usefulness"): _usefulness(result),
+        _("Usefulness"): usefulness_section(result.usefulness),
         _("Which k do I need?"): chain(_unlike(result, result.sweep), sweep_section(result.sweep)),
         _("Which release is safest?"): chain(
             _unlike(result, result.comparison), comparison_section(result.comparison)
@@ -102,6 +104,8 @@ def _validity(result: ReleaseAudit) -> Iterator[Block]:
         yield Statement(
             "good", _("No overlap, difference of population or swapped file was found.")
         )
+    if result.twins and not is_valid(result):
+        yield Text("paragraph", f"{twins_sentence(vars(result.twins))} {validity.twins_note()}")
     if members and holdout and all(f.code != "holdout_small" for f in result.findings):
         yield Text(
             "paragraph", validity.sensitivity(detectable_protection(members.size, holdout.size))
@@ -166,13 +170,6 @@ def _exposure(result: ReleaseAudit) -> Iterator[Block]:
             yield leaking_columns_table(exposure.columns)
         else:
             yield Text("paragraph", _("No column stands out."))
-
-
-def _usefulness(result: ReleaseAudit) -> Iterator[Block]:
-    if result.usefulness:
-        text = _("Usefulness: {score} out of 100.", score=number(result.usefulness.score, 1))
-        yield Text("paragraph", f"{text} {usefulness_note()}")
-        yield usefulness_table("", {_("Your release"): result.usefulness})
 
 
 def _unlike(result: ReleaseAudit, extra: Sweep | Comparison | None) -> Iterator[Block]:

@@ -20,10 +20,14 @@ _PIECE = 8
 
 
 def render_pdf(result: Audit) -> bytes:
+    return typeset(report_title(result), outline(result))
+
+
+def typeset(title: str, blocks: list[Block]) -> bytes:
     data = {
         "language": current_language(),
-        "title": report_title(result),
-        "blocks": [_block(block) for block in outline(result)],
+        "title": title,
+        "blocks": [_block(block) for block in blocks],
     }
     # No system font and no clock: the same report gives the same bytes on any machine.
     content = typst.compile(

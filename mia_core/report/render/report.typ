@@ -66,6 +66,7 @@
 
 // The first page stands alone, so it shrinks a little before it would run over.
 #let end = data.blocks.position(item => item.at("style", default: ()) == ("page_break",))
+#let end = if end == none { data.blocks.len() } else { end }
 #let first = draw(data.blocks.slice(0, end))
 #context {
   let at(zoom) = block(width: 17cm / zoom, first)

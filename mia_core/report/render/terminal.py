@@ -25,8 +25,11 @@ from mia_core.report.model.text import baselines_table, extraction_table
 from mia_core.report.release.appraisals import appraisals_table
 from mia_core.report.release.coverage import coverage_table, is_plain
 from mia_core.report.release.headlines import protection_headline
+from mia_core.report.repair.text import options_table, repair_headline, search_note
+from mia_core.report.rounds.text import rounds_facts
 from mia_core.report.sweep import text
 from mia_core.synthetic.comparison import Comparison
+from mia_core.synthetic.repair.result import Repair
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.sweep.result import Sweep
 
@@ -38,6 +41,9 @@ def summarise(result: Audit) -> list[str]:
     if isinstance(result, ModelAudit):
         tables += [baselines_table(result.blind_baselines), extraction_table(result.extraction)]
         tables.append(trials_table(result.defences, result.fit))
+    elif result.kind == "generator":
+        figures = rounds_facts(result) | figures
+        tables[:0] = filter(None, [scorecard(result)])
     else:
         headline = protection_headline(result, "normalised") or headline
         figures = _with_components(result, figures)
@@ -76,7 +82,7 @@ def summarise_sweep(sweep: Sweep) -> list[str]:
     if sweep.own_release:
         tables.append(appraisals_table("", {_("Your release"): sweep.own_release}))
     lines = _with_tables(text.recommendation(sweep), tables)
-    return [*lines, "", text.method_notice(), *list_findings(sweep.findings)]
+    return [*lines, "", text.method_notice(sweep.generator), *list_findings(sweep.findings)]
 
 
 def summarise_comparison(comparison: Comparison) -> list[str]:
@@ -89,6 +95,12 @@ def summarise_comparison(comparison: Comparison) -> list[str]:
     lines = _with_tables(ranking(comparison), [make(comparison) for make in makers])
     found = release_findings(comparison)
     return lines + [line for s in found for line in ("", f"* {s.text} {s.detail}".rstrip())]
+
+
+def summarise_repair(repair: Repair) -> list[str]:
+    lines = _with_tables(repair_headline(repair), [options_table(repair)])
+    made = [f for f in repair.report.findings if f.code == "made_here"] if repair.report else []
+    return [*lines, "", search_note(), *list_findings([*made, *repair.findings])]
 
 
 def _with_tables(lead: Statement, tables: Iterable[TextTable | None]) -> list[str]:

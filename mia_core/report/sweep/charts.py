@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from mia_core.base.i18n import _
 from mia_core.report.common import charts, style
-from mia_core.report.common.terms import variant_name
+from mia_core.report.common.terms import generator_names, k_name, variant_name
 from mia_core.report.release.appraisals import add_releases, privacy_against_usefulness
 from mia_core.synthetic.sweep.result import Band, Sweep
 
@@ -19,7 +19,7 @@ def protection_by_k(sweep: Sweep) -> go.Figure:
             _("Strongest attack"): [p.strongest_attack for p in sweep.points if p.strongest_attack],
             variant_name("normalised"): [point.normalised for point in sweep.points],
             variant_name("raw"): [point.raw for point in sweep.points],
-            "Hidden Rate": [point.hidden_rate for point in sweep.points],
+            "Hidden Rate": [point.hidden_rate for point in sweep.points if point.hidden_rate],
         },
     )
     charts.add_limit(figure, sweep.policy.min_protection)
@@ -27,20 +27,20 @@ def protection_by_k(sweep: Sweep) -> go.Figure:
 
 
 def usefulness_by_k(sweep: Sweep) -> go.Figure:
-    bands = {_("Usefulness"): [point.usefulness for point in sweep.points]}
+    bands = {_("Usefulness"): [point.overall_usefulness for point in sweep.points]}
     return _by_k(sweep, _("Usefulness"), bands).update_layout(showlegend=False, height=260)
 
 
 def cloaking_by_k(sweep: Sweep) -> go.Figure:
-    bands = {_("Local cloaking"): [point.local_cloaking for point in sweep.points]}
+    bands = {_("Local cloaking"): [p.local_cloaking for p in sweep.points if p.local_cloaking]}
     return _by_k(sweep, _("Local cloaking"), bands).update_layout(showlegend=False, height=260)
 
 
 def frontier(sweep: Sweep) -> go.Figure:
     figure = privacy_against_usefulness(sweep.policy.min_protection, sweep.points[0].repeats[0])
     figure.add_scatter(
-        name=_("Avatars, by k"),
-        x=[point.usefulness.mean for point in sweep.points],
+        name=_("{generator}, by k", generator=generator_names()[sweep.generator]),
+        x=[point.overall_usefulness.mean for point in sweep.points],
         y=[(point.strongest_attack or point.normalised).mean for point in sweep.points],
         text=[str(point.k) for point in sweep.points],
         textposition="top center",
@@ -53,7 +53,7 @@ def frontier(sweep: Sweep) -> go.Figure:
 
 
 def _by_k(sweep: Sweep, y_title: str, series: Mapping[str, list[Band]]) -> go.Figure:
-    figure = style.new_figure(x_title=_("Neighbours blended (k)"), y_title=y_title, height=360)
+    figure = style.new_figure(x_title=k_name(sweep.generator), y_title=y_title, height=360)
     ks = [point.k for point in sweep.points]
     for (name, bands), line in zip(series.items(), style.LINES, strict=False):
         if bands:

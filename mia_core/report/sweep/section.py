@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from mia_core.base.i18n import _
 from mia_core.report.common.blocks import Block, Chart, Charts, Text
 from mia_core.report.common.findings import word_finding
-from mia_core.report.release.appraisals import appraisals_table, usefulness_note
+from mia_core.report.release.appraisals import appraisals_table
+from mia_core.report.release.usefulness import usefulness_note
 from mia_core.report.sweep import charts as sweep_charts
 from mia_core.report.sweep import text
 from mia_core.synthetic.sweep.result import Sweep
@@ -15,7 +16,9 @@ def sweep_section(sweep: Sweep | None) -> Iterator[Block]:
     if sweep is None:
         return
     yield text.recommendation(sweep)
-    yield from (word_finding(f) for f in sweep.findings if f.code == "split_for_sweep")
+    yield from (
+        word_finding(f) for f in sweep.findings if f.code in ("split_for_sweep", "swept_by_rounds")
+    )
     yield Charts(
         (
             Chart(_("Protection as k grows"), sweep_charts.protection_by_k(sweep)),
@@ -29,5 +32,5 @@ def sweep_section(sweep: Sweep | None) -> Iterator[Block]:
         yield appraisals_table("", {_("Your release"): sweep.own_release})
     if sweep.remedies:
         yield text.remedies_table(sweep)
-    yield Text("note", f"{usefulness_note()} {text.method_notice()}")
+    yield Text("note", f"{usefulness_note()} {text.method_notice(sweep.generator)}")
     yield Text("note", " ".join(text.sweep_limits(sweep)))

@@ -18,7 +18,11 @@ from mia_core.synthetic.sweep.remedies import REMOVED_SHARE
 from mia_core.synthetic.sweep.result import Band, Remedy, Sweep, SweepPoint
 
 
-def method_notice() -> str:
+def method_notice(generator: str) -> str:
+    if generator == "trees":
+        return _(
+            "Smoothed trees give no guarantee of their own: audit the file before you share it."
+        )
     return _(
         "These avatars follow the published method and are meant for exploration. They do not "
         "come from the vendor's engine, so audit the real release too."
@@ -43,7 +47,7 @@ def _advice(sweep: Sweep) -> Statement:
             _(
                 "It passed on every repeat and again on a fresh seed, with a usefulness of "
                 "{usefulness} out of 100.",
-                usefulness=number(advice.confirmation.usefulness.score),
+                usefulness=number(advice.confirmation.usefulness.overall),
             ),
         )
     if advice.status == "not_judged":
@@ -77,7 +81,7 @@ def remedy_name(remedy: Remedy) -> str:
         "round": _("rounding {columns} to steps of one standard deviation", columns=remedy.columns),
         "drop": _("removing {columns} from the release", columns=remedy.columns),
         "remove": _(
-            "removing the {share} of avatars that sit nearest to one member",
+            "removing the {share} of rows that sit nearest to one member",
             share=percent(REMOVED_SHARE),
         ),
     }
@@ -97,8 +101,8 @@ def sweep_table(sweep: Sweep) -> TextTable:
                 outcome_name(point.verdict) if point.verdict else "–",
                 *map(band, (point.strongest_attack, point.normalised, point.raw)),
                 *(
-                    number(b.mean, 1)
-                    for b in (point.hidden_rate, point.local_cloaking, point.usefulness)
+                    number(b.mean, 1) if b else "–"
+                    for b in (point.hidden_rate, point.local_cloaking, point.overall_usefulness)
                 ),
             )
             for point in sweep.points

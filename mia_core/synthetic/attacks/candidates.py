@@ -14,9 +14,17 @@ class Candidates:
     """Members and holdout, pooled and shuffled. No attack sees ``origins`` or ``is_member``."""
 
     def __init__(
-        self, members: Table, holdout: Table, seed: int, ordered: Ints | None = None
+        self,
+        members: Table,
+        holdout: Table,
+        seed: int,
+        ordered: Ints | None = None,
+        scored: Ints | None = None,
     ) -> None:
-        """``ordered`` is the `pooled_order` of these people, if it was taken from other columns."""
+        """``ordered`` is the `pooled_order` of these people, if it was taken from other columns.
+
+        ``scored`` replaces the sample of a large table, as places among members and holdout.
+        """
         ordered = pooled_order(members, holdout) if ordered is None else ordered
         self.seed = seed
         # Searches give ties to the lower index, which unshuffled would always be a member's.
@@ -27,7 +35,9 @@ class Candidates:
         self.table = stack(members, holdout).take(self.origins)
         self.sample = draw_sample(len(members), len(holdout), seed)
         self.scored = np.arange(len(self.origins))
-        if self.sample:
+        if scored is not None:
+            self.scored = np.flatnonzero(np.isin(self.origins, scored))
+        elif self.sample:
             drawn = np.append(self.sample.members, len(members) + self.sample.holdout)
             self.scored = np.flatnonzero(np.isin(shuffle, drawn))
 

@@ -25,10 +25,14 @@ _MOST_STEPS = 60
 def combined(scores: list[Floats], is_member: Mask, seed: int) -> Floats:
     """A logistic regression on the other attacks. Each row is scored by fits that never saw it."""
     ranks = scipy.stats.rankdata(np.column_stack(scores), axis=0) / (len(is_member) + 1)
+    return cross_fitted(ranks, is_member, _folds(is_member, np.random.default_rng([seed, 5])))
+
+
+def cross_fitted(ranks: Floats, is_member: Mask, is_left_out: Mask) -> Floats:
+    """One fit for each column of ``is_left_out``, which scores the rows that it left out."""
     # The logarithm lets the fit weigh the most suspicious rows apart from the rest.
     features = np.hstack([special.ndtri(ranks), np.log(ranks)])
     features -= features.mean(axis=0)
-    is_left_out = _folds(is_member, np.random.default_rng([seed, 5]))
     slopes = _fit(features, is_member, ~is_left_out)
     # Without the intercepts, which would only tell the folds apart.
     return np.asarray(-(features @ slopes * is_left_out).sum(axis=1))

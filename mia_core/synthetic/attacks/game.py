@@ -61,10 +61,11 @@ class MembershipGame:
         self.attacks: tuple[AttackEvidence, ...] = ()
         self.p_value = 1.0
 
-    def run(self, progress: Progress = silent) -> Self:
-        """Goes on from where it was interrupted, if it was."""
-        if self.attacks:
-            return self
+    def score(self, progress: Progress = silent) -> list[AttackKind]:
+        """Runs the attacks that see no label, from where it was interrupted if it was.
+
+        Returns those that had something to add.
+        """
         count = len(self._blind) + 1
         for done, attack in enumerate(self._blind):
             if attack.name not in self._tried:
@@ -73,7 +74,12 @@ class MembershipGame:
                 if found := attack.run(self.knowledge):
                     self._found[attack.name] = found
                 self._tried.add(attack.name)
-        blind: list[AttackKind] = [attack for attack in self._blind if attack.name in self._found]
+        return [attack for attack in self._blind if attack.name in self._found]
+
+    def run(self, progress: Progress = silent) -> Self:
+        if self.attacks:
+            return self
+        blind = self.score(progress)
         # The combined attack sees labels, so it takes no part in the p-value.
         self.p_value = overall_p_value((self._by_group(a.name) for a in blind), extreme=True)
         features = [self.on_scored(attack.name) for attack in blind]

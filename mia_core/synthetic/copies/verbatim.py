@@ -67,7 +67,7 @@ def plain_copies(members: Table, identities: Identities, policy: Policy) -> list
     twos, tries = int((holders == 2).sum()), _tries_a_member(holders, uses)
     is_plain = special.bdtrc(copied - 1, copied + twos, 2 * tries / (2 * tries + 1)) < _BEYOND_DOUBT
     if not (is_plain or _strays_too_little(holders[uses > 0])):
-        is_unusual = _too_unusual_to_recur(members, len(released))
+        is_unusual = too_unusual_to_recur(members, len(released))
         allowed = _FEWEST_COPIES * (1 + tries * (is_unusual & (holders[rows] == 2)).sum())
         if (is_copied[rows] & is_unusual).sum() < allowed:
             return []
@@ -97,7 +97,7 @@ def _strays_too_little(holders: Ints) -> bool:
     return bool(special.gammaincinv(ones, risk) ** 2 > 2 * most_zeros * most_twos)
 
 
-def _too_unusual_to_recur(members: Table, tries: int) -> Mask:
+def too_unusual_to_recur(members: Table, tries: int) -> Mask:
     """A millionfold margin allows for columns that depend on each other."""
     surprise = np.zeros(len(members))
     for cells in members.columns.values():

@@ -93,6 +93,7 @@ def _by_nearest_row(
 
 def _by_model(setting: Setting, secrets: list[str], rows: Ints) -> list[tuple[str, Array]]:
     """Trees grown to the end, as the attacker wants them to remember all that the release does."""
+    from sklearn import config_context
     from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
     space, rng = setting.space, np.random.default_rng([setting.seed, 8])
@@ -114,9 +115,10 @@ def _by_model(setting: Setting, secrets: list[str], rows: Ints) -> list[tuple[st
         )
         kind = ExtraTreeClassifier if is_category else ExtraTreeRegressor
         trees = (kind(max_features="sqrt", random_state=seed + n) for n in range(_TREES))
-        votes = np.array(
-            [t.fit(seen, values, check_input=False).predict(asked, False) for t in trees]
-        )
+        # On a small table, the checks would take longer than the fits.
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            fitted = (tree.fit(seen, values, check_input=False) for tree in trees)
+            votes = np.array([tree.predict(asked, check_input=False) for tree in fitted])
         # The guess that the most trees agree with.
         support = (abs(votes[:, None] - votes) <= TOLERANCE / 100).sum(axis=0)
         return name, votes[support.argmax(axis=0), np.arange(len(rows))]

@@ -59,7 +59,8 @@ def _by_values(real: Table, release: Table, targets: Ints) -> dict[str, Mask]:
     real_codes, found = codes[:, size:], {}
 
     def keys(of: Ints, first: int, second: int, rows: Ints | slice) -> "pd.Index[int]":
-        return pd.Index(of[first, rows].astype(np.int64) * codes.shape[1] + of[second, rows])
+        both: Ints = of[first, rows].astype(np.int64) * codes.shape[1] + of[second, rows]
+        return pd.Index(both)
 
     for method, width in (("value", 1), ("pair", 2))[: len(rarest)]:
         is_alone = np.zeros(len(real), dtype=bool)

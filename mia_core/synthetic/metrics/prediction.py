@@ -7,6 +7,7 @@ import numpy as np
 from mia_core.base.arrays import Floats
 from mia_core.base.errors import InputError
 from mia_core.space.encoding import Scale
+from mia_core.synthetic.metrics.regression import interval_overlap
 from mia_core.tables.column_names import find_name
 from mia_core.tables.table import Study, Table
 
@@ -24,6 +25,10 @@ class Prediction:
     from_members: float
     # None when the release has no value for the target.
     from_release: float | None
+    # What a guess without any column scores.
+    chance: float = 0.0
+    # Of a regression's intervals, from 0 to 1.
+    overlap: float | None = None
 
 
 class PredictionTask:
@@ -51,10 +56,16 @@ class PredictionTask:
                 most=_MOST_CLASSES,
             )
         self._from_members = score
+        self._chance = 1 / len(np.unique(self._holdout.columns[self._target])) if classes else 0.0
 
     def evaluate(self, release: Table) -> Prediction:
         metric = "balanced_accuracy" if self._is_category else "r2"
-        return Prediction(self._target, metric, self._from_members, self._score(release))
+        overlap: float | None = 0.0
+        score = self._score(release)
+        if score is not None:
+            tables = self._with_target(self._members), self._with_target(release)
+            overlap = interval_overlap(*tables, self._target)
+        return Prediction(self._target, metric, self._from_members, score, self._chance, overlap)
 
     def _score(self, training: Table) -> float | None:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor

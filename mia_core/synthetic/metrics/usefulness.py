@@ -1,19 +1,18 @@
 """How much of the members' statistics a release keeps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mia_core.base.arrays import Array, Floats, Ints
-from mia_core.base.findings import SMALLEST_GROUP
+from mia_core.base.arrays import Array, Floats
 from mia_core.space.encoding import Scale
+from mia_core.synthetic.metrics.features import MOST_FEATURES, common_levels
+from mia_core.synthetic.metrics.fidelity import Fidelity, measure_fidelity
 from mia_core.synthetic.metrics.prediction import Prediction
 from mia_core.tables.table import Table
 
 _BINS = 10
-_LEVELS_CORRELATED = 5
-_MOST_FEATURES = 300
 _ROWS_AT_ONCE = 50_000
 
 
@@ -34,6 +33,16 @@ class Usefulness:
     # The mean ratio of the quantities' standard deviations, release over members.
     spread_kept: float | None
     prediction: Prediction | None = None
+    # None in a report from before it was measured.
+    fidelity: Fidelity | None = None
+
+    @property
+    def overall(self) -> float:
+        return self.fidelity.overall if self.fidelity else self.score
+
+    def predicting(self, prediction: Prediction) -> "Usefulness":
+        fidelity = self.fidelity and self.fidelity.with_prediction(prediction)
+        return replace(self, prediction=prediction, fidelity=fidelity)
 
 
 def measure_usefulness(members: Table, release: Table) -> Usefulness:
@@ -49,11 +58,12 @@ def measure_usefulness(members: Table, release: Table) -> Usefulness:
         ),
         correlation_change=_correlation_change(kept, release),
         spread_kept=_spread_kept(kept, release),
+        fidelity=measure_fidelity(members, release, list(distances.values())),
     )
 
 
 def merge_usefulness(tables: Sequence[Usefulness]) -> Usefulness:
-    """Of linked tables: every column counts alike, and correlations stay within a table."""
+    """Of linked tables: every column counts alike, and the fidelity is the worst table's."""
     if len(tables) == 1:
         return tables[0]
 
@@ -69,6 +79,7 @@ def merge_usefulness(tables: Sequence[Usefulness]) -> Usefulness:
         tuple(columns),
         mean([table.correlation_change for table in tables]),
         mean([table.spread_kept for table in tables]),
+        fidelity=min(tables, key=lambda table: table.overall).fidelity,
     )
 
 
@@ -106,25 +117,19 @@ def _correlation_change(members: Table, release: Table) -> float | None:
     for name, real in members.columns.items():
         released = release.columns[name]
         if real.dtype.kind == "i":
-            found = [(real == level, released == level) for level in _common_levels(real)]
+            found = [(real == level, released == level) for level in common_levels(real)]
         else:
             scale = Scale.fit(real)
             found = [(scale.apply(real), scale.apply(released))] if scale else []
         features += found
         owners += [name] * len(found)
-        if len(features) >= _MOST_FEATURES:
+        if len(features) >= MOST_FEATURES:
             break
     across = np.array(owners)[:, None] != np.array(owners)
     if not across.any():
         return None
     before, after = (_correlations(side) for side in zip(*features, strict=True))
     return float(np.abs(after - before)[across].mean())
-
-
-def _common_levels(codes: Ints) -> Ints:
-    counts = np.bincount(codes)
-    common = np.argsort(-counts, kind="stable")[: min(_LEVELS_CORRELATED, (counts > 0).sum() - 1)]
-    return common[counts[common] >= SMALLEST_GROUP]
 
 
 def _correlations(features: Sequence[Array]) -> Floats:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from mia_core.base.arrays import Floats
+from mia_core.base.arrays import Floats, Ints
 from mia_core.space.encoding import Encoding, Scale
 from mia_core.space.neighbours import nearest
 from mia_core.tables.table import Table
@@ -21,6 +21,12 @@ class Change:
     columns: tuple[str, ...]
     release: Table
     grids: Mapping[str, Scale] = field(default_factory=dict)
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        steps = {name: scale.unit * scale.deviation for name, scale in self.grids.items()}
+        removed = {"removed_share": REMOVED_SHARE} if self.kind == "remove" else {}
+        return {"remedy": self.kind, "columns": self.columns, "steps": steps, **removed}
 
     def as_compared(self, real: Table) -> Table:
         """An attacker rounds a person's row as the release was rounded."""
@@ -41,7 +47,8 @@ def changes(members: Table, avatars: Table, leaking: Sequence[str]) -> list[Chan
     kept = [name for name in members.columns if name not in dropped]
     if dropped and Encoding(members.select(kept)).width:
         found.append(Change("drop", dropped, avatars.select(kept)))
-    return [*found, Change("remove", (), _without_the_nearest(members, avatars))]
+    left = np.sort(by_exposure(members, avatars)[round(REMOVED_SHARE * len(avatars)) :])
+    return [*found, Change("remove", (), avatars.take(left))]
 
 
 def _on_grids(table: Table, grids: Mapping[str, Scale]) -> Table:
@@ -53,11 +60,9 @@ def _rounded(values: Floats, scale: Scale) -> Floats:
     return (np.round(values / scale.unit / scale.deviation) * scale.deviation) * scale.unit
 
 
-def _without_the_nearest(members: Table, avatars: Table) -> Table:
-    """Removes the avatars that are much nearer to one member than to any other."""
+def by_exposure(members: Table, release: Table) -> Ints:
+    """The released rows, from those that are much nearer to one member than to any other."""
     encoding = Encoding(members)
-    first, second = nearest(encoding.unrotated(avatars), encoding.unrotated(members), 2).distances.T
+    first, second = nearest(encoding.unrotated(release), encoding.unrotated(members), 2).distances.T
     ratios = np.divide(first, second, out=np.ones(len(first)), where=second > 0)
-    return avatars.take(
-        np.sort(np.argsort(ratios, kind="stable")[round(REMOVED_SHARE * len(ratios)) :])
-    )
+    return np.argsort(ratios, kind="stable")

@@ -35,11 +35,17 @@ class SweepPoint:
     raw: Band
     normalised: Band
     strongest_attack: Band | None
-    hidden_rate: Band
-    local_cloaking: Band
+    # None for a generator whose rows do not pair with the members.
+    hidden_rate: Band | None
+    local_cloaking: Band | None
+    # Of the columns' distributions alone.
     usefulness: Band
     repeats: tuple[Appraisal, ...]
     curves: ByVariant[Curves]
+
+    @property
+    def overall_usefulness(self) -> Band:
+        return _band([repeat.usefulness.overall for repeat in self.repeats])
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,7 @@ class Sweep:
     format: Literal[1] = 1
     kind: Literal["sweep"] = "sweep"
     version: str
+    generator: str = "avatars"
     ncp: Ncp
     seed: int
     policy: Policy
@@ -89,14 +96,17 @@ def summarise_repeats(
     verdicts = {repeat.verdict for repeat in repeats}
     worst_first: tuple[Outcome, ...] = ("fail", "inconclusive", "pass")
     attacks = [repeat.strongest.rate for repeat in repeats if repeat.strongest]
+    is_paired = repeats[0].hidden_rate is not None
     return SweepPoint(
         k=k,
         verdict=next((outcome for outcome in worst_first if outcome in verdicts), None),
         raw=_rate_band([repeat.mia.raw for repeat in repeats if repeat.mia]),
         normalised=_rate_band([repeat.mia.normalised for repeat in repeats if repeat.mia]),
         strongest_attack=_rate_band(attacks) if attacks else None,
-        hidden_rate=_band([repeat.hidden_rate or 0.0 for repeat in repeats]),
-        local_cloaking=_band([repeat.local_cloaking or 0.0 for repeat in repeats]),
+        hidden_rate=_band([repeat.hidden_rate or 0.0 for repeat in repeats]) if is_paired else None,
+        local_cloaking=_band([repeat.local_cloaking or 0.0 for repeat in repeats])
+        if is_paired
+        else None,
         usefulness=_band([repeat.usefulness.score for repeat in repeats]),
         repeats=tuple(repeats),
         curves=curves,

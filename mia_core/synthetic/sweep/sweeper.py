@@ -1,26 +1,31 @@
-"""Generates and assesses avatars over a range of k, doing the shared work once."""
+"""Generates and assesses releases over a range of k, doing the shared work once."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 
+import numpy as np
+
 from mia_core.base.findings import Finding, is_valid_test, with_effect
 from mia_core.base.i18n import _
-from mia_core.base.options import DEFAULT_KS, Ncp
+from mia_core.base.options import DEFAULT_KS, DEFAULT_ROUNDS, Ncp
 from mia_core.base.parallel import Job, run_jobs
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, silent, stage
+from mia_core.evidence.dealings import FOLDS
 from mia_core.generators import Generator
 from mia_core.generators.avatars import Avatars, MemberNeighbours, check_k
-from mia_core.synthetic.appraisal import Appraisal, appraise
-from mia_core.synthetic.assessment import Assessment, Provenance
+from mia_core.generators.trees import Trees
+from mia_core.synthetic.appraisal import Appraisal, appraise, with_judgement
+from mia_core.synthetic.assessment import Assessment, Judgement, Provenance
 from mia_core.synthetic.attacker import Aims, known_columns, usable_columns
 from mia_core.synthetic.exposure import leaking_columns
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.sweep import remedies
+from mia_core.synthetic.sweep.by_rounds import SweepRounds
 from mia_core.synthetic.sweep.result import (
     Recommendation,
     Remedy,
@@ -50,7 +55,7 @@ def default_ks(members: int) -> tuple[int, ...]:
 class Sweeper:
     """Repeat r uses the seed plus r. Finished runs are kept, so a cancelled sweep can resume.
 
-    ``generator_for`` gives, for each k, a generator whose row i is made from member i.
+    ``generator_for`` replaces the built-in ``generator`` at each k.
     """
 
     def __init__(
@@ -59,18 +64,33 @@ class Sweeper:
         *,
         ncp: Ncp,
         seed: int,
+        generator: str = "avatars",
         generator_for: Callable[[int], Generator] | None = None,
     ) -> None:
         self.study, self.ncp, self.seed = study, ncp, seed
         self._members, self.population = study.tables["members"], Population(study, seed)
         self.neighbours = MemberNeighbours(self._members, self.population.space, ncp)
+        self.generator, self._is_paired = generator, generator == "avatars"
+        generator_for = generator_for or (None if self._is_paired else Trees)
         self._generator_for = generator_for or partial(Avatars, ncp=ncp, neighbours=self.neighbours)
         self._runs: dict[object, tuple[Appraisal, View]] = {}
         self._tasks: dict[str, PredictionTask] = {}
+        self._by_rounds = SweepRounds(study, generator_for or partial(Avatars, ncp=ncp))
         self._findings: dict[bool, tuple[Finding, ...]] = {}
 
     def generate(self, k: int, seed: int) -> Table:
         return self._generator_for(k)(self.study.members_alone(), seed)
+
+    def release(self, sweep: Sweep, k: int) -> tuple[Table, Study]:
+        """To download. From everyone, if the sweep cut the table itself and rounds judged it."""
+        if {"split_for_sweep", "swept_by_rounds"} <= {finding.code for finding in sweep.findings}:
+            return self._by_rounds.release(k, sweep.seed), self._by_rounds.cohort
+        return self.generate(k, sweep.seed), self.study
+
+    def remedied(self, remedy: Remedy) -> remedies.Change:
+        """The very release that the sweep measured."""
+        found = remedies.changes(self._members, self.generate(remedy.k, self.seed), remedy.columns)
+        return next(change for change in found if change.kind == remedy.kind)
 
     def sweep(self, settings: SweepSettings, progress: Progress = silent) -> Sweep:
         ks = sorted({check_k(k, len(self._members)) for k in settings.ks})
@@ -81,26 +101,34 @@ class Sweeper:
         progress(0, _("Preparing the tables"))
         self.neighbours.nearest(ks[-1])
         seeds = range(self.seed, self.seed + settings.repeats)
-        self._run([(k, seed) for k in ks for seed in seeds], settings, stage(progress, 0, 0.85))
+        dealt = [k for k in ks if self._needs_rounds(k, settings)]
+        middle, quick = 0.85 * (1 - 0.95 * len(dealt) / len(ks)), replace(settings, quick=True)
+        wanted = [(k, seed) for k in ks if k not in dealt for seed in seeds]
+        self._run(wanted, settings, stage(progress, 0, middle))
         points = []
         for k in ks:
-            runs = [self._result(k, seed, settings) for seed in seeds]
-            curves = runs[0][1].curves
+            runs = [self._result(k, seed, quick if k in dealt else settings) for seed in seeds]
+            appraisals, curves = [appraisal for appraisal, _view in runs], runs[0][1].curves
+            if k in dealt:
+                start, end = np.linspace(middle, 0.85, len(dealt) + 1)[dealt.index(k) :][:2]
+                rounds, step = FOLDS * settings.repeats, stage(progress, start, end)
+                judgement = self._judge_by_rounds(k, rounds, self.seed, settings, step)
+                appraisals = [with_judgement(appraisal, judgement) for appraisal in appraisals]
             assert curves
-            points.append(summarise_repeats(k, [appraisal for appraisal, _view in runs], curves))
+            points.append(summarise_repeats(k, appraisals, curves))
         recommendation = self._recommend(points, settings, stage(progress, 0.85, 0.9))
         # An undecided sweep may still fail at most values of k, and gain from the remedies.
         needs_more = recommendation.k is None and any(point.verdict == "fail" for point in points)
         return Sweep(
             version=version("mia-dashboard"),
+            generator=self.generator,
             ncp=self.ncp,
             seed=self.seed,
             policy=settings.policy,
             known=known,
             aims=aims,
             inputs=self.study.inputs,
-            findings=self._checks(settings)
-            + (() if settings.quick else self.population.sampling_notice),
+            findings=self._notes(settings, has_rounds=bool(dealt)),
             recommendation=recommendation,
             points=tuple(points),
             remedies=self._remedies(points, settings, stage(progress, 0.9, 1))
@@ -113,7 +141,7 @@ class Sweeper:
     ) -> None:
         missing = [run for run in wanted if _key(*run, settings) not in self._runs]
         jobs = (self._job(self._assess(self.generate(*run), settings), settings) for run in missing)
-        step = _("Auditing the avatars of each k")
+        step = _("Auditing the release of each k")
         results = run_jobs(jobs, len(missing), progress, step, locally="threads")
         for run, result in zip(missing, results, strict=True):
             self._runs[_key(*run, settings)] = result
@@ -121,6 +149,36 @@ class Sweeper:
     def _result(self, k: int, seed: int, settings: SweepSettings) -> tuple[Appraisal, View]:
         self._run([(k, seed)], settings, silent)
         return self._runs[_key(k, seed, settings)]
+
+    def _needs_rounds(self, k: int, settings: SweepSettings) -> bool:
+        return (
+            not settings.quick
+            and self._by_rounds.suit(k)
+            and is_valid_test(self._beyond_size(settings))
+        )
+
+    def _beyond_size(self, settings: SweepSettings) -> tuple[Finding, ...]:
+        return tuple(f for f in self._checks(settings) if f.code != "holdout_small")
+
+    def _notes(self, settings: SweepSettings, *, has_rounds: bool) -> tuple[Finding, ...]:
+        if not has_rounds:
+            return self._checks(settings) + (
+                () if settings.quick else self.population.sampling_notice
+            )
+        values = {"rounds": FOLDS * settings.repeats, "people": self._by_rounds.people}
+        return (*self._beyond_size(settings), Finding("swept_by_rounds", values))
+
+    def _judge_by_rounds(
+        self, k: int, rounds: int, seed: int, settings: SweepSettings, progress: Progress
+    ) -> Judgement:
+        played = self._by_rounds.rounds(k, rounds, seed, settings.known, settings.aims)
+        return played.run(progress).judge(settings.policy, self._beyond_size(settings))
+
+    def _confirm(self, k: int, seed: int, settings: SweepSettings, progress: Progress) -> Appraisal:
+        if not self._needs_rounds(k, settings):
+            return self._result(k, seed, settings)[0]
+        judgement = self._judge_by_rounds(k, DEFAULT_ROUNDS, seed, settings, progress)
+        return with_judgement(self._result(k, seed, replace(settings, quick=True))[0], judgement)
 
     def _job(self, assessment: Assessment, settings: SweepSettings) -> Job[tuple[Appraisal, View]]:
         task = self._task(settings)
@@ -132,13 +190,14 @@ class Sweeper:
         """The smallest k that passes on every repeat, and again on a seed that played no part."""
         if settings.quick:
             return Recommendation("not_judged")
-        if flaws := with_effect(self._checks(settings), "voids"):
+        has_rounds = self._needs_rounds(points[0].k, settings)
+        if not has_rounds and (flaws := with_effect(self._checks(settings), "voids")):
             return Recommendation("undecided", reasons=flaws)
         fresh = self.seed + settings.repeats
         for point in points:
             if point.verdict == "pass":
                 progress(0, _("Confirming k = {k} on a fresh seed", k=point.k))
-                confirmation = self._result(point.k, fresh, settings)[0]
+                confirmation = self._confirm(point.k, fresh, settings, progress)
                 if confirmation.verdict == "pass":
                     return Recommendation("found", point.k, confirmation, fresh)
         unsure = [point for point in points if point.verdict != "fail"]
@@ -146,7 +205,7 @@ class Sweeper:
             return Recommendation("none")
         tried = [*unsure[-1].repeats]
         if unsure[-1].verdict == "pass":
-            tried = [self._result(unsure[-1].k, fresh, settings)[0]]
+            tried = [self._confirm(unsure[-1].k, fresh, settings, progress)]
         reasons = next(run.verdict_reasons for run in tried if run.verdict != "pass")
         return Recommendation("undecided", reasons=reasons)
 
@@ -175,13 +234,13 @@ class Sweeper:
 
     def _assess(self, release: Table, settings: SweepSettings) -> Assessment:
         study = replace(self.study, tables={**self.study.tables, "synthetic": release})
-        provenance = Provenance(self._checks(settings), True, self.population)
+        provenance = Provenance(self._checks(settings), self._is_paired, self.population)
         return Assessment(study, seed=self.seed, quick=settings.quick, provenance=provenance)
 
     def _assess_change(self, change: remedies.Change, settings: SweepSettings) -> Assessment:
         real = {part: change.as_compared(table) for part, table in self.study.tables.items()}
         study = replace(self.study, tables={**real, "synthetic": change.release})
-        provenance = Provenance(self._checks(settings), change.kind != "remove")
+        provenance = Provenance(self._checks(settings), self._is_paired and change.kind != "remove")
         return Assessment(study, seed=self.seed, provenance=provenance)
 
     def _task(self, settings: SweepSettings) -> PredictionTask | None:

@@ -23,7 +23,7 @@ from mia_core.tables.table import Input, Part, Reading
 # No sheet can have this name.
 ALL_SHEETS = "*"
 # What systems and Excel leave in a folder.
-_LEFTOVERS = (".", "~$", "thumbs.db", "desktop.ini")
+LEFTOVERS = (".", "~$", "thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def file_name(source: Upload | RawTable) -> str:
 
 def files_in(folder: Path) -> list[Path]:
     with reporting_unreadable(folder):
-        return sorted(f for f in folder.iterdir() if not f.name.lower().startswith(_LEFTOVERS))
+        return sorted(f for f in folder.iterdir() if not f.name.lower().startswith(LEFTOVERS))
 
 
 def tables_of(raw: RawTable) -> Mapping[str, RawTable]:

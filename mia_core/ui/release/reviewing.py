@@ -20,8 +20,8 @@ def report_opener() -> None:
     with st.container(border=True, key="opener"):
         blocks.heading(_("Open a saved report"), _("Its JSON file is enough: no data is needed."))
         _uploader("saved", _("Open a saved report"), None)
-    if st.session_state.pop("opened-a-model", False):
-        st.switch_page("pages/models.py")
+    if page := st.session_state.pop("page-of-report", None):
+        st.switch_page(page)
 
 
 def show_changes(review: Review[Any]) -> None:
@@ -61,4 +61,5 @@ def _receive(name: str, first: Review[Any] | None, upload: Upload) -> None:
         first.second = Review(upload.name, report)
     else:
         state.open_saved(upload.name, report)
-        st.session_state["opened-a-model"] = report.kind == "model"
+        pages = {"model": "pages/models.py", "generator": "pages/rounds.py"}
+        st.session_state["page-of-report"] = pages.get(report.kind)

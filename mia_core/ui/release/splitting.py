@@ -1,7 +1,5 @@
 """For a user with no holdout yet: cut the original table in two."""
 
-import io
-import zipfile
 from functools import partial
 
 import streamlit as st
@@ -10,6 +8,7 @@ from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_HOLDOUT_SHARE
 from mia_core.report.common.blocks import Statement
 from mia_core.report.common.validity import split_advice, split_sentence
+from mia_core.tables.reading.archives import zipped
 from mia_core.tables.reading.linked import LinkedTables
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.split import Split, split_table
@@ -94,10 +93,7 @@ def _downloads(split: Split) -> None:
 
 
 def _zipped(split: Split, *, holdout: bool) -> bytes:
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, csv in split.files(holdout=holdout).items():
-            archive.writestr(name, csv)
-    return content.getvalue()
+    return zipped(split.files(holdout=holdout))
 
 
 def _use(split: Split) -> None:

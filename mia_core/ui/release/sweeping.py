@@ -5,6 +5,7 @@ import streamlit as st
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_REPEATS, parse_ks
 from mia_core.base.progress import Progress
+from mia_core.report.common.terms import generator_names
 from mia_core.synthetic.sweep.sweeper import SweepSettings, default_ks
 from mia_core.ui.session import state
 from mia_core.ui.session.progress import progress_bar, run_and_show
@@ -21,7 +22,9 @@ def sweep_form() -> None:
         study = workspace.sweeper(progress).study
     form, usual = Form(workspace.form, "sweep"), default_ks(study.inputs["members"].rows)
     with st.container(border=True, key="sweep"):
-        ks_at, repeats_at, target_at = st.columns([3, 1, 2])
+        generator_at, ks_at, repeats_at, target_at = st.columns([2, 3, 1, 2])
+        with generator_at:
+            generator = form.select(_("Generator"), "generator", generator_names())
         with ks_at:
             ks = form.text(_("Values of k"), "ks", ", ".join(map(str, usual)))
         with repeats_at:
@@ -35,7 +38,7 @@ def sweep_form() -> None:
 
         def run(progress: Progress) -> None:
             settings = SweepSettings(parse_ks(ks), repeats, choices.policy, target, quick)
-            sweep = workspace.run_sweep(settings, progress)
+            sweep = workspace.run_sweep(settings, progress, generator)
             choices.k = sweep.recommendation.k or sweep.points[len(sweep.points) // 2].k
 
         if is_asked:

@@ -7,6 +7,8 @@ from mia_core.models.result import ModelAudit
 from mia_core.synthetic.attacker import known_columns, usable_columns
 from mia_core.synthetic.audit import rates_alone
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.rounds.cohort import Cohort
+from mia_core.synthetic.rounds.result import GeneratorAudit
 from mia_core.ui.session import state
 from mia_core.ui.session.progress import progress_bar
 from mia_core.ui.session.workspace import LastSweep, Ranking
@@ -53,6 +55,19 @@ def current_ranking() -> Ranking:
         return Ranking(workspace.saved.comparison)
     with progress_bar() as progress:
         return workspace.ranking(state.choices().policy, progress)
+
+
+def current_cohort() -> Cohort:
+    return state.workspace().rounds.cohort(state.workspace().inputs)
+
+
+def current_rounds() -> GeneratorAudit | None:
+    workspace, choices = state.workspace(), state.choices()
+    if workspace.rounds_review:
+        return workspace.rounds_review.report
+    with progress_bar() as progress:
+        result = workspace.rounds.audit(workspace.inputs, choices.policy, choices.prior, progress)
+    return result and replace(result, demo=workspace.demo_data)
 
 
 def current_model_audit() -> ModelAudit | None:

@@ -102,10 +102,14 @@ def open_demo(name: str) -> None:
 def open_saved(file: str, report: Audit) -> None:
     if report.kind == "model":
         session().guest_model = ModelWorkspace(review=Review(file, report))
+    elif report.kind == "generator":
+        session().guest = guest = Workspace()
+        guest.rounds_review = Review(file, report)
     else:
         session().guest = guest = Workspace(review=Review(file, report))
         guest.change(ncp=report.view.ncp)
-    choices().reported, session().shows_top = report.kind, True
+    choices().reported = "model" if report.kind == "model" else "release"
+    session().shows_top = True
 
 
 def close_guest() -> None:

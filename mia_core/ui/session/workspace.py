@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from mia_core.api import assess_release, beside_own_release, open_sweep
+from mia_core.base.context import Demo
 from mia_core.base.errors import InputError
 from mia_core.base.i18n import _
 from mia_core.base.policy import Policy
@@ -14,12 +15,16 @@ from mia_core.synthetic.appraisal import check_appraisable
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.audit import audit_release
 from mia_core.synthetic.comparison import Comparison, compare
+from mia_core.synthetic.repair.repairing import Repaired, Repairer
+from mia_core.synthetic.repair.search import Brief
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.rounds.result import GeneratorAudit
 from mia_core.synthetic.sweep.result import Sweep
 from mia_core.synthetic.sweep.sweeper import Sweeper, SweepSettings
 from mia_core.tables.table import PARTS
 from mia_core.ui.session.inputs import Basis, Inputs
 from mia_core.ui.session.review import Review
+from mia_core.ui.session.rounds_work import RoundsWork
 
 Change: TypeAlias = Literal["tables", "reading", "ncp", "known", "aims", "policy"]
 
@@ -57,11 +62,14 @@ class Workspace:
         self.demo, self.review = demo, review
         # What has been entered in the pages' forms. No result follows from it until a click.
         self.form: dict[str, Any] = {}
+        self.rounds = RoundsWork()
+        self.rounds_review: Review[GeneratorAudit] | None = None
         self._inputs = Inputs()
         self._assessments: list[tuple[Basis, Assessment]] = []
         self._sweeper: tuple[Basis, Sweeper] | None = None
         self._swept: _Swept | None = None
         self._has_swept = False
+        self._repaired: tuple[Basis, Brief, Repaired] | None = None
         self._ranking: tuple[object, Ranking] | None = None
 
     @property
@@ -74,6 +82,9 @@ class Workspace:
         before, kept = self._inputs.without_refusals(*PARTS), inputs.without_refusals(*PARTS)
         bases, real = _bases(kept), kept.real_basis
         self._inputs = inputs
+        self.rounds.follow(kept)
+        if self._repaired and self._repaired[0] != kept.basis:
+            self._repaired = None
         self._assessments = [entry for entry in self._assessments if entry[0] in bases]
         if bases != _bases(before):
             self._ranking = None
@@ -116,19 +127,42 @@ class Workspace:
             policy=policy,
             prior=prior,
         )
-        demo = SCENARIOS[self.demo].data if self.demo else None
-        return replace(result, context=inputs.context, demo=demo)
+        return replace(result, context=inputs.context, demo=self.demo_data)
 
-    def sweeper(self, progress: Progress = silent) -> Sweeper:
+    @property
+    def demo_data(self) -> Demo | None:
+        return SCENARIOS[self.demo].data if self.demo else None
+
+    def run_repair(self, policy: Policy, target: str | None, progress: Progress = silent) -> None:
+        inputs, self._repaired = self.inputs, None
+        brief = Brief(policy, inputs.known, inputs.aims, target, 0)
+        found = Repairer(inputs.basis.tables, inputs.basis.reading, brief).repair(progress)
+        self._repaired = inputs.basis, brief, found
+
+    def repaired(self, policy: Policy) -> Repaired | None:
+        if self._repaired is None or self.inputs.refused:
+            return None
+        brief, inputs = self._repaired[1], self.inputs
+        is_current = (brief.policy, brief.known, brief.aims) == (policy, inputs.known, inputs.aims)
+        return self._repaired[2] if is_current else None
+
+    def sweeper(self, progress: Progress = silent, generator: str | None = None) -> Sweeper:
+        """Without a ``generator``, the last one's."""
+        generator = generator or (self._sweeper[1].generator if self._sweeper else "avatars")
         basis, ncp = self.inputs.real_basis, self.inputs.ncp
-        if self._sweeper is None or self._sweeper[1].ncp != ncp:
+        if self._sweeper is None or (self._sweeper[1].ncp, self._sweeper[1].generator) != (
+            ncp,
+            generator,
+        ):
             progress(0, _("Preparing the tables"))
-            self._sweeper = basis, open_sweep(basis.tables, basis.reading, ncp, 0)
+            self._sweeper = basis, open_sweep(basis.tables, basis.reading, ncp, 0, generator)
         return self._sweeper[1]
 
-    def run_sweep(self, settings: SweepSettings, progress: Progress = silent) -> Sweep:
+    def run_sweep(
+        self, settings: SweepSettings, progress: Progress = silent, generator: str = "avatars"
+    ) -> Sweep:
         settings = replace(settings, known=self.inputs.known, aims=self.inputs.aims)
-        result = self.sweeper(progress).sweep(settings, progress)
+        result = self.sweeper(progress, generator).sweep(settings, progress)
         self._swept, self._has_swept = _Swept(result, settings, self.inputs.real_basis), True
         return result
 

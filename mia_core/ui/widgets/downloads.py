@@ -36,6 +36,16 @@ def download(label: str, name: str, make: Callable[[], bytes], *, wide: bool = F
         browser.click_once_drawn(key)
 
 
+def personal_list(make: Callable[[], bytes]) -> None:
+    with st.expander(_("List the exposed people (personal data)")):
+        blocks.note(
+            _("This list discloses the very people whom it names. It is never part of a report.")
+        )
+        label = _("I need this list, and will handle it as personal data")
+        if st.checkbox(label, key=state.widget_key("exposed-list")):
+            download(_("Download the list"), "PERSONAL-DATA_exposed_members.csv", make)
+
+
 def show_contents(result: Audit) -> None:
     explanation = _("A first page with the verdict and what was tested, then these sections.")
     blocks.heading(_("What the file will hold"), explanation)
@@ -99,6 +109,8 @@ def _file_stem(result: Audit, saved: bytes) -> str:
     """Two reports share a name only if they have the same content."""
     if result.kind == "model":
         subject = result.model.name
+    elif result.kind == "generator":
+        subject = f"rounds {result.generator.kind}"
     else:
         subject = ((release := result.inputs["synthetic"]) and release.name) or "release"
     plain = unicodedata.normalize("NFKD", PurePath(subject).stem).encode("ascii", "ignore").decode()

@@ -4,6 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mia_core.base.i18n import _
+from mia_core.evidence.verdict import Outcome
 from mia_core.report.common.terms import Audit, ncp_name, variant_name
 from mia_core.report.common.verdict import quick_notice, verdict_statement
 from mia_core.synthetic.metrics.view import VARIANTS
@@ -17,8 +18,16 @@ _MOST_COMPONENTS = 50
 def verdict(result: Audit, *, lead: bool = False) -> None:
     if statement := verdict_statement(result):
         blocks.callout(statement, lead=lead)
+        offer_repair(result.verdict if result.kind != "model" else None)
     else:
         blocks.callout(quick_notice(), lead=lead)
+
+
+def offer_repair(outcome: Outcome | None) -> None:
+    if outcome == "fail" and state.workspace().inputs.has("members"):
+        st.page_link(
+            "pages/safer.py", label=_("Look for a safer release"), icon=":material/healing:"
+        )
 
 
 def figures_area(result: ReleaseAudit) -> DeltaGenerator:

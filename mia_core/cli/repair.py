@@ -1,0 +1,86 @@
+"""`mia repair`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mia_core.base.context import Context, parse_context
+from mia_core.base.files import check_outputs, write_all
+from mia_core.base.i18n import _
+from mia_core.base.options import check_seed
+from mia_core.base.parallel import on_cluster
+from mia_core.cli import console, options
+from mia_core.cli.reports import write_documents
+
+
+@click.command()
+@options.members
+@options.input_file("--holdout", "Rows that no generator saw. Without 500, rounds confirm instead.")
+@options.input_file("--synthetic", "The release that fails. Without it, only new ones are tried.")
+@click.option(
+    "--out", type=options.FILE, required=True, help="The CSV file to write, if one passes."
+)
+@options.target
+@options.known
+@options.criteria
+@options.seed
+@options.scheduler
+@options.policy
+@options.reading
+@options.person
+@options.matching
+@options.strict
+@options.documents
+@options.json_file
+@options.language
+def repair(
+    members: Path,
+    holdout: Path | None,
+    synthetic: Path | None,
+    out: Path,
+    target: str | None,
+    known: tuple[str, ...],
+    seed: int,
+    scheduler: str | None,
+    strict: bool,
+    pdf: Path | None,
+    html: Path | None,
+    context: tuple[str, ...],
+    json_file: Path | None,
+    language: str,
+    **others: Any,
+) -> None:
+    """Search for the most useful release that passes."""
+    from mia_core.report.render.terminal import summarise_repair
+    from mia_core.report.saved import to_json
+    from mia_core.synthetic.repair.repairing import Repairer
+    from mia_core.synthetic.repair.search import Brief
+    from mia_core.tables.reading.linked import read_parts
+
+    with console.reporting_errors(language), on_cluster(scheduler):
+        aims, policy = options.parse_aims(others), options.parse_policy(others)
+        brief, said = (
+            Brief(policy, known, aims, target, check_seed(seed)),
+            parse_context(context, Context()),
+        )
+        check_outputs([out, json_file, pdf, html], [members, holdout, synthetic])
+        options.check_csv_names(out)
+        reading = options.parse_reading(**others)
+        raw = read_parts({"members": members, "holdout": holdout, "synthetic": synthetic}, reading)
+        found = Repairer(raw, reading, brief, out.name).repair(console.show_progress)
+        result, last = found.result, _("Nothing was written to {file}.", file=str(out))
+        if result.report:
+            report = replace(result.report, context=said)
+            result, last = (
+                replace(result, report=report),
+                _("The release is in {file}.", file=str(out)),
+            )
+            write_all({out: found.csv()})
+            write_documents(report, pdf, html)
+        console.conclude(
+            json_file, to_json(result.to_dict()), [*summarise_repair(result), "", last]
+        )
+    if strict and result.verdict != "pass":
+        raise SystemExit(console.NOT_PASSED)

@@ -1,0 +1,216 @@
+"""`mia rounds run`, `plan` and `judge`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mia_core.base.errors import InputError
+from mia_core.base.files import check_new_folder, check_outputs, write_all, writing_folder
+from mia_core.base.i18n import _
+from mia_core.base.options import DEFAULT_ROUNDS, check_seed
+from mia_core.base.parallel import on_cluster
+from mia_core.cli import console, options
+from mia_core.cli.auditing import Request, audit_options, take_request
+
+if TYPE_CHECKING:
+    from mia_core.synthetic.rounds.cohort import Cohort
+    from mia_core.synthetic.rounds.running import Rounds
+
+_cohort = options.input_file(
+    "--cohort", "Everyone: a file, or a folder of linked tables.", required=True
+)
+_count = click.option(
+    "--rounds", "count", default=DEFAULT_ROUNDS, show_default=True, help="Rounded up to fours."
+)
+
+
+def _judging(command: options.Command) -> options.Command:
+    shared: tuple[Callable[[options.Command], options.Command], ...] = (
+        options.input_file("--synthetic", "A release made from the whole cohort, to check too."),
+        options.known,
+        options.criteria,
+        click.option(
+            "--exposed", type=options.FILE, help="List each person's risk: personal data."
+        ),
+        options.scheduler,
+        options.reading,
+        options.person,
+        options.released_columns,
+        audit_options,
+    )
+    for option in reversed(shared):
+        command = option(command)
+    return command
+
+
+@click.group()
+def rounds() -> None:
+    """Audit a generator on a whole cohort, with no holdout."""
+
+
+@rounds.command()
+@_cohort
+@options.generator
+@options.k
+@options.ncp
+@click.option(
+    "--command", metavar="TEXT", help="Your own, as in: python make.py {members} {output} {seed}"
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=3600,
+    show_default=True,
+    help="Seconds for one run of the command.",
+)
+@_count
+@options.seed
+@click.option("--work", type=options.FILE, help="The folder that keeps finished rounds meanwhile.")
+@click.option("--restart", is_flag=True, help="Drop the rounds of an interrupted run.")
+@_judging
+def run(
+    cohort: Path,
+    generator: str | None,
+    k: int | None,
+    ncp: str,
+    command: str | None,
+    timeout: float,
+    count: int,
+    seed: int,
+    work: Path | None,
+    restart: bool,
+    synthetic: Path | None,
+    known: tuple[str, ...],
+    exposed: Path | None,
+    scheduler: str | None,
+    language: str,
+    **others: Any,
+) -> None:
+    """Generate from three quarters of the cohort, attack, and repeat."""
+    from mia_core.api import open_cohort, open_rounds
+    from mia_core.generators.command import Command
+    from mia_core.synthetic.rounds import sources
+    from mia_core.synthetic.rounds.store import RoundStore
+
+    with console.reporting_errors(language), on_cluster(scheduler):
+        if generator and command is not None:
+            raise InputError("--generator and --command each name a generator. Give one of them.")
+        components, seed, aims = (
+            options.parse_ncp(ncp),
+            check_seed(seed),
+            options.parse_aims(others),
+        )
+        request = take_request(others, [cohort, synthetic], exposed)
+        people = open_cohort(cohort, options.parse_reading(**others), seed)
+        if command is None:
+            source = sources.of_built_in(people, generator or "avatars", k, components)
+        else:
+            source = sources.of_command(people, Command.parse(command, timeout))
+        played = open_rounds(people, source, count, known, aims, seed)
+        folder = work or Path(click.get_app_dir("mia-dashboard"), "rounds")
+        # The same words may name another script in another directory.
+        store = RoundStore(folder, (played.identity(people), command, command and Path.cwd()))
+        if restart:
+            store.clear()
+        played.resume(store)
+        if done := len(played.played):
+            console.show_progress(0, _("Going on from {count} finished rounds", count=done))
+        _conclude(people, played, synthetic, exposed, request, store.clear)
+
+
+@rounds.command()
+@_cohort
+@click.option("--out", type=options.FILE, required=True, help="A new folder: personal data.")
+@_count
+@options.seed
+@options.reading
+@options.person
+@options.json_file
+@options.language
+def plan(
+    cohort: Path,
+    out: Path,
+    count: int,
+    seed: int,
+    json_file: Path | None,
+    language: str,
+    **reading: Any,
+) -> None:
+    """Write the members' files, a manifest and a request, for a vendor's engine."""
+    from mia_core.api import open_cohort, plan_rounds
+    from mia_core.synthetic.rounds.exchange import REQUEST
+
+    with console.reporting_errors(language):
+        check_outputs([json_file], [cohort, out])
+        check_new_folder(out)
+        people = open_cohort(cohort, options.parse_reading(**reading), check_seed(seed))
+        files = plan_rounds(people, count, seed)
+        with writing_folder(out) as folder:
+            for name, content in files.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(content)
+        done = _(
+            "The plan is in {folder}. It holds personal data: send it to the vendor as you would "
+            "the cohort, and have them follow {request}.",
+            folder=str(out),
+            request=REQUEST,
+        )
+        console.conclude_with_findings(json_file, {"files": list(files)}, [done], ())
+
+
+@rounds.command()
+@_cohort
+@options.input_file("--plan", "The plan's folder, or its manifest.json.", required=True)
+@options.input_file("--releases", "The folder or zip file that came back.", required=True)
+@_judging
+def judge(
+    cohort: Path,
+    plan: Path,
+    releases: Path,
+    synthetic: Path | None,
+    known: tuple[str, ...],
+    exposed: Path | None,
+    scheduler: str | None,
+    language: str,
+    **others: Any,
+) -> None:
+    """Attack the releases that a vendor made from a plan."""
+    from mia_core.api import open_cohort, open_vendor_rounds
+    from mia_core.synthetic.rounds.exchange import MANIFEST, read_manifest
+    from mia_core.tables.reading.archives import files_of
+    from mia_core.tables.reading.read import load_file
+
+    with console.reporting_errors(language), on_cluster(scheduler):
+        aims, path = options.parse_aims(others), plan / MANIFEST if plan.is_dir() else plan
+        request = take_request(others, [cohort, path, releases, synthetic], exposed)
+        manifest, reading = read_manifest(load_file(path)), options.parse_reading(**others)
+        if manifest.is_person_stated and not (reading.person or reading.rows_are_people):
+            reading = replace(reading, person=manifest.person, rows_are_people=not manifest.person)
+        people = open_cohort(cohort, reading, manifest.seed)
+        played = open_vendor_rounds(
+            people, manifest, files_of(releases), releases.name, known, aims
+        )
+        _conclude(people, played, synthetic, exposed, request, lambda: None)
+
+
+def _conclude(
+    cohort: "Cohort",
+    played: "Rounds",
+    synthetic: Path | None,
+    exposed: Path | None,
+    request: Request,
+    clean_up: Callable[[], None],
+) -> None:
+    from mia_core.api import assess_delivered
+    from mia_core.synthetic.rounds.audit import audit_rounds, list_risks
+    from mia_core.tables.export import frame_to_csv
+
+    delivered = assess_delivered(cohort, synthetic, played.terms.seed)
+    limits = request.policy, request.prior
+    result = audit_rounds(cohort, played, *limits, delivered, console.show_progress)
+    if exposed:
+        write_all({exposed: frame_to_csv(list_risks(cohort, played.pooled))}, private=True)
+    request.deliver(result, clean_up)

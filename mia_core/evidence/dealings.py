@@ -1,0 +1,147 @@
+"""Evidence pooled over rounds, in which the same people recur as members and as outsiders.
+
+If the generator ignores who is in its input, no score depends on the dealing. Dealing again at
+random, with the scores left as they are, therefore gives an exact test.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from mia_core.base.arrays import Array, Floats, Ints, Mask, first_rows
+from mia_core.base.threads import slices
+from mia_core.evidence.auc import CONFIDENCE
+from mia_core.evidence.tail import Share
+
+FOLDS = 4
+_REDEALS, _RESAMPLES = 3_999, 400
+_CELLS_AT_ONCE = 1 << 22
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The mean of a value among members and among outsiders, and the error of their difference."""
+
+    members: float
+    holdout: float
+    error: float
+    # That the members' is higher, corrected for the values that were tested together.
+    p_value: float
+
+
+@dataclass(frozen=True, eq=False)
+class Dealings:
+    """In round ``FOLDS * d + f``, the outsiders are those whom dealing d put in fold f."""
+
+    # One row for each dealing, and one column for each person.
+    folds: Ints
+    # People of one unit are always dealt together. Units are numbered as they first appear.
+    units: Ints
+
+    @classmethod
+    def draw(cls, units: Ints, rounds: int, seed: int) -> "Dealings":
+        """Whole dealings, as many as it takes. More rounds begin with the same ones."""
+        generators = (np.random.default_rng([seed, 10, d]) for d in range(-(-rounds // FOLDS)))
+        return cls(
+            np.array([g.permutation(units.max() + 1)[units] % FOLDS for g in generators]), units
+        )
+
+    def __len__(self) -> int:
+        return FOLDS * len(self.folds)
+
+    @cached_property
+    def is_out(self) -> Mask:
+        """One row for each round."""
+        return np.asarray(self.folds[:, None] == np.arange(FOLDS)[:, None]).reshape(len(self), -1)
+
+    def among(self, people: Ints) -> "Dealings":
+        """These must be whole units, in order."""
+        return Dealings(
+            self.folds[:, people], np.unique(self.units[people], return_inverse=True)[1]
+        )
+
+    def by_unit(self, values: Array) -> Array:
+        """Sums along the last axis."""
+        if self.units.max() + 1 == len(self.units):
+            return values
+        order = np.argsort(self.units, kind="stable")
+        return np.add.reduceat(values[..., order], first_rows(self.units[order]), axis=-1)
+
+    @cached_property
+    def redealt(self) -> Array:
+        """By dealing, draw and unit. The first draw is the real one.
+
+        The others only integrate the null; they are no part of the audit's randomness.
+        """
+        real = self.folds[:, first_rows(self.units)].astype(np.int8)
+        draws = np.repeat(real[:, None], _REDEALS + 1, axis=1)
+        draws[:, 1:] = np.random.default_rng(0).permuted(draws[:, 1:], axis=2)
+        return draws
+
+    def contrasts(self, values: Array, *, test: bool = True) -> list[Contrast]:
+        """``values`` go by statistic, round and person, with NaN where a person was not tested.
+
+        The p-values are Westfall and Young's, from the largest statistic of each new dealing.
+        """
+        is_tested = ~np.isnan(values)
+        counts = is_tested.sum(axis=2, keepdims=True, dtype=np.float32)
+        centred = np.nan_to_num(values - np.nansum(values, axis=2, keepdims=True) / counts.clip(1))
+        sides = ~self.is_out, self.is_out
+        sizes = [(is_tested & side).sum(axis=(1, 2)).clip(1) for side in sides]
+        means = [
+            np.nansum(values * s, (1, 2), float) / n for s, n in zip(sides, sizes, strict=True)
+        ]
+        shares = centred * np.where(
+            self.is_out, -1 / sizes[1][:, None, None], 1 / sizes[0][:, None, None]
+        )
+        people = is_tested.any(axis=1).sum(axis=1).clip(1)
+        # Each person counts once, and the last term allows for one who did not happen to be hit.
+        variance = _variance_of_sum(self.by_unit(shares.sum(axis=1)), people) + 1.0 / people**2
+        if (count := len(self.folds)) > 1:
+            by_dealing = shares.reshape(len(values), count, -1).sum(axis=2)
+            variance = np.maximum(variance, count * by_dealing.var(axis=1, ddof=1))
+        p_values = self._p_values(self.by_unit(centred)) if test else np.ones(len(values))
+        figures = zip(*means, np.sqrt(variance), p_values, strict=True)
+        return [Contrast(*map(float, each)) for each in figures]
+
+    def recognised(self, scores: Floats, fpr: float) -> Share | None:
+        """The share of members under the threshold that accuses ``fpr`` of the outsiders.
+
+        Its interval draws people again, each with all their rounds. None if they are too few.
+        """
+        units = self.units.max() + 1
+        if units * fpr < 1:
+            return None
+        rounds, people = np.nonzero(
+            scores <= np.quantile(scores[self.is_out], 10 * fpr, method="higher")
+        )
+        steps = np.unique(scores[rounds, people], return_inverse=True)[1]
+        weights = np.random.default_rng(0).multinomial(units, np.full(units, 1 / units), _RESAMPLES)
+        weights[0] = 1
+        curves = []
+        for side in (self.is_out, ~self.is_out):
+            cells = side[rounds, people].astype(float), (steps + 1, self.units[people])
+            counts = sparse.csr_array(cells, shape=(steps.max() + 2, units)) @ weights.T
+            curves.append(counts.cumsum(axis=0) / (weights @ self.by_unit(side.sum(axis=0))))
+        rates = [np.interp(fpr, x, y) for x, y in zip(curves[0].T, curves[1].T, strict=True)]
+        low, high = np.quantile(rates, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).tolist()
+        return Share(float(rates[0]), (min(low, float(rates[0])), max(high, float(rates[0]))))
+
+    def _p_values(self, centred: Array) -> Floats:
+        count, units = len(centred), centred.shape[2]
+        by_dealing = centred.astype(np.float32).reshape(count, len(self.folds), FOLDS * units)
+        totals = np.zeros((_REDEALS + 1, count))
+        for dealing, draws in enumerate(self.redealt):
+            for block in slices(len(draws), _CELLS_AT_ONCE // (FOLDS * units)):
+                is_out = draws[block, None] == np.arange(FOLDS, dtype=np.int8)[:, None]
+                picked = is_out.reshape(len(is_out), -1).astype(np.float32)
+                totals[block] -= picked @ by_dealing[:, dealing].T
+        # A statistic that the dealing cannot move is all rounding noise.
+        scores = (totals - totals.mean(axis=0)) / np.maximum(totals.std(axis=0), 0.01)
+        return np.asarray((scores.max(axis=1)[:, None] >= scores[0] - 1e-3).mean(axis=0))
+
+
+def _variance_of_sum(parts: Array, count: Array) -> Floats:
+    return np.asarray(np.maximum((parts**2).sum(axis=1) - parts.sum(axis=1) ** 2 / count, 0))

@@ -1,0 +1,21 @@
+"""Generated values are written as precisely as the real ones, and no more."""
+
+import numpy as np
+
+from mia_core.base.arrays import Floats
+
+_MOST_DECIMALS = 12
+# In seconds: a day, an hour, a minute.
+_DATE_STEPS = (86_400, 3_600, 60)
+
+
+def in_precision_of(source: Floats, values: Floats, *, is_date: bool) -> Floats:
+    known = source[~np.isnan(source)]
+    if is_date:
+        step = next((step for step in _DATE_STEPS if not (known % step).any()), 1)
+        return np.round(values / step) * step
+    with np.errstate(over="ignore", invalid="ignore"):
+        for decimals in range(_MOST_DECIMALS + 1):
+            if np.allclose(known.round(decimals), known, rtol=1e-14, atol=0):
+                return values.round(decimals)
+    return values

@@ -1,0 +1,1 @@
+"""A search for a safer release, in words and charts."""

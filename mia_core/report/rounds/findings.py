@@ -1,0 +1,138 @@
+"""In words: what the rounds, and the twin test, can find."""
+
+from mia_core.base.i18n import _, percent
+from mia_core.evidence.power import FEWEST_HOLDOUT_ROWS
+from mia_core.report.common.blocks import Statement, Values, Wordings
+from mia_core.report.common.terms import p_value_text
+
+
+def twins_sentence(values: Values) -> str:
+    figures = {key: percent(values[key], 1) for key in ("share", "expected")}
+    if values["through"] == "values":
+        return _(
+            "The release reuses a value of {column} that is theirs alone for {share} of the "
+            "members, where chance explains {expected} at most ({p}).",
+            column=[values["column"]],
+            p=p_value_text(values["p_value"]),
+            **figures,
+        )
+    return _(
+        "Of the released rows, {share} are twins of one member: far nearer to that person than to "
+        "anyone else. Among real people, {expected} would be ({p}).",
+        p=p_value_text(values["p_value"]),
+        **figures,
+    )
+
+
+def _too_many_twins(values: Values) -> Statement:
+    return Statement("bad", twins_sentence(values))
+
+
+def _twins_found(values: Values) -> Statement:
+    detail = _("That needs no holdout: audited without this one, the release fails.")
+    return Statement("bad", twins_sentence(values), detail)
+
+
+def _numbers(values: Values) -> str:
+    return ", ".join(map(str, values["rounds"]))
+
+
+def _again() -> str:
+    return _("That can hide a leak. Have each release made from its own members' file alone.")
+
+
+def _rounds_swapped(values: Values) -> Statement:
+    if values["rounds"]:
+        text = _(
+            "These releases were made from the members of another round: {rounds}.",
+            rounds=_numbers(values),
+        )
+    else:
+        text = _("Taken together, the releases fit other rounds better than their own.")
+    return Statement("warning", text, _("That can hide a leak. Check which file is which."))
+
+
+def _rounds_saw_outsiders(values: Values) -> Statement:
+    text = _(
+        "These releases bear signs of people who were left out of their round: {rounds}.",
+        rounds=_numbers(values),
+    )
+    return Statement("warning", text, _again())
+
+
+def _rounds_from_other_rows(values: Values) -> Statement:
+    text = _(
+        "Unlike the others, these releases bear no trace of their own members: {rounds}.",
+        rounds=_numbers(values),
+    )
+    return Statement("warning", text, _again())
+
+
+def _rounds_undecided(values: Values) -> Statement:
+    if values["people"] < FEWEST_HOLDOUT_ROWS:
+        text = _("With {people} people, the rounds cannot rule out a leak.", **values)
+        return Statement("warning", text, _("A pass needs a cohort of at least 100 people."))
+    return Statement(
+        "warning",
+        _("After {rounds} rounds, the margins of error still reach past your limits.", **values),
+        _(
+            "Try settings that protect more. Twice as many rounds would narrow the margins a "
+            "little."
+        ),
+    )
+
+
+def _release_unlike_rounds(values: Values) -> Statement:
+    names = {
+        "distributions": _("the columns' distributions"),
+        "correlations": _("their correlations"),
+        "spread": _("their spread"),
+        "closeness": _("its closeness to the members"),
+    }
+    return Statement(
+        "warning",
+        _(
+            "The delivered release is unlike those of the rounds, in {aspects}.",
+            aspects=", ".join(names.get(name, name) for name in values["aspects"]),
+        ),
+        _("The rounds may not speak for it. Have it made with the same generator and settings."),
+    )
+
+
+def _rounds_sampled(values: Values) -> Statement:
+    text = _(
+        "The attacks followed a random sample of {people} people. Copies were sought for everyone.",
+        **values,
+    )
+    return Statement("info", text)
+
+
+def _duplicates_dealt_together(values: Values) -> Statement:
+    text = _("{rows} rows repeat an unusual row, and were always dealt with it.", **values)
+    return Statement("info", text)
+
+
+def _swept_by_rounds(values: Values) -> Statement:
+    return Statement(
+        "info",
+        _(
+            "The holdout is too small for a pass, so each verdict comes from {rounds} rounds on "
+            "all {people} people, who take turns as outsiders.",
+            **values,
+        ),
+        _("The protection rates, Hidden Rate and usefulness are those of one split."),
+    )
+
+
+WORDINGS: Wordings = {
+    "duplicates_dealt_together": _duplicates_dealt_together,
+    "release_unlike_rounds": _release_unlike_rounds,
+    "rounds_from_other_rows": _rounds_from_other_rows,
+    "rounds_sampled": _rounds_sampled,
+    "rounds_saw_outsiders": _rounds_saw_outsiders,
+    "rounds_swapped": _rounds_swapped,
+    "rounds_undecided": _rounds_undecided,
+    "swept_by_rounds": _swept_by_rounds,
+    "too_many_twins": _too_many_twins,
+    "twins_found": _twins_found,
+}

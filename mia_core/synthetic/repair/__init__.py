@@ -1,0 +1,1 @@
+"""From a release that fails to the most useful one that passes."""

@@ -1,0 +1,108 @@
+"""The ways to make a safer release: changes to the user's own, and new ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mia_core.base.options import DEFAULT_K_OF, DEFAULT_NCP
+from mia_core.generators.built_in import built_in
+from mia_core.generators.precision import in_precision_of
+from mia_core.generators.smoothing import QuantileCurve
+from mia_core.generators.trees import ColumnModel, Trees
+from mia_core.space.encoding import Scale
+from mia_core.synthetic.sweep.remedies import by_exposure
+from mia_core.tables.table import Study, Table, stack
+
+REPLACED_SHARE = 0.3
+CROWD = DEFAULT_K_OF["trees"]
+_MOST_REDRAWN = 3
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: Literal["avatars", "trees", "smooth", "coarsen", "replace", "redraw"]
+    k: int | None = None
+    columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Without a step, it is the user's release, less its identifiers and unmatched columns."""
+
+    steps: tuple[Step, ...]
+
+    @property
+    def generator(self) -> Step | None:
+        return next((step for step in self.steps if step.kind in DEFAULT_K_OF), None)
+
+    def make(self, members: Study, release: Table | None, seed: int) -> Table:
+        """``members`` holds them alone: no step may see the holdout."""
+        if (step := self.generator) and step.k:
+            return built_in(step.kind, step.k, DEFAULT_NCP)(members, seed)
+        assert release
+        rng = np.random.default_rng([seed, 14])
+        for step in self.steps:
+            release = _CHANGES[step.kind](members, release, step.columns, rng)
+        return release
+
+
+def changes_to_try(release: Table, leaking: Sequence[str]) -> list[Recipe]:
+    """``leaking`` are the columns that carry the leak, the worst first, if any stand out."""
+    suspects = list(leaking) or sorted(
+        release.columns, key=lambda n: -len(np.unique(release.columns[n]))
+    )
+    smooth = Step("smooth", CROWD, tuple(release.quantities))
+    coarsen = Step("coarsen", None, tuple(name for name in suspects if name in release.quantities))
+    redraw = Step("redraw", CROWD, tuple(suspects[: min(_MOST_REDRAWN, len(release.columns) - 1)]))
+    replace = Step("replace", CROWD)
+    each = [(smooth,), (coarsen,), (redraw,), (replace,), (smooth, redraw, replace)]
+    usable = (tuple(s for s in steps if s.columns or s.kind == "replace") for steps in each)
+    return [Recipe(steps) for steps in dict.fromkeys(usable) if steps]
+
+
+def _is_date(study: Study, name: str) -> bool:
+    return any(column.name == name and column.role == "date" for column in study.columns)
+
+
+def _smooth(study: Study, release: Table, names: Sequence[str], rng: np.random.Generator) -> Table:
+    real = study.tables["members"].columns
+    curves = {n: QuantileCurve(real[n], CROWD, is_date=_is_date(study, n)) for n in names}
+    return Table(
+        {n: curves[n].around(c, rng) if n in curves else c for n, c in release.columns.items()}
+    )
+
+
+def _coarsen(
+    study: Study, release: Table, names: Sequence[str], _rng: np.random.Generator
+) -> Table:
+    """To steps of about half a standard deviation, which are round numbers."""
+    columns = dict(release.columns)
+    for name in names:
+        if scale := Scale.fit(real := study.tables["members"].columns[name]):
+            step = float(f"{scale.unit * scale.deviation / 2:.0e}")
+            rounded = np.round(columns[name] / step) * step
+            columns[name] = in_precision_of(real, rounded, is_date=_is_date(study, name))
+    return Table(columns)
+
+
+def _redraw(study: Study, release: Table, names: Sequence[str], rng: np.random.Generator) -> Table:
+    columns = {name: cells for name, cells in release.columns.items() if name not in names}
+    for name in names:
+        columns[name] = ColumnModel(study, name, list(columns), CROWD, rng).draw(
+            columns, len(release), rng
+        )
+    return Table({name: columns[name] for name in release.columns})
+
+
+def _replace(
+    study: Study, release: Table, _names: Sequence[str], rng: np.random.Generator
+) -> Table:
+    count = round(REPLACED_SHARE * len(release))
+    kept = by_exposure(study.tables["members"].select(release.columns), release)[count:]
+    fresh = Trees(CROWD, count)(study, int(rng.integers(2**31)))
+    return stack(release.take(kept), fresh)
+
+
+_CHANGES = {"smooth": _smooth, "coarsen": _coarsen, "redraw": _redraw, "replace": _replace}

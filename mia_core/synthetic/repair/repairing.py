@@ -1,0 +1,279 @@
+"""Searches, then confirms the winner on people or rounds that did not guide the search."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+
+from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding, is_valid_test
+from mia_core.base.i18n import _
+from mia_core.base.options import DEFAULT_NCP, DEFAULT_ROUNDS
+from mia_core.base.policy import DEFAULT_PRIOR
+from mia_core.base.progress import Progress, silent, stage
+from mia_core.evidence.dealings import Dealings
+from mia_core.evidence.verdict import COMFORTABLE_HOLDOUT
+from mia_core.generators.avatars import shuffled
+from mia_core.generators.trees import Trees
+from mia_core.synthetic.assessment import Assessment
+from mia_core.synthetic.attacker import known_columns
+from mia_core.synthetic.audit import audit_release
+from mia_core.synthetic.metrics.prediction import PredictionTask
+from mia_core.synthetic.population import Population
+from mia_core.synthetic.repair.informed import informed_attacks
+from mia_core.synthetic.repair.recipes import CROWD, Recipe
+from mia_core.synthetic.repair.result import Option, Repair
+from mia_core.synthetic.repair.search import Brief, screen_changes, screen_generators
+from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.rounds import sources
+from mia_core.synthetic.rounds.audit import audit_rounds
+from mia_core.synthetic.rounds.cohort import Cohort
+from mia_core.synthetic.rounds.result import GeneratorAudit
+from mia_core.synthetic.rounds.running import Rounds
+from mia_core.synthetic.validity import check_validity
+from mia_core.tables.export import frame_to_csv
+from mia_core.tables.frames import to_frame
+from mia_core.tables.people.key import person_column, repeats
+from mia_core.tables.people.study import read_study
+from mia_core.tables.reading.linked import LinkedTables
+from mia_core.tables.reading.read import RawTable, Upload, read_table
+from mia_core.tables.split import Split
+from mia_core.tables.table import Part, Reading, Study, Table, row_identities
+
+FILE_NAME = "safer_release.csv"
+# Each is another chance for a release at the limit to pass by luck.
+MOST_CONFIRMATIONS = 3
+_SEARCH_SHARE, _MOST_SEARCHED = 0.3, 1_000
+_MOST_PEOPLE_FOR_ALL_ROUNDS = 1_000
+# In standard errors: two for the interval, and one for the luck of the draw.
+_MARGIN = 3
+
+
+@dataclass(frozen=True)
+class Repaired:
+    """``release`` is the very table that was judged, and ``study`` says how to write it."""
+
+    result: Repair
+    study: Study
+    release: Table | None
+
+    def csv(self) -> bytes:
+        assert self.release
+        return frame_to_csv(to_frame(self.release, self.study))
+
+
+class Repairer:
+    def __init__(
+        self, raw: Mapping[Part, RawTable], reading: Reading, brief: Brief, name: str = FILE_NAME
+    ) -> None:
+        """``name`` is that of the file to come, for its report."""
+        real: dict[Part, RawTable] = {
+            part: table for part, table in raw.items() if part != "synthetic"
+        }
+        roles = {n: role for n, role in reading.roles.items() if n not in _own_columns(raw)}
+        self._reading = replace(
+            reading, roles=roles, match={}, made_up=(), link=None, predates_holdout=False
+        )
+        study = read_study(real, self._reading) if _is_flat(real, self._reading) else None
+        if study is None:
+            raise InputError(
+                "{file} has several rows for a person, and a safer release is made from one table "
+                "with one row for each. Give such a table.",
+                file=raw["members"].label,
+            )
+        self._raw, self._name, self._members = real, name, study.members_alone()
+        self._brief = replace(
+            brief, known=known_columns(study, brief.known), aims=brief.aims.in_study(study)
+        )
+        checks = check_validity(
+            study, row_identities(study.tables), Population(study, brief.seed), quick=False
+        )
+        self._outsiders = len(study.tables.get("holdout", ()))
+        self._has_holdout = self._outsiders >= COMFORTABLE_HOLDOUT and is_valid_test(
+            [*checks, *study.findings]
+        )
+        self._own: Study | None = None
+        if self._has_holdout and "synthetic" in raw:
+            own = Assessment(read_study(raw, reading), seed=brief.seed)
+            self._own = own.study if is_valid_test(own.findings) else None
+        self._notes = (Finding("changes_untried"),) if "synthetic" in raw and not self._own else ()
+        order = np.random.default_rng([brief.seed, 15]).permutation(self._outsiders)
+        self._searched = np.sort(order[: min(_MOST_SEARCHED, round(_SEARCH_SHARE * len(order)))])
+
+    def repair(self, progress: Progress = silent) -> Repaired:
+        margin = self._margin(self._outsiders) if self._has_holdout else self._margin(None)
+        options = list(
+            screen_generators(self._members, self._brief, margin, stage(progress, 0, 0.5))
+        )
+        if self._own:
+            margin = self._margin(self._outsiders - len(self._searched))
+            options += screen_changes(
+                self._own,
+                self._members,
+                self._searched,
+                self._brief,
+                margin,
+                stage(progress, 0.5, 0.7),
+            )
+        reasons: tuple[Finding, ...] = ()
+        for attempt, option in enumerate(_finalists(options), start=1):
+            start = 0.7 + 0.3 * (attempt - 1) / MOST_CONFIRMATIONS
+            seed, step = (
+                self._brief.seed + attempt,
+                stage(progress, start, start + 0.3 / MOST_CONFIRMATIONS),
+            )
+            step(0, _("Confirming the best release on a fresh seed"))
+            made = option.recipe.make(
+                self._members, self._own.tables["synthetic"] if self._own else None, seed
+            )
+            release = shuffled(made, self._members, seed)
+            report = self._confirm(option.recipe, release, seed, step)
+            is_confirmed, reasons = report.verdict == "pass", report.verdict_reasons
+            options[options.index(option)] = replace(
+                option, standing="confirmed" if is_confirmed else "unconfirmed"
+            )
+            if is_confirmed:
+                said = {
+                    "steps": asdict(option.recipe)["steps"],
+                    "seed": seed,
+                    "tried": len(options),
+                    "attempt": attempt,
+                }
+                where = (
+                    "rounds"
+                    if not self._has_holdout
+                    else "holdout"
+                    if option.recipe.generator
+                    else "part"
+                )
+                report = replace(
+                    report,
+                    findings=(
+                        Finding("made_here", said | {"confirmed_on": where}),
+                        *report.findings,
+                    ),
+                )
+                found = Repair(
+                    verdict="pass",
+                    verdict_reasons=(),
+                    recipe=option.recipe,
+                    seed=seed,
+                    report=report,
+                    tried=tuple(options),
+                    findings=self._notes,
+                )
+                return Repaired(found, self._members, release)
+        is_hopeless = all(option.standing == "fails" for option in options)
+        found = Repair(
+            verdict="fail" if is_hopeless else "inconclusive",
+            verdict_reasons=reasons,
+            recipe=None,
+            seed=None,
+            report=None,
+            tried=tuple(options),
+            findings=self._notes,
+        )
+        return Repaired(found, self._members, None)
+
+    def _margin(self, outsiders: int | None) -> float:
+        """Rounds measure about as well as a holdout of three times the members."""
+        members = len(self._members.tables["members"])
+        pair = (members, outsiders) if outsiders else (3 * members, 3 * members)
+        error = math.sqrt((sum(pair) + 1) / (12 * math.prod(pair)))
+        return min(200 * _MARGIN * error, (100 - self._brief.policy.min_protection) / 2)
+
+    def _confirm(
+        self, recipe: Recipe, release: Table, seed: int, progress: Progress
+    ) -> ReleaseAudit | GeneratorAudit:
+        """The file is read back as a user's would be, so the verdict is that of what they get."""
+        file = read_table(
+            Upload(self._name, frame_to_csv(to_frame(release, self._members))), "synthetic"
+        )
+        if not self._has_holdout:
+            return self._by_rounds(recipe, file, seed, progress)
+        raw: dict[Part, RawTable] = {**self._raw, "synthetic": file}
+        brief, plain = (
+            self._brief,
+            Assessment(read_study(raw, self._reading), seed=self._brief.seed),
+        )
+        if not recipe.generator:
+            is_searched = np.isin(np.arange(self._outsiders), self._searched)
+            raw["holdout"] = Split(raw["holdout"], {"": is_searched}, None, ()).part(holdout=False)
+        study = read_study(raw, self._reading)
+
+        def reference(candidates: Table) -> Table:
+            pooled = replace(study, tables={"members": candidates})
+            return (
+                recipe.make(pooled, None, seed + 1)
+                if recipe.generator
+                else Trees(CROWD)(pooled, seed + 1)
+            )
+
+        informed = Assessment(study, seed=brief.seed, more=informed_attacks(reference))
+        asked = {"known": brief.known, "aims": brief.aims, "policy": brief.policy}
+        report = audit_release(informed, DEFAULT_NCP, progress, **asked)  # type: ignore[arg-type]
+        if report.verdict != "pass":
+            return report
+        # Whoever audits the file again must find a pass too.
+        if (
+            again := plain.judge(brief.policy, brief.known, aims=brief.aims).verdict
+        ).outcome != "pass":
+            return replace(report, verdict=again.outcome, verdict_reasons=again.reasons)
+        if brief.target and report.usefulness:
+            task = PredictionTask(replace(study, tables=study.real), brief.target, brief.seed)
+            return replace(
+                report,
+                usefulness=report.usefulness.predicting(task.evaluate(study.tables["synthetic"])),
+            )
+        return report
+
+    def _by_rounds(
+        self, recipe: Recipe, file: RawTable, seed: int, progress: Progress
+    ) -> GeneratorAudit:
+        cohort, brief, step = (
+            Cohort(self._raw["members"], self._reading, seed),
+            self._brief,
+            recipe.generator,
+        )
+        assert step
+        count = DEFAULT_ROUNDS // (1 if len(cohort.units) <= _MOST_PEOPLE_FOR_ALL_ROUNDS else 2)
+        source = sources.of_built_in(cohort, step.kind, step.k, DEFAULT_NCP)
+        rounds = Rounds(
+            cohort.study,
+            Dealings.draw(cohort.units, count, seed),
+            source,
+            brief.known,
+            brief.aims,
+            seed,
+        )
+        delivered = Assessment(
+            read_study({"members": cohort.raw, "synthetic": file}, self._reading), seed=brief.seed
+        )
+        return audit_rounds(cohort, rounds, brief.policy, DEFAULT_PRIOR, delivered, progress)
+
+
+def _finalists(options: list[Option]) -> list[Option]:
+    """The most useful of the promising ones, then safer ones, as the first may just miss."""
+    promising = [option for option in options if option.standing == "promising"]
+    left = [option for option in options if option.standing != "fails"]
+    chosen: list[Option] = []
+    while left and len(chosen) < MOST_CONFIRMATIONS:
+        if hopeful := [option for option in left if option in promising]:
+            chosen.append(max(hopeful, key=lambda option: option.usefulness))
+        else:
+            chosen.append(max(left, key=lambda option: option.protection))
+        left.remove(chosen[-1])
+    return chosen
+
+
+def _own_columns(raw: Mapping[Part, RawTable]) -> set[str]:
+    released = set(raw["synthetic"].columns) if "synthetic" in raw else set()
+    return released - set(raw["members"].columns)
+
+
+def _is_flat(real: Mapping[Part, RawTable], reading: Reading) -> bool:
+    person, members = person_column(real, reading), real["members"]
+    return not isinstance(members, LinkedTables) and not (
+        person and repeats(members.columns[person])
+    )

@@ -1,0 +1,107 @@
+"""The people to deal, and each round's members and outsiders."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from mia_core.base.arrays import Ints, Mask, first_rows, numbered_groups
+from mia_core.base.errors import InputError
+from mia_core.base.findings import SMALLEST_GROUP, Finding
+from mia_core.evidence.dealings import FOLDS
+from mia_core.synthetic.copies.verbatim import too_unusual_to_recur
+from mia_core.tables.column_names import name_key
+from mia_core.tables.people.joining import Joined, join
+from mia_core.tables.people.key import person_column, real_key
+from mia_core.tables.people.study import read_study
+from mia_core.tables.reading.linked import LinkedTables, link, tables_of
+from mia_core.tables.reading.read import RawTable
+from mia_core.tables.split import Split
+from mia_core.tables.table import PARTS, Part, Reading, Table, row_identities
+
+FEWEST_PEOPLE = FOLDS * SMALLEST_GROUP
+
+
+class Cohort:
+    """People are numbered as in ``study``, whose members they all are."""
+
+    def __init__(self, raw: RawTable, reading: Reading, seed: int) -> None:
+        self.raw, self.reading = raw, reading
+        self.person = person_column({"members": raw}, reading)
+        self._joined = self._join(raw)
+        names = {name_key(header) for table in tables_of(raw).values() for header in table.columns}
+        names |= set(map(name_key, raw.columns))
+        # What is said of a release's own columns does not apply here.
+        roles = {name: role for name, role in reading.roles.items() if name_key(name) in names}
+        own = replace(reading, roles=roles, match={}, made_up=())
+        # People are only summed up beside a release, so the cohort stands in for one.
+        tables: dict[Part, RawTable] = {"members": raw, "synthetic": raw}
+        self.study = read_study(tables if self.person else {"members": raw}, own, seed)
+        self.units = dealing_units(self.study.real["members"])
+        if (people := int(self.units.max()) + 1) < FEWEST_PEOPLE:
+            raise InputError(
+                "{file} has too few people for rounds ({people}). Give at least {least}.",
+                file=raw.label,
+                people=people,
+                least=FEWEST_PEOPLE,
+            )
+
+    def split(self, is_out: Mask) -> Split:
+        owners = self._owners(self._joined, self.raw)
+        return Split(self.raw, {name: is_out[rows] for name, rows in owners.items()}, None, ())
+
+    def members_file(self, is_out: Mask) -> bytes | Mapping[str, bytes]:
+        """CSV: one file or, for linked tables, several by name."""
+        split = self.split(is_out)
+        is_linked = isinstance(self.raw, LinkedTables)
+        return split.files(holdout=False) if is_linked else split.csv(holdout=False)
+
+    def parts(self, is_out: Mask) -> tuple[dict[Part, RawTable], Ints]:
+        """Members and holdout, and who each of their people is, in a study's order."""
+        split, everyone = self.split(is_out), self._owners(self._joined, self.raw)
+        parts: dict[Part, RawTable] = {}
+        people = []
+        for part in PARTS[:2]:
+            out = part == "holdout"
+            tables = {name: split.part(name, holdout=out) for name in everyone}
+            raw = link(self.raw.input.name, part, tables) if "" not in tables else tables[""]
+            found = np.empty(int((is_out == out).sum()), dtype=np.int64)
+            for name, owners in self._owners(self._join(raw), raw).items():
+                found[owners] = everyone[name][split.in_holdout[name] == out]
+            parts[part] = raw
+            people.append(found)
+        return parts, np.concatenate(people)
+
+    def names(self, people: Ints) -> list[object]:
+        """Their keys, or else their row numbers: personal data."""
+        if self._joined:
+            return list(self._joined.keys.written().take(people).to_pylist())
+        return list((people + 1).tolist())
+
+    def _join(self, raw: RawTable) -> Joined | None:
+        if (person := self.person) is None:
+            return None
+        return join("members", {n: (t, real_key(t, person)) for n, t in tables_of(raw).items()})
+
+    @staticmethod
+    def _owners(joined: Joined | None, raw: RawTable) -> Mapping[str, Ints]:
+        return joined.owners if joined else {"": np.arange(raw.input.rows)}
+
+
+def fewest_members(people: int) -> int:
+    return people * (FOLDS - 1) // FOLDS
+
+
+def dealing_units(people: Table) -> Ints:
+    """Equal rows that are too unusual to be different people are dealt together.
+
+    Otherwise an outsider's duplicate would be a member, and would hide any leak.
+    """
+    groups = row_identities({"members": people})["members"]
+    is_one = too_unusual_to_recur(people, len(people))
+    return numbered_groups(np.where(is_one, first_rows(groups)[groups], np.arange(len(people))))
+
+
+def duplicates_notice(units: Ints) -> tuple[Finding, ...]:
+    rows = len(units) - int(units.max()) - 1
+    return (Finding("duplicates_dealt_together", {"rows": rows}),) if rows else ()

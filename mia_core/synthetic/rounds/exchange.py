@@ -1,0 +1,164 @@
+"""Rounds with a vendor's closed engine: the files that go out, and those that come back."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from mia_core.base.arrays import Mask
+from mia_core.base.errors import InputError
+from mia_core.evidence.dealings import FOLDS, Dealings
+from mia_core.synthetic.rounds.cohort import Cohort
+from mia_core.synthetic.rounds.result import Method
+from mia_core.synthetic.rounds.running import Source, round_seed
+from mia_core.synthetic.rounds.sources import of_releases
+from mia_core.tables.reading.linked import LinkedTables, read_part
+from mia_core.tables.reading.read import RawTable, Upload
+
+MANIFEST, REQUEST, MEMBERS = "manifest.json", "request.pdf", "members"
+_NUMBER = re.compile(r"(?:round|tour|manche)\D{0,2}(\d+)|^\D*(\d+)\D*$", re.IGNORECASE)
+# Files by their path, each read only when it is needed.
+Files = Mapping[str, Callable[[], bytes]]
+
+
+@dataclass(frozen=True)
+class PlannedRound:
+    name: str
+    people: int
+    # Of the members' file or, for linked tables, of their files in the order of their names.
+    sha256: str
+    seed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    """It holds no cell. ``folds`` has one text for each dealing, with one digit for each person."""
+
+    format: Literal[1] = 1
+    kind: Literal["rounds_plan"] = "rounds_plan"
+    cohort_sha256: str
+    person: str | None
+    # By the user, and not merely proposed.
+    is_person_stated: bool
+    seed: int
+    folds: tuple[str, ...]
+    rounds: tuple[PlannedRound, ...]
+
+
+def plan(cohort: Cohort, dealings: Dealings, seed: int) -> tuple[Manifest, dict[str, bytes]]:
+    """The manifest, and every file by its path."""
+    files, rounds = dict[str, bytes](), []
+    for number, is_out in enumerate(dealings.is_out):
+        name, members = f"round-{number + 1:02}", cohort.members_file(is_out)
+        own = (
+            {".csv": members}
+            if isinstance(members, bytes)
+            else {f"/{n}": c for n, c in sorted(members.items())}
+        )
+        files |= {f"{MEMBERS}/{name}{ending}": content for ending, content in own.items()}
+        digest = hashlib.sha256(b"".join(own.values())).hexdigest()
+        rounds.append(PlannedRound(name, int((~is_out).sum()), digest, round_seed(seed, number)))
+    manifest = Manifest(
+        cohort_sha256=cohort.raw.input.sha256,
+        person=cohort.person,
+        is_person_stated=bool(cohort.reading.person or cohort.reading.rows_are_people),
+        seed=seed,
+        folds=tuple("".join(map(str, folds)) for folds in dealings.folds.tolist()),
+        rounds=tuple(rounds),
+    )
+    return manifest, {MANIFEST: msgspec.json.format(msgspec.json.encode(manifest)), **files}
+
+
+def read_manifest(file: Upload) -> Manifest:
+    try:
+        manifest = msgspec.json.decode(file.content, type=Manifest)
+        is_whole = len(manifest.rounds) == FOLDS * len(manifest.folds) > 0 and manifest.seed >= 0
+    except msgspec.DecodeError:
+        is_whole = False
+    if not (is_whole and all(set(folds) == set("0123") for folds in manifest.folds)):
+        raise InputError(
+            "{file} is not the manifest of a plan, or it was changed. Give the one that was "
+            "written with the members' files.",
+            file=file.name,
+        )
+    return manifest
+
+
+def dealings_of(manifest: Manifest, cohort: Cohort) -> Dealings:
+    is_same = manifest.cohort_sha256 == cohort.raw.input.sha256 and manifest.person == cohort.person
+    if not (is_same and {len(folds) for folds in manifest.folds} == {len(cohort.units)}):
+        raise InputError(
+            "The plan was not made from {file}, or not with the same person column. Give the very "
+            "file that it was made from, unchanged.",
+            file=cohort.raw.label,
+        )
+    return Dealings(np.array([list(map(int, folds)) for folds in manifest.folds]), cohort.units)
+
+
+def of_vendor(cohort: Cohort, manifest: Manifest, files: Files, label: str) -> Source:
+    """Refuses at once what is missing, repeated, or was only sent back."""
+    found = _by_round(files, len(manifest.rounds), label, isinstance(cohort.raw, LinkedTables))
+    digests = {
+        number: hashlib.sha256(b"".join(files[path]() for path in paths)).hexdigest()
+        for number, paths in found.items()
+    }
+    sent, seen = {each.sha256 for each in manifest.rounds}, dict[str, str]()
+    for number, digest in digests.items():
+        if digest in sent:
+            raise InputError(
+                "{file} is one of the members' files, and no release. Give only what the generator "
+                "made.",
+                file=found[number][0],
+            )
+        if digest in seen:
+            raise InputError(
+                "{first} and {second} are the same file. Each round needs a release of its own, "
+                "made from its own members.",
+                first=seen[digest],
+                second=found[number][0],
+            )
+        seen[digest] = found[number][0]
+
+    def release(number: int, _is_out: Mask, _seed: int) -> RawTable:
+        uploads = tuple(Upload(PurePosixPath(p).name, files[p]()) for p in found[number])
+        return read_part(
+            uploads if isinstance(cohort.raw, LinkedTables) else uploads[0], "synthetic"
+        )
+
+    together = hashlib.sha256("".join(digests.values()).encode()).hexdigest()
+    return of_releases(cohort, Method("vendor", None, {"releases_sha256": together}), release)
+
+
+def _by_round(files: Files, count: int, label: str, is_linked: bool) -> dict[int, list[str]]:
+    found: dict[int, list[str]] = {number: [] for number in range(count)}
+    for path, number in _numbered(files, is_linked):
+        if number not in found:
+            raise InputError(
+                "{file} belongs to no round of the plan. Name each release after its members' "
+                "file, as in round-07.csv, and remove the rest.",
+                file=path,
+            )
+        found[number].append(path)
+    if missing := [f"round-{number + 1:02}" for number, paths in found.items() if not paths]:
+        raise InputError(
+            "{file} has no release for {rounds}. Ask for them: leaving rounds out could hide those "
+            "that leak.",
+            file=label,
+            rounds=missing,
+        )
+    if not is_linked and (twice := next((paths for paths in found.values() if paths[1:]), None)):
+        raise InputError("One round has several releases: {files}. Keep one.", files=twice)
+    return found
+
+
+def _numbered(files: Files, is_linked: bool) -> Iterator[tuple[str, int | None]]:
+    for path in sorted(files):
+        file = PurePosixPath(path)
+        if file.name not in (MANIFEST, REQUEST) and MEMBERS not in file.parts[:-1]:
+            match = _NUMBER.search(file.parent.name if is_linked else file.name.partition(".")[0])
+            yield path, int(match[1] or match[2]) - 1 if match else None

@@ -1,0 +1,76 @@
+"""The frozen result of a generator's audit. Its fields are the keys of the saved report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from mia_core.base.context import Context, Demo
+from mia_core.base.findings import Finding
+from mia_core.base.policy import Policy
+from mia_core.base.results import AuditResult
+from mia_core.evidence.accusation import Accusation
+from mia_core.evidence.attack import AttackEvidence
+from mia_core.evidence.verdict import Outcome
+from mia_core.synthetic.copies.twins import Twins
+from mia_core.synthetic.criteria.result import Criteria
+from mia_core.synthetic.metrics.usefulness import Usefulness
+from mia_core.tables.table import Column, Coverage, Input, Part, Reading
+
+
+@dataclass(frozen=True)
+class Method:
+    """``name`` is that of a function or of a command's program."""
+
+    kind: Literal["avatars", "trees", "function", "command", "vendor"]
+    name: str | None = None
+    settings: Mapping[str, int | str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RoundsParameters:
+    seed: int
+    rounds: int
+    folds: int
+    reading: Reading
+    known: tuple[str, ...]
+    sensitive: tuple[str, ...]
+    party: tuple[str, ...]
+    policy: Policy
+    prior: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GeneratorAudit(AuditResult):
+    """About a method, with these settings, on this cohort. It holds aggregates only."""
+
+    format: Literal[1] = 1
+    kind: Literal["generator"] = "generator"
+    version: str
+    date: str
+    context: Context = field(default_factory=Context)
+    demo: Demo | None = None
+    generator: Method
+    parameters: RoundsParameters
+    # The members are the whole cohort, and the release the delivered one, if any.
+    inputs: Mapping[Part, Input | None]
+    # How many people the attacks scored: everyone, or a sample of a large cohort.
+    people_scored: int
+    # Those of the first round.
+    columns: tuple[Column, ...]
+    coverage: tuple[Coverage, ...]
+    verdict: Outcome
+    verdict_reasons: tuple[Finding, ...]
+    p_value: float
+    membership_verdict: Outcome
+    criteria: Criteria | None
+    attacks: tuple[AttackEvidence, ...]
+    accusations: tuple[Accusation, ...]
+    # The strongest attack's.
+    auc_by_dealing: tuple[float, ...]
+    # People recognised in at least half of their rounds as a member; None unless a leak was found.
+    often_recognised: int | None
+    # Of the delivered release.
+    twins: Twins | None
+    # Of the round whose usefulness is the median.
+    usefulness: Usefulness
+    findings: tuple[Finding, ...]

@@ -1,0 +1,139 @@
+"""Plays the rounds that are missing, and keeps each as it ends."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from mia_core.base.arrays import Ints, Mask
+from mia_core.base.errors import InputError
+from mia_core.base.i18n import _
+from mia_core.base.parallel import Job, jobs_at_once, run_jobs
+from mia_core.base.progress import Progress, silent, stage
+from mia_core.base.threads import slices
+from mia_core.evidence.dealings import Dealings
+from mia_core.synthetic.attacker import Aims
+from mia_core.synthetic.rounds.cohort import Cohort
+from mia_core.synthetic.rounds.playing import Round, Terms, play
+from mia_core.synthetic.rounds.pooling import Pooled
+from mia_core.synthetic.rounds.result import Method
+from mia_core.synthetic.rounds.store import RoundStore
+from mia_core.tables.table import Study
+
+# Past this, a sample of people is followed through all the rounds.
+_MOST_TRACKED = 4_000
+
+# The work left to a job: a round's study, and who in the cohort its people are.
+Opening: TypeAlias = Callable[[], tuple[Study, Ints]]
+
+
+@dataclass(frozen=True)
+class Source:
+    """``prepare`` takes a round's number from 0, its outsiders and its seed."""
+
+    method: Method
+    prepare: Callable[[int, Mask, int], Opening]
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.method.kind not in ("avatars", "trees")
+
+
+def round_seed(seed: int, number: int) -> int:
+    return int(np.random.default_rng([seed, 11, number]).integers(2**31))
+
+
+class Rounds:
+    """All are always played: stopping at the first clear result would add false alarms."""
+
+    def __init__(
+        self,
+        cohort: Study,
+        dealings: Dealings,
+        source: Source,
+        known: tuple[str, ...],
+        aims: Aims,
+        seed: int,
+    ) -> None:
+        self.cohort, self.dealings, self.source = cohort, dealings, source
+        units = dealings.units
+        drawn = np.random.default_rng([seed, 13]).permutation(units.max() + 1)[:_MOST_TRACKED]
+        self.terms = Terms(
+            known, aims, seed, np.flatnonzero(np.isin(units, drawn)), source.is_foreign
+        )
+        self.played: dict[int, Round] = {}
+        self.store: RoundStore | None = None
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self.played) == len(self.dealings)
+
+    def identity(self, cohort: Cohort) -> object:
+        """What a round depends on, but for the code of a user's own generator."""
+        asked = self.terms.known, self.terms.aims, self.terms.seed
+        return cohort.raw.input, cohort.reading, self.source.method, asked
+
+    def resume(self, store: RoundStore) -> None:
+        self.store = store
+        self.played |= {n: found for n in range(len(self.dealings)) if (found := store.load(n))}
+
+    def run(self, progress: Progress = silent) -> Pooled:
+        total = len(self.dealings)
+        missing = [number for number in range(total) if number not in self.played]
+        # A user's own generator runs here, a few rounds ahead of the attacks at most.
+        step = jobs_at_once() if self.source.is_foreign else total
+        for batch in (missing[part] for part in slices(len(missing), step)):
+            done = len(self.played) / total
+            self._play(batch, stage(progress, 0.95 * done, 0.95 * (done + len(batch) / total)))
+        if "pooled" not in vars(self):
+            progress(0.95, _("Pooling the rounds"))
+        return self.pooled
+
+    @cached_property
+    def pooled(self) -> Pooled:
+        rounds = [self.played[number] for number in range(len(self.dealings))]
+        return Pooled(self.cohort, self.dealings, self.terms.tracked, rounds)
+
+    def _play(self, numbers: list[int], progress: Progress) -> None:
+        step, jobs, errors = _("Playing {count} rounds", count=len(self.dealings)), {}, {}
+        progress(0, step)
+        for number in numbers:
+            seed = round_seed(self.terms.seed, number)
+            try:
+                opening = self.source.prepare(number, self.dealings.is_out[number], seed)
+            except InputError as error:
+                errors[number] = error
+                break
+            jobs[number] = Job(_attempt, opening, self.terms, seed)
+        results = run_jobs(jobs.values(), len(jobs), progress, step, locally="processes")
+        for number, result in zip(jobs, results, strict=True):
+            if isinstance(result, InputError):
+                errors[number] = result
+                continue
+            self.played[number] = result
+            if self.store:
+                self.store.save(number, result)
+        if errors:
+            raise self._failure(min(errors), errors[min(errors)])
+
+    def _failure(self, number: int, cause: InputError) -> InputError:
+        values = {"number": number + 1, "count": len(self.dealings), "cause": cause.detached()}
+        if not (self.store and self.played):
+            return InputError("Round {number} of {count}: {cause}", **values)
+        return InputError(
+            "Round {number} of {count}: {cause} The finished rounds are kept ({kept}): run the "
+            "same audit again to go on. If you change what the generator does, start afresh "
+            "(--restart).",
+            kept=len(self.played),
+            **values,
+        )
+
+
+def _attempt(opening: Opening, terms: Terms, seed: int) -> Round | InputError:
+    """An error is returned, as raising it would drop the rounds that run beside this one."""
+    try:
+        return play(*opening(), terms, seed)
+    except InputError as error:
+        return error.detached()

@@ -1,0 +1,128 @@
+"""Where each round's release comes from."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mia_core.base.arrays import Ints, Mask
+from mia_core.base.errors import InputError
+from mia_core.base.options import Ncp
+from mia_core.generators import Generator
+from mia_core.generators.built_in import built_in, chosen_k
+from mia_core.generators.command import Command
+from mia_core.synthetic.rounds.cohort import Cohort, fewest_members
+from mia_core.synthetic.rounds.result import Method
+from mia_core.synthetic.rounds.running import Opening, Source
+from mia_core.tables.frames import to_frame, whole_frame
+from mia_core.tables.people.study import read_study
+from mia_core.tables.reading.linked import read_part, tables_of
+from mia_core.tables.reading.read import RawTable
+from mia_core.tables.split import study_of_rows
+from mia_core.tables.table import Coverage, Part, Reading, Study, Table
+
+
+def on_typed_rows(cohort: Study, method: Method, generator: Generator) -> Source:
+    """A built-in generator, where a row is a person: nothing is written or read again."""
+    return Source(
+        method, lambda _n, is_out, seed: partial(_generate, cohort, generator, is_out, seed)
+    )
+
+
+def of_built_in(cohort: Cohort, name: str, k: int | None, ncp: Ncp) -> Source:
+    k = chosen_k(name, k, fewest_members(len(cohort.units)))
+    method = (
+        Method("trees", None, {"k": k})
+        if name == "trees"
+        else Method("avatars", None, {"k": k, "ncp": ncp})
+    )
+    generator = built_in(name, k, ncp)
+    if cohort.person is None:
+        return on_typed_rows(cohort.study, method, generator)
+    study_of_rows({"members": cohort.raw}, cohort.reading)
+
+    def release(_number: int, is_out: Mask, seed: int) -> RawTable:
+        members = cohort.split(is_out).part(holdout=False)
+        study = study_of_rows({"members": members}, cohort.reading)
+        return read_part(to_frame(generator(study, seed), study), "synthetic")
+
+    return of_releases(cohort, method, release)
+
+
+def of_function(cohort: Cohort, given: object, function: Callable[[Any, int], Any]) -> Source:
+    """The function gets the rows of the DataFrames that were ``given``, or else of typed ones."""
+    tables = tables_of(cohort.raw)
+    named = (
+        {str(k).replace(".", "_"): v for k, v in given.items()}
+        if isinstance(given, Mapping)
+        else {"": given}
+    )
+    frames = {
+        name: frame
+        if isinstance(frame := named.get(name), pd.DataFrame) and len(frame) == table.input.rows
+        else whole_frame(table, cohort.reading)
+        for name, table in tables.items()
+    }
+
+    def release(_number: int, is_out: Mask, seed: int) -> RawTable:
+        in_holdout = cohort.split(is_out).in_holdout
+        members = {name: _rows(frame, ~in_holdout[name]) for name, frame in frames.items()}
+        made = function(members.get("", members), seed)
+        if not isinstance(made, pd.DataFrame | Mapping):
+            raise InputError(
+                "The generator returned a {kind}. Have it return a pandas DataFrame.",
+                kind=type(made).__name__,
+            )
+        return read_part(made, "synthetic")
+
+    name = getattr(function, "__name__", type(function).__name__)
+    return of_releases(cohort, Method("function", name), release)
+
+
+def of_command(cohort: Cohort, command: Command) -> Source:
+    def release(_number: int, is_out: Mask, seed: int) -> RawTable:
+        return command(cohort.members_file(is_out), seed)
+
+    return of_releases(cohort, Method("command", command.program), release)
+
+
+def of_releases(
+    cohort: Cohort, method: Method, release: Callable[[int, Mask, int], RawTable]
+) -> Source:
+    def prepare(number: int, is_out: Mask, seed: int) -> Opening:
+        parts, people = cohort.parts(is_out)
+        parts["synthetic"] = release(number, is_out, seed)
+        return partial(_read, parts, cohort.reading, people, seed)
+
+    return Source(method, prepare)
+
+
+def _rows(frame: pd.DataFrame, is_kept: Mask) -> pd.DataFrame:
+    kept = frame[is_kept].copy()
+    return kept if any(frame.index.names) else kept.reset_index(drop=True)
+
+
+def _read(
+    parts: Mapping[Part, RawTable], reading: Reading, people: Ints, seed: int
+) -> tuple[Study, Ints]:
+    study = read_study(parts, reading, seed)
+    if not study.is_compared:
+        raise InputError(
+            "No column of {file} could be matched with the cohort's. Have the generator write a "
+            "table with the same headers as its input.",
+            file=parts["synthetic"].label,
+        )
+    return study, people
+
+
+def _generate(cohort: Study, generator: Generator, is_out: Mask, seed: int) -> tuple[Study, Ints]:
+    rows: dict[Part, Ints] = {"members": np.flatnonzero(~is_out), "holdout": np.flatnonzero(is_out)}
+    real: dict[Part, Table] = {part: cohort.tables["members"].take(r) for part, r in rows.items()}
+    study = replace(cohort, tables=real, real=real)
+    release = generator(study.members_alone(), seed)
+    coverage = tuple(Coverage(name, "attacked", None, name, "name") for name in release.columns)
+    study = replace(study, tables={**real, "synthetic": release}, coverage=coverage)
+    return study, np.concatenate(list(rows.values()))

@@ -1,0 +1,65 @@
+"""The files of a folder or of a zip file, by their paths. Each is read only when it is needed."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from mia_core.base.errors import InputError
+from mia_core.tables.reading import limits
+from mia_core.tables.reading.detection import DAMAGED
+from mia_core.tables.reading.linked import LEFTOVERS
+from mia_core.tables.reading.read import Upload, load_file, reporting_unreadable
+
+_BROKEN = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, ValueError
+
+
+def files_of(source: Path | Upload) -> dict[str, Callable[[], bytes]]:
+    found: dict[str, Callable[[], bytes]]
+    if isinstance(source, Path) and source.is_dir():
+        with reporting_unreadable(source):
+            paths = [path for path in source.rglob("*") if path.is_file()]
+        found = {p.relative_to(source).as_posix(): partial(_content, p) for p in paths}
+    else:
+        found = _entries(source if isinstance(source, Upload) else load_file(source))
+    return {
+        path: read
+        for path, read in found.items()
+        if not any(
+            part.lower().startswith((*LEFTOVERS, "__macosx")) for part in PurePosixPath(path).parts
+        )
+    }
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def _content(path: Path) -> bytes:
+    return load_file(path).content
+
+
+def _entries(upload: Upload) -> dict[str, Callable[[], bytes]]:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(upload.content))
+    except _BROKEN:
+        raise InputError(
+            "{file} is no zip file, or it is damaged. Zip the files again.", file=upload.name
+        ) from None
+    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    limits.check_bytes(upload.name, sum(entry.file_size for entry in entries))
+
+    def read(entry: zipfile.ZipInfo) -> bytes:
+        try:
+            # A size stops the inflating there, whatever the entry really holds.
+            with archive.open(entry) as file:
+                return file.read(entry.file_size + 1)
+        except _BROKEN:
+            raise InputError(DAMAGED, file=f"{upload.name}/{entry.filename}") from None
+
+    return {entry.filename.replace("\\", "/"): partial(read, entry) for entry in entries}

@@ -1,0 +1,87 @@
+"""Is there a release that passes, and is it worth having?"""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from mia_core.base.i18n import _
+from mia_core.report.common.blocks import Statement
+from mia_core.report.repair import text
+from mia_core.report.saved import to_json
+from mia_core.synthetic.repair.repairing import FILE_NAME, Repaired
+from mia_core.ui.release.usefulness import show_usefulness
+from mia_core.ui.session import current, state
+from mia_core.ui.session.progress import run_and_show
+from mia_core.ui.widgets import blocks, downloads, policy
+from mia_core.ui.widgets.form import Form
+from mia_core.ui.widgets.loading import offer_data
+
+
+def search_form() -> None:
+    workspace = state.workspace()
+    names = list(current.current_cohort().study.tables["members"].columns)
+    with st.container(border=True, key="search"):
+        label = _("Which column will analysts want to predict?")
+        target = Form(workspace.form, "repair").select(label, "target", names, _("Optional"))
+        if st.button(_("Search for a safer release"), type="primary"):
+            run_and_show(
+                lambda progress: workspace.run_repair(state.choices().policy, target, progress)
+            )
+
+
+def show_winner(found: Repaired) -> None:
+    workspace, report = state.workspace(), found.result.report
+    assert report
+    assert found.release
+    report = replace(
+        report, context=workspace.inputs.context.for_other_release(), demo=workspace.demo_data
+    )
+    with st.container(horizontal=True, key="winner"):
+        downloads.download(_("Download the release"), FILE_NAME, found.csv)
+        saved = replace(found.result, report=report)
+        downloads.download(
+            _("Download its recipe"), "safer_release.json", lambda: to_json(saved.to_dict())
+        )
+    blocks.findings(finding for finding in report.findings if finding.code == "made_here")
+    st.header(_("Its report"))
+    downloads.show_downloads(report)
+    if report.usefulness:
+        st.header(_("Is it still useful?"))
+        show_usefulness(report.usefulness, found.study, found.release)
+
+
+def show_search(found: Repaired) -> None:
+    st.header(_("All that was tried"))
+    blocks.findings(found.result.findings)
+    drawing = text.options_chart(found.result, state.choices().policy.min_protection)
+    blocks.chart_card(
+        _("Privacy against usefulness"),
+        _("The best releases are at the top right."),
+        drawing,
+        "tried",
+    )
+    blocks.table(text.options_table(found.result), whole=True)
+    blocks.note(text.search_note())
+
+
+st.title(_("Is there a safer release?"))
+workspace = state.workspace()
+found, has_data = workspace.repaired(state.choices().policy), workspace.inputs.has("members")
+if found:
+    blocks.callout(text.repair_headline(found.result), lead=True)
+    if found.release:
+        show_winner(found)
+    show_search(found)
+elif has_data:
+    lead = _("The search looks for the most useful release that meets your limits.")
+    detail = _(
+        "It tries changes to your release, and new ones, then confirms the best on people or "
+        "rounds that did not guide it. It takes a few minutes. A change of files, attacker or "
+        "limits calls for a new search."
+    )
+    blocks.callout(Statement("info", lead, detail), lead=True)
+else:
+    offer_data()
+if has_data:
+    search_form()
+    policy.assumptions(current.current_cohort().study)
