@@ -90,7 +90,7 @@ def verify(
         if stated.kind != "release":
             raise InputError(
                 "{file} is the report on a model or a generator. To "
-                " check it, run that audit again and compare "
+                "check it, run that audit again and compare "
                 "the two reports with mia render --against.",
                 file=report.name,
             )

@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+from support.samples import json_of, people, write_csvs
+
+from mia_core.api import load_study
+from mia_core.generators.trees import Trees
+from mia_core.tables.frames import to_frame
+
+
+def cohort(rows, seed):
+    rng, frame = np.random.default_rng(seed), people(rows, seed)
+    died = rng.random(rows) < (frame["age"] - 20) / 100
+    admitted = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, rows), "D")
+    return frame.assign(
+        marker=rng.lognormal(size=rows).round(6),
+        dose=np.where(rng.random(rows) < 0.6, 0, rng.lognormal(3, 1, rows).round(1)),
+        died=died.astype(int),
+        cause=np.where(died, rng.choice(["heart", "cancer"], rows), None),
+        ward=np.where(np.arange(rows) < 2, "leprosy", "general"),
+        admitted=admitted,
+        left=admitted + pd.to_timedelta(rng.integers(0, 200, rows), "D"),
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_types_gaps_and_rules_are_kept_and_no_rare_value_is(seed):
+    members = cohort(800, seed)
+    study = load_study({"members": members})
+    release = to_frame(Trees(50)(study, seed), study, members)
+    assert release.dtypes.equals(members.dtypes)
+    assert len(release) == 800
+    assert release.isna().mean().to_numpy() == pytest.approx(
+        members.isna().mean().to_numpy(), abs=0.06
+    )
+    assert (release["dose"] == 0).mean() == pytest.approx((members["dose"] == 0).mean(), abs=0.06)
+    assert (release["cause"].notna() == (release["died"] == 1)).all()
+    assert (release["left"] >= release["admitted"]).all()
+    assert (release["admitted"] == release["admitted"].dt.normalize()).all()
+    assert set(release["ward"]) == {"general"}
+    assert release["marker"].isin(members["marker"]).mean() < 0.01
+    ordered = np.sort(members["marker"])
+    assert ordered[2] < release["marker"].min() < release["marker"].max() < ordered[-3]
+    assert release["age"].corr(release["weight"]) == pytest.approx(
+        members["age"].corr(members["weight"]), abs=0.12
+    )
+
+
+def test_the_commands_take_trees(tmp_path):
+    paths = write_csvs({"members": people(300, 0), "holdout": people(200, 1)}, tmp_path)
+    files = []
+    for name in ("a.csv", "b.csv"):
+        saved = json_of(
+            "generate",
+            "--members",
+            paths["members"],
+            "--generator",
+            "trees",
+            "--out",
+            tmp_path / name,
+        )
+        files.append((tmp_path / name).read_bytes())
+    assert (saved["k"], saved["rows"], files[0]) == (50, 300, files[1])
+    swept = json_of(
+        "sweep", "--members", paths["members"], "--generator", "trees", "--k", "5,100", "--quick"
+    )
+    assert (swept["generator"], swept["points"][0]["hidden_rate"]) == ("trees", None)
