@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.arrays import Array, Floats, Ints, Mask
 from mia_core.generators.smoothing import QuantileCurve
 from mia_core.tables.checks.rules import Rules
-from mia_core.tables.table import Study, Table, stack
+from mia_core.tables.table import Study, Table, row_identities, stack
 
 _MOST_INDICATORS, _MOST_PREDICTORS = 30, 80
 _MOST_ROWS_FITTED = 50_000
-_REDRAWS = 8
+# Where more of the members than this equal another, most rows are copies of someone by nature.
+_COARSE = 0.2
+_MOST_SCORES, _REDRAWS = 4, 8
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,33 @@ class Trees:
                 columns[model.name] = model.draw(columns, rows, rng)
             return Table({name: columns[name] for name in names})
 
-        return obeying(Rules(members), draw, self.rows or len(members))
+        rules = Rules(members)
+
+        def is_refused(drawn: Table) -> Mask:
+            return rules.any_broken(drawn) | _excess_copies(members, drawn, rng)
+
+        return _accepted(draw, is_refused, self.rows or len(members))
 
 
-def obeying(rules: Rules, draw: Callable[[int], Table], rows: int) -> Table:
-    """Rows that break a rule are drawn again. Only if that keeps failing do some stay."""
+def _excess_copies(members: Table, drawn: Table, rng: np.random.Generator) -> Mask:
+    """Some copies stay where real rows meet by chance too: with none, a match would mark an
+    outsider."""
+    rows = row_identities({"members": members, "synthetic": drawn})
+    is_copy = np.isin(rows["synthetic"], rows["members"])
+    usual = (np.bincount(rows["members"])[rows["members"]] > 1).mean()
+    if usual > _COARSE or not is_copy.any():
+        return np.zeros(len(drawn), dtype=bool)
+    return np.asarray(is_copy & (rng.random(len(drawn)) > usual / 2 / is_copy.mean()))
+
+
+def _accepted(
+    draw: Callable[[int], Table], is_refused: Callable[[Table], Mask], rows: int
+) -> Table:
+    """Rows that are refused are drawn again. Only if that keeps failing do some stay."""
     kept, missing = [], rows
     for attempt in range(_REDRAWS):
         drawn = draw(missing if attempt == 0 else min(rows, 2 * missing + 20))
-        is_broken = rules.any_broken(drawn)
+        is_broken = is_refused(drawn)
         good = np.argsort(is_broken, kind="stable")
         count = missing if attempt == _REDRAWS - 1 else min(missing, int((~is_broken).sum()))
         kept.append(drawn.take(good[:count]))
@@ -78,8 +98,10 @@ class ColumnModel:
         # A level that fixes this one is copied as a rule, however few members it has.
         self._parent = next((n for n, c in real.items() if _fixes(c, self._values)), None)
         self._tree: Any = None
+        self._slopes: Floats | None = None
         if given and not self._parent:
             self._features = _most_related(self._features, real, target)
+            self._slopes = _ridge(self._matrix(real), target, leaf)
             tree = DecisionTreeRegressor(
                 min_samples_leaf=leaf, random_state=int(rng.integers(2**31))
             )
@@ -103,7 +125,9 @@ class ColumnModel:
         return self._tree.apply(self._matrix(columns)) if self._tree else np.zeros(rows, dtype=int)
 
     def _matrix(self, columns: dict[str, Array]) -> Floats:
-        return np.hstack([features(columns[name]) for name, features in self._features.items()])
+        matrix = np.hstack([features(columns[name]) for name, features in self._features.items()])
+        # A tree of few leaves misses many small effects, which a linear score adds up for it.
+        return matrix if self._slopes is None else np.hstack([matrix, matrix @ self._slopes])
 
 
 class _Features:
@@ -128,6 +152,14 @@ class _Features:
         twice = self._known.searchsorted(cells) + self._known.searchsorted(cells, "right")
         ranks = np.where(np.isnan(cells), 0.5, twice / max(2 * len(self._known), 1))
         return np.column_stack([ranks, np.isnan(cells)][: 1 + self._has_gaps])
+
+
+def _ridge(features: Floats, target: Floats, leaf: int) -> Floats:
+    """The penalty leaves little weight to a level that has under ``leaf`` members."""
+    centred = features - features.mean(axis=0)
+    penalty = leaf / 4 * np.eye(features.shape[1])
+    slopes = np.linalg.solve(centred.T @ centred + penalty, centred.T @ target[:, :_MOST_SCORES])
+    return np.asarray(slopes, dtype=float)
 
 
 def _fixes(parent: Array, cells: Array) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from mia_core.base.arrays import Ints
 from mia_core.base.options import DEFAULT_K_OF, DEFAULT_NCP
 from mia_core.generators.built_in import built_in
 from mia_core.generators.precision import in_precision_of
@@ -13,6 +14,7 @@ from mia_core.generators.smoothing import QuantileCurve
 from mia_core.generators.trees import ColumnModel, Trees
 from mia_core.space.encoding import Scale
 from mia_core.synthetic.sweep.remedies import by_exposure
+from mia_core.tables.checks.rules import Rules
 from mia_core.tables.table import Study, Table, stack
 
 REPLACED_SHARE = 0.3
@@ -45,7 +47,13 @@ class Recipe:
         rng = np.random.default_rng([seed, 14])
         for step in self.steps:
             release = _CHANGES[step.kind](members, release, step.columns, rng)
-        return release
+        # A change can break the members' rules, as when it redraws a cause of death.
+        is_broken = Rules(members.tables["members"]).any_broken(release)
+        return (
+            _with_new_rows(members, release, np.flatnonzero(~is_broken), rng)
+            if self.steps
+            else release
+        )
 
 
 def changes_to_try(release: Table, leaking: Sequence[str]) -> list[Recipe]:
@@ -101,7 +109,13 @@ def _replace(
 ) -> Table:
     count = round(REPLACED_SHARE * len(release))
     kept = by_exposure(study.tables["members"].select(release.columns), release)[count:]
-    fresh = Trees(CROWD, count)(study, int(rng.integers(2**31)))
+    return _with_new_rows(study, release, kept, rng)
+
+
+def _with_new_rows(study: Study, release: Table, kept: Ints, rng: np.random.Generator) -> Table:
+    if len(kept) == len(release):
+        return release
+    fresh = Trees(CROWD, len(release) - len(kept))(study, int(rng.integers(2**31)))
     return stack(release.take(kept), fresh)
 
 

@@ -23,8 +23,8 @@ from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.repair.informed import informed_attacks
 from mia_core.synthetic.repair.recipes import CROWD, Recipe
-from mia_core.synthetic.repair.result import Option, Repair
-from mia_core.synthetic.repair.search import Brief, screen_changes, screen_generators
+from mia_core.synthetic.repair.result import Option, Repair, Standing
+from mia_core.synthetic.repair.search import Brief, GeneratorScreen, screen_changes
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.rounds import sources
 from mia_core.synthetic.rounds.audit import audit_rounds
@@ -102,79 +102,46 @@ class Repairer:
         self._searched = np.sort(order[: min(_MOST_SEARCHED, round(_SEARCH_SHARE * len(order)))])
 
     def repair(self, progress: Progress = silent) -> Repaired:
-        margin = self._margin(self._outsiders) if self._has_holdout else self._margin(None)
-        options = list(
-            screen_generators(self._members, self._brief, margin, stage(progress, 0, 0.5))
-        )
+        margin = self._margin(self._outsiders if self._has_holdout else None)
+        generators = GeneratorScreen(self._members, self._brief, margin)
+        options = list(generators.options(stage(progress, 0, 0.45)))
         if self._own:
-            margin = self._margin(self._outsiders - len(self._searched))
-            options += screen_changes(
-                self._own,
-                self._members,
-                self._searched,
-                self._brief,
-                margin,
-                stage(progress, 0.5, 0.7),
+            margin, step = (
+                self._margin(self._outsiders - len(self._searched)),
+                stage(progress, 0.45, 0.7),
             )
-        reasons: tuple[Finding, ...] = ()
-        for attempt, option in enumerate(_finalists(options), start=1):
-            start = 0.7 + 0.3 * (attempt - 1) / MOST_CONFIRMATIONS
-            seed, step = (
+            options += screen_changes(
+                self._own, self._members, self._searched, self._brief, margin, step
+            )
+        found = Repair(verdict="fail", findings=self._notes)
+        for attempt in range(1, MOST_CONFIRMATIONS + 1):
+            if (option := _finalist(options)) is None:
+                break
+            step, seed = (
+                stage(progress, 0.6 + 0.1 * attempt, 0.7 + 0.1 * attempt),
                 self._brief.seed + attempt,
-                stage(progress, start, start + 0.3 / MOST_CONFIRMATIONS),
             )
             step(0, _("Confirming the best release on a fresh seed"))
-            made = option.recipe.make(
-                self._members, self._own.tables["synthetic"] if self._own else None, seed
-            )
-            release = shuffled(made, self._members, seed)
+            own = self._own.tables["synthetic"] if self._own else None
+            release = shuffled(option.recipe.make(self._members, own, seed), self._members, seed)
             report = self._confirm(option.recipe, release, seed, step)
-            is_confirmed, reasons = report.verdict == "pass", report.verdict_reasons
-            options[options.index(option)] = replace(
-                option, standing="confirmed" if is_confirmed else "unconfirmed"
-            )
-            if is_confirmed:
-                said = {
-                    "steps": asdict(option.recipe)["steps"],
-                    "seed": seed,
-                    "tried": len(options),
-                    "attempt": attempt,
-                }
-                where = (
-                    "rounds"
-                    if not self._has_holdout
-                    else "holdout"
-                    if option.recipe.generator
-                    else "part"
-                )
-                report = replace(
-                    report,
-                    findings=(
-                        Finding("made_here", said | {"confirmed_on": where}),
-                        *report.findings,
-                    ),
-                )
-                found = Repair(
-                    verdict="pass",
-                    verdict_reasons=(),
-                    recipe=option.recipe,
-                    seed=seed,
-                    report=report,
-                    tried=tuple(options),
-                    findings=self._notes,
-                )
+            standing: Standing = "confirmed" if report.verdict == "pass" else "unconfirmed"
+            options[options.index(option)] = replace(option, standing=standing)
+            if standing == "confirmed":
+                said = self._made_here(option.recipe, seed, len(options), attempt)
+                report = replace(report, findings=(said, *report.findings))
+                found = replace(found, verdict="pass", verdict_reasons=(), report=report)
+                found = replace(found, recipe=option.recipe, seed=seed, tried=tuple(options))
                 return Repaired(found, self._members, release)
-        is_hopeless = all(option.standing == "fails" for option in options)
-        found = Repair(
-            verdict="fail" if is_hopeless else "inconclusive",
-            verdict_reasons=reasons,
-            recipe=None,
-            seed=None,
-            report=None,
-            tried=tuple(options),
-            findings=self._notes,
-        )
-        return Repaired(found, self._members, None)
+            found = replace(found, verdict="inconclusive", verdict_reasons=report.verdict_reasons)
+            if option.recipe.generator and attempt < MOST_CONFIRMATIONS:
+                options += filter(None, [generators.safer(step)])
+        return Repaired(replace(found, tried=tuple(options)), self._members, None)
+
+    def _made_here(self, recipe: Recipe, seed: int, tried: int, attempt: int) -> Finding:
+        where = "rounds" if not self._has_holdout else "holdout" if recipe.generator else "part"
+        values = {"seed": seed, "tried": tried, "attempt": attempt, "confirmed_on": where}
+        return Finding("made_here", asdict(recipe) | values)
 
     def _margin(self, outsiders: int | None) -> float:
         """Rounds measure about as well as a holdout of three times the members."""
@@ -253,18 +220,11 @@ class Repairer:
         return audit_rounds(cohort, rounds, brief.policy, DEFAULT_PRIOR, delivered, progress)
 
 
-def _finalists(options: list[Option]) -> list[Option]:
-    """The most useful of the promising ones, then safer ones, as the first may just miss."""
-    promising = [option for option in options if option.standing == "promising"]
-    left = [option for option in options if option.standing != "fails"]
-    chosen: list[Option] = []
-    while left and len(chosen) < MOST_CONFIRMATIONS:
-        if hopeful := [option for option in left if option in promising]:
-            chosen.append(max(hopeful, key=lambda option: option.usefulness))
-        else:
-            chosen.append(max(left, key=lambda option: option.protection))
-        left.remove(chosen[-1])
-    return chosen
+def _finalist(options: list[Option]) -> Option | None:
+    """The most useful of the promising ones, or else the safest of those that came close."""
+    promising, close = ([o for o in options if o.standing == s] for s in ("promising", "close"))
+    most_useful = max(promising, key=lambda option: option.usefulness, default=None)
+    return most_useful or max(close, key=lambda option: option.protection, default=None)
 
 
 def _own_columns(raw: Mapping[Part, RawTable]) -> set[str]:

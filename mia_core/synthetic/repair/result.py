@@ -32,9 +32,9 @@ class Repair(AuditResult):
     kind: Literal["repair"] = "repair"
     verdict: Outcome
     # Why the last confirmation did not pass.
-    verdict_reasons: tuple[Finding, ...]
-    recipe: Recipe | None
-    seed: int | None
-    report: ReleaseAudit | GeneratorAudit | None
-    tried: tuple[Option, ...]
+    verdict_reasons: tuple[Finding, ...] = ()
+    recipe: Recipe | None = None
+    seed: int | None = None
+    report: ReleaseAudit | GeneratorAudit | None = None
+    tried: tuple[Option, ...] = ()
     findings: tuple[Finding, ...]

@@ -3,6 +3,7 @@ holdout to confirm them. Changes to the user's release need outsiders, and get a
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from mia_core.base.arrays import Ints
 from mia_core.base.i18n import _
@@ -42,39 +43,55 @@ class Brief:
     seed: int
 
 
-def screen_generators(
-    members: Study, brief: Brief, margin: float, progress: Progress
-) -> Iterator[Option]:
+class GeneratorScreen:
     """``margin`` is how many points of protection a confirmation will need beyond the limit."""
-    real = members.tables["members"]
-    count = min(_MOST_DEALINGS, -(-_OUTSIDERS_WANTED // len(real)))
-    dealings = Dealings.draw(dealing_units(real), FOLDS * count, brief.seed)
-    most, is_out = fewest_members(len(real)) // 2, dealings.is_out[0]
-    parts: dict[Part, Table] = {
-        "members": real.take((~is_out).nonzero()[0]),
-        "holdout": real.take(is_out.nonzero()[0]),
-    }
-    split = replace(members, tables=parts, real=parts)
-    task = PredictionTask(split, brief.target, brief.seed) if brief.target else None
 
-    def screen(name: str, k: int, done: int) -> Option:
-        recipe = Recipe((Step("trees" if name == "trees" else "avatars", k),))
-        source = on_typed_rows(members, Method("trees"), built_in(name, k, DEFAULT_NCP))
-        rounds = Rounds(members, dealings, source, brief.known, brief.aims, brief.seed)
-        step = stage(progress, *(n / (_MOST_LEAVES_TRIED + 1) for n in (done, done + 1)))
-        judgement = rounds.run(step).judge(brief.policy, ())
-        release = recipe.make(split.members_alone(), None, brief.seed)
-        return _option(recipe, judgement, brief.policy, margin, _usefulness(split, release, task))
+    def __init__(self, members: Study, brief: Brief, margin: float) -> None:
+        real, self._members, self._brief, self._margin = (
+            members.tables["members"],
+            members,
+            brief,
+            margin,
+        )
+        count = min(_MOST_DEALINGS, -(-_OUTSIDERS_WANTED // len(real)))
+        self._dealings = Dealings.draw(dealing_units(real), FOLDS * count, brief.seed)
+        self._largest, is_out = max(2, fewest_members(len(real)) // 2), self._dealings.is_out[0]
+        parts: dict[Part, Table] = {
+            "members": real.take((~is_out).nonzero()[0]),
+            "holdout": real.take(is_out.nonzero()[0]),
+        }
+        self._split = replace(members, tables=parts, real=parts)
+        self._task = PredictionTask(self._split, brief.target, brief.seed) if brief.target else None
+        self._leaves: list[int] = []
 
-    yield screen("avatars", min(_AVATARS_K, most), 0)
-    # Leaves shrink while that stays safe, or else grow until it is.
-    k, factor = min(DEFAULT_K_OF["trees"], most), 0.0
-    for done in range(1, _MOST_LEAVES_TRIED + 1):
-        yield (option := screen("trees", k, done))
-        wanted = 0.5 if option.standing == "promising" else 2
-        if factor not in (0, wanted) or not 20 <= k * wanted <= most:
-            return
-        k, factor = int(k * wanted), wanted
+    def options(self, progress: Progress) -> Iterator[Option]:
+        """Leaves grow until they are safe, or else shrink once if there is room to spare."""
+        yield self._screen("avatars", min(_AVATARS_K, self._largest), stage(progress, 0, 0.25))
+        yield (
+            option := self._screen(
+                "trees", min(DEFAULT_K_OF["trees"], self._largest), stage(progress, 0.25, 0.5)
+            )
+        )
+        if option.standing == "promising" and option.protection > 100 - self._margin / 2:
+            yield self._screen("trees", max(2, self._leaves[0] // 2), stage(progress, 0.5, 1))
+        while option.standing != "promising" and (safer := self.safer(stage(progress, 0.5, 1))):
+            yield (option := safer)
+
+    def safer(self, progress: Progress) -> Option | None:
+        """Trees with leaves twice as large as any so far."""
+        if len(self._leaves) == _MOST_LEAVES_TRIED or 2 * max(self._leaves) > self._largest:
+            return None
+        return self._screen("trees", 2 * max(self._leaves), progress)
+
+    def _screen(self, name: Literal["avatars", "trees"], k: int, progress: Progress) -> Option:
+        brief, recipe = self._brief, Recipe((Step(name, k),))
+        self._leaves += [k] * (name == "trees")
+        source = on_typed_rows(self._members, Method(name), built_in(name, k, DEFAULT_NCP))
+        rounds = Rounds(self._members, self._dealings, source, brief.known, brief.aims, brief.seed)
+        judgement = rounds.run(progress).judge(brief.policy, ())
+        release = recipe.make(self._split.members_alone(), None, brief.seed)
+        usefulness = _usefulness(self._split, release, self._task)
+        return _option(recipe, judgement, brief.policy, self._margin, usefulness)
 
 
 def screen_changes(

@@ -17,7 +17,7 @@ def test_a_good_release_that_names_its_members_only_loses_the_names(monkeypatch)
     def named(frame, prefix):
         return frame.assign(patient_id=[f"{prefix}{n:05}" for n in range(len(frame))])
 
-    monkeypatch.setattr(repairing, "screen_generators", lambda *_: [])
+    monkeypatch.setattr(repairing.GeneratorScreen, "options", lambda *_: [])
     members, release = named(people(1000, 0), "M"), named(people(1000, 2), "M")
     result = mia_core.repair(
         members=members, holdout=named(people(1500, 1), "H"), synthetic=release
