@@ -1,9 +1,10 @@
 """Output files: written whole or not at all, and never over an input."""
 
 import os
+import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -17,6 +18,12 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
     for output in wanted:
         if os.path.isdir(output) or not os.path.isdir(output.parent):  # noqa: PTH112
             raise _cannot_write(output)
+        if str(output) != "-" and not _is_stream(output):
+            try:
+                (probe := _partial(output)).touch()
+                probe.unlink()
+            except OSError:
+                raise _cannot_write(output) from None
 
 
 def check_apart(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
@@ -35,19 +42,19 @@ def check_apart(outputs: Iterable[Path], inputs: Iterable[Path | None]) -> None:
         taken.append(output)
 
 
-def write_all(contents: Mapping[Path, bytes | bytearray], *, private: bool = False) -> None:
-    """No file takes its name until all are on the disk. ``private`` keeps them to their owner."""
+def write_all(contents: Mapping[Path, bytes | bytearray], *, private: Container[Path] = ()) -> None:
+    """No file takes its name until all are on the disk. ``private`` ones are their owner's only."""
     partials: dict[Path, Path] = {}
     path = Path()
     try:
         for path, content in contents.items():
-            if path.exists() and not path.is_file():
-                # A pipe or a device must be written to, not replaced.
-                path.write_bytes(content)
+            if _is_stream(path):
+                with path.open("ab") as stream:
+                    stream.write(content)
                 continue
             partials[path] = partial = _partial(path)
             usual = path.stat().st_mode if path.exists() else 0o666
-            partial.touch(mode=0o600 if private else usual)
+            partial.touch(mode=0o600 if path in private else usual)
             partial.write_bytes(content)
         for path, partial in partials.items():
             partial.replace(path.resolve())
@@ -87,6 +94,12 @@ def writing_folder(path: Path) -> Iterator[Path]:
         raise _cannot_write(path) from None
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe, a device or an open descriptor must be added to, and never replaced."""
+    is_descriptor = re.fullmatch(r"/dev/(std\w+|fd/\d+)|/proc/\w+/fd/\d+", path.as_posix())
+    return bool(is_descriptor) or (os.path.exists(path) and not path.is_file())  # noqa: PTH110
 
 
 def _partial(path: Path) -> Path:

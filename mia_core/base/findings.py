@@ -21,6 +21,7 @@ EFFECTS: dict[str, Effect | Callable[[Mapping[str, Any]], Effect]] = {
     # Reading
     "blank_texts": "note",
     "bounds_read": "note",
+    "cells_merged": "note",
     "century_assumed": "note",
     "columns_ignored": "note",
     "columns_missing": "note",
@@ -38,7 +39,11 @@ EFFECTS: dict[str, Effect | Callable[[Mapping[str, Any]], Effect]] = {
     "spellings_merged": "note",
     "split_for_sweep": "note",
     "split_grouped": "note",
+    "split_uneven": "note",
     "table_missing": "note",
+    "temperatures_unset": "note",
+    "tiny_values": "note",
+    "unit_read": "note",
     "unreadable_cells": "note",
     # Coverage
     "columns_declared": "note",

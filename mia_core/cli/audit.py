@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from mia_core.base.files import write_all
 from mia_core.base.options import check_seed
 from mia_core.cli import console, options
 from mia_core.cli.auditing import audit_options, take_request
@@ -62,6 +61,6 @@ def audit(
             policy=request.policy,
             prior=request.prior,
         )
-        if exposed:
-            write_all({exposed: frame_to_csv(list_exposed(assessment, known))}, private=True)
-        request.deliver(result)
+        request.deliver(
+            result, {exposed: frame_to_csv(list_exposed(assessment, known))} if exposed else {}
+        )

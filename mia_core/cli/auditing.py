@@ -1,6 +1,6 @@
 """What every audit command takes and gives: limits in, reports and an exit code out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ from mia_core.base.context import Context, parse_context
 from mia_core.base.files import check_outputs
 from mia_core.base.policy import Policy, check_prior
 from mia_core.cli import console, options
-from mia_core.cli.reports import write_documents
+from mia_core.cli.reports import documents
 
 if TYPE_CHECKING:
     from mia_core.report.common.terms import Audit
@@ -33,13 +33,20 @@ class Request:
     pdf: Path | None
     html: Path | None
 
-    def deliver(self, result: "Audit", then: Callable[[], None] = lambda: None) -> None:
+    def deliver(
+        self,
+        result: "Audit",
+        personal: Mapping[Path, bytes] | None = None,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
         from mia_core.report.render.terminal import summarise
         from mia_core.report.saved import to_json
 
         result = replace(result, context=self.context)
-        write_documents(result, self.pdf, self.html)
-        console.conclude(self.json_file, to_json(result.to_dict()), summarise(result))
+        files = documents(result, self.pdf, self.html)
+        console.conclude(
+            self.json_file, to_json(result.to_dict()), summarise(result), files, personal
+        )
         then()
         if self.is_strict and result.verdict != "pass":
             raise SystemExit(console.NOT_PASSED)

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import shutil
 import signal
 import sys
@@ -9,9 +10,10 @@ import textwrap
 import threading
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import TextIO
 
 import click
 
@@ -23,6 +25,8 @@ from mia_core.base.i18n import _, use_language
 STANDARD_OUTPUT = Path("-")
 NOT_PASSED = 1
 BAD_INPUT = 2
+CRASHED = 3
+INTERRUPTED = 130
 
 
 @contextmanager
@@ -36,7 +40,7 @@ def reporting_errors(language: str) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            _echo(_("Error: {message}", message=str(error)), err=True)
+            warn(_("Error: {message}", message=str(error)))
             raise SystemExit(BAD_INPUT) from None
 
 
@@ -49,7 +53,7 @@ class _Progress:
     def __call__(self, done: float, step: str) -> None:
         if (int(10 * done), step) != self._last:
             self._last = int(10 * done), step
-            _echo(f"[{done:4.0%}] {step}", err=True)
+            warn(f"[{done:4.0%}] {step}")
 
 
 show_progress = _Progress()
@@ -64,14 +68,35 @@ def show(lines: Iterable[str]) -> None:
             _echo(part)
 
 
-def conclude(json_file: Path | None, saved: bytes, summary: Iterable[str]) -> None:
-    """Write the JSON where it was asked for, and the summary unless the JSON takes its place."""
-    if json_file == STANDARD_OUTPUT:
-        click.echo(saved, nl=False)
-        return
-    if json_file:
-        write_all({json_file: saved})
-    show(summary)
+def conclude(
+    json_file: Path | None,
+    saved: bytes,
+    summary: Iterable[str],
+    files: Mapping[Path, bytes] | None = None,
+    personal: Mapping[Path, bytes | bytearray] | None = None,
+) -> None:
+    """Write all the files or none, then the summary unless the JSON takes its place.
+
+    ``personal`` files are kept to their owner.
+    """
+    is_piped = json_file in (STANDARD_OUTPUT, Path("/dev/stdout"))
+    own = {json_file: saved} if json_file and not is_piped else {}
+    write_all({**(files or {}), **(personal or {}), **own}, private=personal or ())
+    try:
+        if sys.stdout is None:
+            raise BrokenPipeError
+        if is_piped:
+            click.echo(saved, nl=False)
+        else:
+            show(summary)
+    except OSError as error:
+        _silence(sys.stdout)
+        # A reader such as `head` has had all that it wanted of a summary.
+        if is_piped or not isinstance(error, BrokenPipeError):
+            raise InputError(
+                "Standard output is closed or full, so the result could not be printed. Write it "
+                "to a file with --json."
+            ) from None
 
 
 def conclude_with_findings(
@@ -79,12 +104,30 @@ def conclude_with_findings(
     saved: Mapping[str, object],
     lines: list[str],
     findings: Sequence[Finding],
+    files: Mapping[Path, bytes] | None = None,
+    personal: Mapping[Path, bytes | bytearray] | None = None,
 ) -> None:
     from mia_core.report.render.terminal import list_findings
     from mia_core.report.saved import to_json
 
     content = to_json({**saved, "findings": list(map(asdict, findings))})
-    conclude(json_file, content, lines + list_findings(findings))
+    conclude(json_file, content, lines + list_findings(findings), files, personal)
+
+
+def warn(text: str) -> None:
+    """A broken standard error must not cost the result."""
+    try:
+        if sys.stderr is not None:
+            _echo(text, err=True)
+    except OSError:
+        _silence(sys.stderr)
+
+
+def _silence(stream: TextIO | None) -> None:
+    """Python would try to flush it again at exit, and change the exit code."""
+    if stream is not None:
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _echo(text: str, *, err: bool = False) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from mia_core.base.files import check_outputs, write_all
+from mia_core.base.files import check_outputs
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_SIMILARITY, check_number, check_seed
 from mia_core.cli import console, options
@@ -69,10 +69,11 @@ def dedupe(
                 exact=done.exact,
             )
         content = gzip.compress(content, mtime=0) if out.suffix.lower() == ".gz" else content
-        write_all({out: content}, private=True)
         pairs = ", ".join(f"{r.position} = {r.same_as}" for r in done.removed[:_SHOWN])
         listed = _(
             "First removals, by line or data row (--json has them all): {pairs}", pairs=pairs
         )
         lines = [text, listed] if pairs else [text]
-        console.conclude_with_findings(json_file, asdict(done), lines, done.findings)
+        console.conclude_with_findings(
+            json_file, asdict(done), lines, done.findings, personal={out: content}
+        )

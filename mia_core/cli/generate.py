@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mia_core.base.files import check_outputs, write_all
+from mia_core.base.files import check_outputs
 from mia_core.base.i18n import _
 from mia_core.base.options import check_seed
 from mia_core.cli import console, options
@@ -51,7 +51,7 @@ def generate(
         generator = generator or "avatars"
         k = chosen_k(generator, k, len(study.tables["members"]))
         release = built_in(generator, k, components)(study, seed)
-        write_all({out: release_csv(release, study, seed, in_order=keep_order)})
+        files = {out: release_csv(release, study, seed, in_order=keep_order)}
         saved = {
             "rows": len(release),
             "generator": generator,
@@ -62,5 +62,5 @@ def generate(
         }
         done = _("{rows} rows were written to {file}.", rows=len(release), file=str(out))
         console.conclude_with_findings(
-            json_file, saved, [done, method_notice(generator)], study.findings
+            json_file, saved, [done, method_notice(generator)], study.findings, files
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mia_core.base.files import check_outputs, write_all
+from mia_core.base.files import check_outputs
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_FALSE_ALARMS, DEFAULT_RATE_LIMIT, DEFAULT_RUN_WORDS
 from mia_core.cli import console, options
@@ -49,7 +49,6 @@ def build(
         check_outputs([out, json_file], [corpus, secrets])
         texts = TextFile(corpus, column)
         built = build_from_file(texts, TextFile(secrets) if secrets else None, **settings)
-        write_all({out: built.content}, private=True)
         counts = {"texts": built.texts, "short_texts": built.short_texts, "runs": built.runs}
         lines = [
             _(
@@ -62,7 +61,9 @@ def build(
             _("The index holds no readable text, but confirms any guess. Protect it well."),
         ]
         saved = {**counts, "bytes": len(built.content), **settings}
-        console.conclude_with_findings(json_file, saved, lines, texts.findings("members"))
+        console.conclude_with_findings(
+            json_file, saved, lines, texts.findings("members"), personal={out: built.content}
+        )
 
 
 @guard.command()

@@ -8,6 +8,7 @@ from mia_core.cli.audit import audit
 from mia_core.cli.compare import compare
 from mia_core.cli.console import reporting_errors
 from mia_core.cli.dedupe import dedupe
+from mia_core.cli.failure import Commands
 from mia_core.cli.generate import generate
 from mia_core.cli.guard import guard, monitor
 from mia_core.cli.models import classifier, llm, scores
@@ -19,7 +20,11 @@ from mia_core.cli.sweep import sweep
 from mia_core.cli.train import train
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.option(
     "--port", type=click.IntRange(1, 65535), help="Default: the first free port from 8501."
 )

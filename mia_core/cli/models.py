@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from mia_core.base.files import write_all
 from mia_core.base.options import DEFAULT_SHADOWS, RECIPES, check_seed, check_whole
 from mia_core.base.parallel import on_cluster
 from mia_core.cli import console, options
@@ -148,8 +147,7 @@ def llm(
             defences=tried,
             seed=check_seed(seed),
         )
-        if extracted:
-            write_all({extracted: to_csv(assessment.auditor.extracted(plan))}, private=True)
+        personal = {extracted: to_csv(assessment.auditor.extracted(plan))} if extracted else {}
         if request_log:
-            write_all({request_log: as_log(assessment.auditor.requests(plan))}, private=True)
-        request.deliver(assessment.judge(request.policy, request.prior))
+            personal[request_log] = as_log(assessment.auditor.requests(plan))
+        request.deliver(assessment.judge(request.policy, request.prior), personal)

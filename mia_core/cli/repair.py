@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 from mia_core.base.context import Context, parse_context
-from mia_core.base.files import check_outputs, write_all
+from mia_core.base.files import check_outputs
 from mia_core.base.i18n import _
 from mia_core.base.options import check_seed
 from mia_core.base.parallel import on_cluster
 from mia_core.cli import console, options
-from mia_core.cli.reports import write_documents
+from mia_core.cli.reports import documents
 
 
 @click.command()
@@ -71,16 +71,16 @@ def repair(
         raw = read_parts({"members": members, "holdout": holdout, "synthetic": synthetic}, reading)
         found = Repairer(raw, reading, brief, out.name).repair(console.show_progress)
         result, last = found.result, _("Nothing was written to {file}.", file=str(out))
+        files = {}
         if result.report:
             report = replace(result.report, context=said)
             result, last = (
                 replace(result, report=report),
                 _("The release is in {file}.", file=str(out)),
             )
-            write_all({out: found.csv()})
-            write_documents(report, pdf, html)
+            files = {out: found.csv(), **documents(report, pdf, html)}
         console.conclude(
-            json_file, to_json(result.to_dict()), [*summarise_repair(result), "", last]
+            json_file, to_json(result.to_dict()), [*summarise_repair(result), "", last], files
         )
     if strict and result.verdict != "pass":
         raise SystemExit(console.NOT_PASSED)

@@ -8,7 +8,7 @@ import click
 
 from mia_core.base.context import parse_context
 from mia_core.base.errors import InputError
-from mia_core.base.files import check_outputs, write_all
+from mia_core.base.files import check_outputs
 from mia_core.base.i18n import _
 from mia_core.cli import console, options
 
@@ -16,13 +16,15 @@ if TYPE_CHECKING:
     from mia_core.report.common.terms import Audit
 
 
-def write_documents(result: "Audit", pdf: Path | None, html: Path | None) -> None:
-    if pdf or html:
-        from mia_core.report.render.html import render_html
-        from mia_core.report.render.pdf import render_pdf
+def documents(result: "Audit", pdf: Path | None, html: Path | None) -> dict[Path, bytes]:
+    if not (pdf or html):
+        return {}
+    from mia_core.report.render.html import render_html
+    from mia_core.report.render.pdf import render_pdf
 
-        renderers = ((pdf, render_pdf), (html, render_html))
-        write_all({path: renderer(result) for path, renderer in renderers if path})
+    return {
+        path: render(result) for path, render in ((pdf, render_pdf), (html, render_html)) if path
+    }
 
 
 @click.command()
@@ -57,8 +59,7 @@ def render(
             if against
             else summarise(result)
         )
-        write_documents(result, pdf, html)
-        console.conclude(json_file, to_json(result.to_dict()), lines)
+        console.conclude(json_file, to_json(result.to_dict()), lines, documents(result, pdf, html))
 
 
 @click.command()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mia_core.base.errors import InputError
-from mia_core.base.files import check_new_folder, check_outputs, write_all, writing_folder
+from mia_core.base.files import check_new_folder, check_outputs, writing_folder
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_ROUNDS, check_seed
 from mia_core.base.parallel import on_cluster
@@ -211,6 +211,5 @@ def _conclude(
     delivered = assess_delivered(cohort, synthetic, played.terms.seed)
     limits = request.policy, request.prior
     result = audit_rounds(cohort, played, *limits, delivered, console.show_progress)
-    if exposed:
-        write_all({exposed: frame_to_csv(list_risks(cohort, played.pooled))}, private=True)
-    request.deliver(result, clean_up)
+    listed = {exposed: frame_to_csv(list_risks(cohort, played.pooled))} if exposed else {}
+    request.deliver(result, listed, clean_up)

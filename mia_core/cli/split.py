@@ -9,7 +9,6 @@ from mia_core.base.files import (
     check_apart,
     check_new_folder,
     check_outputs,
-    write_all,
     writing_folder,
 )
 from mia_core.base.options import DEFAULT_HOLDOUT_SHARE, check_seed
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
     "--members",
     type=options.FILE,
     required=True,
-    help="The CSV file, or for linked tables the new folder.",
+    help="The file: .xlsx for a workbook, or .csv. For linked tables, a new folder.",
 )
 @click.option("--holdout", type=options.FILE, required=True, help="Likewise.")
 @click.option(
@@ -66,15 +65,24 @@ def split(
         parts = split_table(
             original, reading, share=share, seed=check_seed(seed), stratify=stratify
         )
+        files = {}
         if isinstance(original, LinkedTables):
             _write_folders(parts, table, members, holdout)
         else:
             check_outputs([members, holdout], [table])
-            options.check_csv_names(members, holdout)
-            write_all({members: parts.csv(holdout=False), holdout: parts.csv(holdout=True)})
+            for path, is_holdout in ((members, False), (holdout, True)):
+                if parts.is_of_workbook and path.suffix.lower() == ".xlsx":
+                    files[path] = parts.workbook(holdout=is_holdout)
+                else:
+                    options.check_csv_names(path)
+                    files[path] = parts.csv(holdout=is_holdout)
         saved = {"rows": parts.rows, "people": parts.people, "seed": seed}
         console.conclude_with_findings(
-            json_file, saved, [split_sentence(parts), split_advice()], parts.findings
+            json_file,
+            saved,
+            [split_sentence(parts), split_advice()],
+            parts.findings,
+            personal=files,
         )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mia_core.base.arrays import Floats, Ints, Mask
+from mia_core.base.arrays import Array, Floats, Ints, Mask
 from mia_core.tables import spelling
 from mia_core.tables.values.date_parsing import WrittenDates, parse_dates
 from mia_core.tables.values.number_parsing import WrittenNumbers, parse_numbers
@@ -33,13 +33,20 @@ class Cells:
         # What the source says of itself: an explicit category, and the labels of its codes.
         self.is_declared_category = False
         self.labelled: Cells | None = None
+        self.is_partly_labelled = False
+        # With the codes that the source declares missing, in place of gaps.
+        self.with_missing_codes: Cells | None = None
+        # Where ``texts`` are not the source's own: a file's texts, or a sheet's typed values.
+        self.original: pa.Array | pa.ChunkedArray | Array | None = None
 
     @classmethod
     def from_texts(cls, texts: pa.Array | pa.ChunkedArray) -> "Cells":
         if spelling.matches(texts[:_SAMPLE].fill_null(""), _SURE_DECIMAL).any():
             is_gap = pc.is_in(texts, pa.array(["", "NA"]))
             try:
-                return cls.from_floats(pc.if_else(is_gap, None, texts).cast(pa.float64()))
+                cells = cls.from_floats(pc.if_else(is_gap, None, texts).cast(pa.float64()))
+                cells.original = texts
+                return cells
             except pa.ArrowInvalid:
                 pass
         return cls(_encode(texts))
@@ -63,7 +70,27 @@ class Cells:
             taken = Cells(self.floats[rows])
         taken.is_declared_category = self.is_declared_category
         taken.labelled = None if self.labelled is None else self.labelled.take(rows)
+        taken.is_partly_labelled = self.is_partly_labelled
+        if self.with_missing_codes is not None:
+            taken.with_missing_codes = self.with_missing_codes.take(rows)
+        taken.original = None if self.original is None else self.original.take(rows)
         return taken
+
+    def as_text(self) -> "Cells":
+        """With "250.10" and "250.1" told apart again, if the source was text."""
+        is_text = isinstance(self.original, pa.Array | pa.ChunkedArray)
+        return Cells(_encode(self.original)) if is_text else self
+
+    def as_given(self) -> list[object]:
+        """Each row's cell as the source has it, for a file that another tool will read."""
+        cells = self if self.with_missing_codes is None else self.with_missing_codes
+        if cells.labelled is not None and not cells.is_partly_labelled:
+            cells = cells.labelled
+        if isinstance(cells.original, np.ndarray):
+            return list(cells.original)
+        if cells.floats is not None and cells.original is None:
+            return [None if value != value else value for value in cells.floats.tolist()]
+        return list((cells.written() if cells.original is None else cells.original).to_pylist())
 
     @property
     def texts(self) -> pa.Array:

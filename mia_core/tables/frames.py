@@ -49,12 +49,17 @@ def _plain(cells: Array, column: Column, study: Study) -> "pd.Series[Any]":
         is_whole = column.reason == "few_values" and labels.dropna().str.fullmatch(r"-?\d+").all()
         return labels.astype("Int64") if is_whole else labels
     if column.role == "date":
-        return pd.Series(pd.to_datetime(cells, unit="s"))
+        return _moments(cells)
     if column.reason == "times":
         return pd.Series(write_times(cells), dtype="str")
     known = cells[~np.isnan(cells)]
     is_whole = not (known % 1).any() and np.abs(known).max(initial=0) < 2**53
     return pd.Series(cells).astype("Int64") if is_whole else pd.Series(cells)
+
+
+def _moments(seconds: Array) -> "pd.Series[Any]":
+    """In microseconds, as nanoseconds reach neither year 1 nor year 9999."""
+    return pd.Series((seconds * 1e6).round().astype("datetime64[us]"))
 
 
 def _like(cells: Array, column: Column, study: Study, source: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -66,6 +71,6 @@ def _like(cells: Array, column: Column, study: Study, source: "pd.Series[Any]") 
     if column.role == "numeric" and pd.api.types.is_timedelta64_dtype(source):
         return pd.Series(pd.to_timedelta(cells, unit="s")).astype(source.dtype)
     if column.role == "date" and pd.api.types.is_datetime64_any_dtype(source):
-        dates = pd.Series(pd.to_datetime(cells, unit="s", utc=True))
+        dates = _moments(cells).dt.tz_localize("UTC")
         return dates.dt.tz_convert(source.dt.tz).astype(source.dtype)
     return _plain(cells, column, study)

@@ -13,7 +13,7 @@ from mia_core.base.findings import SMALLEST_GROUP, Finding
 from mia_core.base.options import DEFAULT_HOLDOUT_SHARE
 from mia_core.tables.align import align
 from mia_core.tables.column_names import find_columns
-from mia_core.tables.export import to_csv
+from mia_core.tables.export import csv_as_given, workbook_as_given
 from mia_core.tables.people.joining import join
 from mia_core.tables.people.key import person_column, real_key
 from mia_core.tables.reading.linked import LinkedTables, qualified, tables_of
@@ -51,10 +51,25 @@ class Split:
     def csv(self, name: str = "", *, holdout: bool) -> bytes:
         """The cells as they were written, in their order and with their separator."""
         part = self.part(name, holdout=holdout)
-        texts = {
-            header: (c.labelled or c).written().to_pylist() for header, c in part.columns.items()
-        }
-        return to_csv(texts, part.separator or ",")
+        return csv_as_given(
+            {n: c.as_given() for n, c in part.columns.items()}, part.separator or ","
+        )
+
+    @property
+    def is_of_workbook(self) -> bool:
+        return all(isinstance(cells.original, np.ndarray) for cells in self.table.columns.values())
+
+    def workbook(self, *, holdout: bool) -> bytes:
+        return workbook_as_given(
+            {n: c.as_given() for n, c in self.part(holdout=holdout).columns.items()}
+        )
+
+    def file(self, *, holdout: bool) -> tuple[str, bytes]:
+        """A lone table's part, named, in the kind of file that it came in."""
+        stem = "holdout" if holdout else "members"
+        if self.is_of_workbook:
+            return f"{stem}.xlsx", self.workbook(holdout=holdout)
+        return f"{stem}.csv", self.csv(holdout=holdout)
 
     def files(self, *, holdout: bool) -> dict[str, bytes]:
         """One for each linked table. A sheet's name may not suit a file."""
@@ -97,6 +112,9 @@ def split_table(
     is_picked[order] = np.diff(marks // max(1, len(order))) > 0
 
     in_holdout = {name: is_picked[owners[name]] for name in tables}
+    reached = float(np.concatenate(list(in_holdout.values())).mean()) if people else share
+    if abs(reached - share) > min(share, 1 - share) / 3:
+        findings.append(Finding("split_uneven", {"share": reached, "asked": share}))
     split = Split(table, in_holdout, None if person is None else _sides(is_picked), tuple(findings))
     if min(split.rows.values()) < SMALLEST_GROUP:
         raise InputError(

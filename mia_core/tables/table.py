@@ -108,12 +108,12 @@ def content_order(*tables: Table) -> Ints:
     return np.argsort(row_hashes(map(pooled, tables[0].columns)), kind="stable")
 
 
-def comparable(cells: Array) -> Array:
+def comparable(cells: Array, digits: int = 12) -> Array:
     """Cut to 12 digits, as R and Excel write fewer digits of the same number than Python does."""
     if cells.dtype.kind != "f":
         return cells
     with np.errstate(all="ignore"):
-        unit = 10.0 ** (np.floor(np.log10(np.abs(cells))) - 11)
+        unit = 10.0 ** (np.floor(np.log10(np.abs(cells))) + 1 - digits)
         cut: Array = np.where(unit > 0, np.round(cells / unit) * unit, cells)
     return cut
 

@@ -183,7 +183,7 @@ class TextFile:
         if len(usual) != 1:
             raise ChoiceNeeded(
                 "{file} has no single column named “text”. Say which one holds the texts, after "
-                "checking that the first row is a header.",
+                "checking that the first row is a header, with no title above it.",
                 file=self.name,
             ).of("column", names, may_be_cells=True)
         return usual[0]

@@ -1,6 +1,8 @@
+import datetime as dt
 import json
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from support.samples import codes, mia, people
@@ -72,3 +74,33 @@ def test_bad_input_writes_nothing(split, rows, options, cause):
     result, *written = split(people(rows, 0), *options)
     assert (result.exit_code, written) == (2, [])
     assert cause in result.stderr
+
+
+def test_every_cell_stays_as_it_was_written(tmp_path):
+    lines = [f"042.0,250.{n:02},+,=A{n},1.234,007" for n in range(40)]
+    (tmp_path / "all.csv").write_text("\n".join(["icd,dose,rhesus,note,level,room", *lines]))
+    outputs = tmp_path / "m.csv", tmp_path / "h.csv"
+    mia("split", tmp_path / "all.csv", "--members", outputs[0], "--holdout", outputs[1])
+    assert sorted(line for path in outputs for line in path.read_text().splitlines()[1:]) == lines
+
+
+def test_a_workbook_gives_workbooks_with_the_same_types(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [
+        (n + 0.5, "042.0", f"=A{n}", dt.datetime(2020, 1, 1 + n % 28, 8), n > 9) for n in range(40)
+    ]
+    for row in [("poids", "cim", "note", "vu", "suivi"), *rows]:
+        book.active.append(row)
+    for cell in book.active["C"]:
+        cell.data_type = "s"
+    book.save(tmp_path / "all.xlsx")
+    outputs = tmp_path / "m.xlsx", tmp_path / "h.xlsx"
+    mia("split", tmp_path / "all.xlsx", "--members", outputs[0], "--holdout", outputs[1])
+    sheets = [openpyxl.load_workbook(path).active for path in outputs]
+    assert sorted(row for sheet in sheets for row in list(sheet.values)[1:]) == rows
+    assert sheets[0]["C2"].data_type == "s"
+
+
+def test_a_grouped_split_that_misses_its_share_says_so(split):
+    frame = people(400, 0).assign(patient_id=np.arange(400).clip(0, 59) + 1000)
+    assert "split_uneven" in codes(json.loads(split(frame, "--json", "-")[0].stdout))

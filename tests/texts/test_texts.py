@@ -142,3 +142,12 @@ def test_overlapping_sets_are_refused_without_quoting_a_text(tmp_path):
 def test_without_the_extra_the_message_says_how_to_install_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     assert 'pip install ".[llm]"' in llm(tmp_path, "")
+
+
+@pytest.mark.parametrize(
+    "head", ["Export of 3 May\ntext\n", "Export of 3 May,\nid,text\n", "Export, 3 May\n\nid,text\n"]
+)
+def test_title_rows_above_texts_are_skipped(head):
+    lines = "".join(f"{n},text {n}\n" if "id" in head else f"text {n}\n" for n in range(12))
+    corpus = read_corpus(Upload("a.csv", (head + lines).encode()), "members")
+    assert corpus.texts == tuple(f"text {n}" for n in range(12))

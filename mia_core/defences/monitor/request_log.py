@@ -20,7 +20,9 @@ from mia_core.tables.values.booleans import read_booleans
 from mia_core.tables.values.date_columns import read_dates
 from mia_core.tables.values.number_columns import read_numbers
 
-_BINS = 60
+_BINS, _HOUR = 60, 3_600
+# What most servers apply when a request sets none. It meets no rule.
+_USUAL_TEMPERATURE = 1.0
 # From 2001 on, milliseconds since 1970 pass the first; seconds reach the second in 2200.
 _FEWEST_MILLISECONDS, _MOST_SECONDS = 1e12, 7.26e9
 # Such numbers may be Excel's days, from 2000 to 2100, as well as seconds.
@@ -55,6 +57,8 @@ class LogReview:
     flagged: tuple[FlaggedClient, ...]
     timeline: Timeline
     findings: tuple[Finding, ...]
+    # Of every time that it gives.
+    time_zone: str = "UTC"
 
 
 def review_log(
@@ -129,6 +133,10 @@ def _read(
         refuse(time, np.ones(len(times), dtype=bool))
     refuse(time, ~((times >= 0) & (times < _MOST_SECONDS)))
     temperatures = read_numbers(temperature, reading.decimal, findings)["members"]
+    cells = temperature.cells["members"]
+    if (is_unset := cells.blank_rows() | cells.may_be_gap[cells.codes]).any():
+        findings.append(Finding("temperatures_unset", {"requests": int(is_unset.sum())}))
+        temperatures = np.where(is_unset, _USUAL_TEMPERATURE, temperatures)
     refuse(temperature, ~(temperatures >= 0))
     blocked = np.zeros(len(times), dtype=bool)
     if any(words(name) == ["blocked"] for name in log.columns):
@@ -136,6 +144,13 @@ def _read(
         blocked, is_known = read_booleans(cells)
         refuse(field("blocked"), ~(is_known | cells.blank_rows()))
     names, prompts = (f.cells["members"].written().to_pylist() for f in (client, prompt))
+    if not (times % _HOUR).any() and len(set(zip(names, times, strict=True))) < len(names):
+        raise InputError(
+            "In {file}, column {column} gives only the day or the hour, so requests a minute "
+            "cannot be counted. Export the log with the time of each request.",
+            file=log.label,
+            column=[time.name],
+        )
     if empty := int(prompt.cells["members"].blank_rows().sum()):
         findings.append(Finding("prompts_empty", {"requests": empty}))
     return [name.strip() for name in names], times, prompts, temperatures, blocked

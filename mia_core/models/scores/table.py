@@ -44,7 +44,8 @@ def read_scores(table: RawTable, decimal: DecimalMark | None = None) -> ScoreTab
             file=table.label,
             column=[member],
         )
-    reference = next((name for name in reader.unread if set(words(name)) in _REFERENCE), None)
+    filled = (name for name in reader.unread if table.columns[name].filled())
+    reference = next((name for name in filled if set(words(name)) in _REFERENCE), None)
     others = reader.numbers(reference) if reference else None
     shadows = reader.shadows(is_member)
     reader.check_identifiers(is_member)
@@ -87,7 +88,7 @@ class _Reader:
         """``shadow_3_loss`` goes with ``shadow_3_in``, whatever the order of their words."""
         losses: dict[str, str] = {}
         flags: dict[str, str] = {}
-        for name in self.unread:
+        for name in (name for name in self.unread if self._table.columns[name].filled()):
             said, number = set(words(name)), "-".join(re.findall(r"\d+", name))
             if said & _FLAG_WORDS and said <= _FLAG_WORDS | {"shadow"}:
                 flags.setdefault(number, name)

@@ -1,6 +1,6 @@
 """How the files were read and what role each column has, in words and tables."""
 
-from mia_core.base.i18n import _
+from mia_core.base.i18n import _, percent
 from mia_core.report.common.blocks import Statement, TextTable, Values, Wordings
 from mia_core.report.common.terms import part_name, reason_name, role_name
 from mia_core.tables.table import Column
@@ -124,7 +124,60 @@ def _split_for_sweep(values: Values) -> Statement:
     )
 
 
+def _cells_merged(values: Values) -> Statement:
+    if values["are_filled"]:
+        text = _("cells under a merged one were given its value ({cells}).", cells=values["cells"])
+        return Statement("info", _in_table(values, text))
+    text = _(
+        "some cells are merged downwards ({cells}), and those under them count as gaps.",
+        cells=values["cells"],
+    )
+    return Statement(
+        "warning", _in_table(values, text), _("If they are in the table, save the file as .xlsx.")
+    )
+
+
+def _unit_read(values: Values) -> Statement:
+    text = _(
+        "column {column} was read as numbers, all in {unit}.",
+        column=[values["column"]],
+        unit=[values["unit"]],
+    )
+    return Statement("info", _in_table(values, text))
+
+
+def _tiny_values(values: Values) -> Statement:
+    text = _(
+        "in column {column}, values under 1e-290 were read as 0 ({count}).",
+        column=[values["column"]],
+        count=values["cells"],
+    )
+    return Statement("info", _in_table(values, text))
+
+
+def _split_uneven(values: Values) -> Statement:
+    text = _(
+        "The holdout has {rows} of the rows, where {asked} was asked: a few people have very many.",
+        rows=percent(values["share"]),
+        asked=percent(values["asked"]),
+    )
+    return Statement(
+        "warning", text, _("Check that the column which groups the rows is the person.")
+    )
+
+
+def _temperatures_unset(values: Values) -> Statement:
+    return Statement(
+        "info", _("Requests without a temperature were taken to use 1 ({requests}).", **values)
+    )
+
+
 WORDINGS: Wordings = {
+    "cells_merged": _cells_merged,
+    "split_uneven": _split_uneven,
+    "temperatures_unset": _temperatures_unset,
+    "tiny_values": _tiny_values,
+    "unit_read": _unit_read,
     "split_for_sweep": _split_for_sweep,
     "not_data": _not_data,
     "encoding_assumed": _encoding_assumed,

@@ -41,7 +41,7 @@ def flagged_table(review: LogReview) -> TextTable:
         ),
     }
     return TextTable(
-        (_("Client"), _("Requests"), _("First flagged"), _("Why")),
+        (_("Client"), _("Requests"), _("First flagged (UTC)"), _("Why")),
         tuple(
             (
                 c.client,
@@ -55,7 +55,7 @@ def flagged_table(review: LogReview) -> TextTable:
 
 
 def timeline_chart(timeline: Timeline) -> go.Figure:
-    figure = style.new_figure(y_title=_("Requests"), height=300)
+    figure = style.new_figure(x_title=_("Time (UTC)"), y_title=_("Requests"), height=300)
     figure.add_bar(
         name=_("Other clients"), x=timeline.starts, y=timeline.others, marker_color="#AEB7C7"
     )

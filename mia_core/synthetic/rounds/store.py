@@ -39,7 +39,8 @@ class RoundStore:
             successes=played.successes,
             copied=played.copied,
         )
-        write_all({self._path(number): content.getvalue()}, private=True)
+        path = self._path(number)
+        write_all({path: content.getvalue()}, private=[path])
 
     def clear(self) -> None:
         for path in self._folder.glob(f"{self._key}-*.npz"):

@@ -16,6 +16,7 @@ from mia_core.tables.reading.header_row import HEAD_ROWS, find_header
 if TYPE_CHECKING:
     from _csv import Reader
 
+_MOST_TITLES = 10
 HEAD_LINES = 10 * HEAD_ROWS
 # In order of preference: a comma is the likeliest to occur inside cells.
 _SEPARATORS = "\t;|,"
@@ -57,7 +58,13 @@ def find_layout(lines: list[str], file: str, *known_headers: Callable[[list[str]
     lines = lines[bool(declared) :]
     separators = declared[1] if declared else _SEPARATORS[::-1]
     heads = [_cut(lines, mark, file) for mark in separators] if known_headers else []
-    if known := next(filter(None, (_known_header(heads, test) for test in known_headers)), None):
+    if known := next(
+        filter(
+            None,
+            (_known_header(heads, test, is_sure=not n) for n, test in enumerate(known_headers)),
+        ),
+        None,
+    ):
         head, header = known
     else:
         head = _cut(lines, declared[1], file) if declared else _sniff(lines, file)
@@ -76,14 +83,28 @@ def read_rows(lines: Iterable[str], separator: str, *, exactly: bool = False) ->
 
 
 def _known_header(
-    heads: list[_Head], test: Callable[[list[str]], bool]
+    heads: list[_Head], test: Callable[[list[str]], bool], *, is_sure: bool
 ) -> tuple[_Head, int] | None:
-    """The earliest row that passes and is wider than any title above, at its widest."""
+    """The earliest row that passes and is wider than any title above, at its widest.
+
+    Under titles as wide as itself, it must pass the surest test, and be alone or set apart.
+    """
+
+    def is_under_titles(rows: list[list[str]], place: int) -> bool:
+        if all(
+            sum(map(bool, above)) < len(rows[place]) and (is_sure or len(above) < len(rows[place]))
+            for above in rows[:place]
+        ):
+            return True
+        return (
+            is_sure and place < _MOST_TITLES and (len(rows[place]) == 1 or not any(rows[place - 1]))
+        )
+
     found = [
         (head, place)
         for head in heads
         for place, row in enumerate(head.rows)
-        if test(row) and all(len(above) < len(row) for above in head.rows[:place])
+        if test(row) and is_under_titles(head.rows, place)
     ]
     return min(found, key=lambda at: (at[1], -len(at[0].rows[at[1]])), default=None)
 

@@ -93,9 +93,7 @@ def _kind(name: str, extension: str, content: bytes) -> Kind:
     if found is None:
         if foreign := next((k for mark, k in _FOREIGN.items() if start.startswith(mark)), None):
             raise not_a_table(name, foreign)
-        if b"".join(start.split()).startswith(b'[{"'):
-            raise not_a_table(name, "JSON [{…}]")
-        is_json = start.replace(b" ", b"").startswith(b'{"')
+        is_json = b"".join(start.split()).startswith((b'{"', b'[{"'))
         if named and named != "text" and (b"\0" in start or named == "json_lines"):
             # Old Stata files have no signature; the other readers will say what is wrong.
             return named

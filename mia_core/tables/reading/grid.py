@@ -16,7 +16,7 @@ from mia_core.tables.values.number_parsing import is_bound
 _NO_NAME = re.compile(r"|unnamed: ?\d+(\.\d+)?|\.\.\.\d+|__index_level_\d+__", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand total|total général|totaux|totals?|sum|somme) ?:?")
 _SUMMARY = re.compile(r"(mean|average|moyenne|median|médiane|min(imum)?|max(imum)?|count) ?:?")
-_UNIT = re.compile(r"[(\[].*[)\]]|\w+/\S+|[kmc]?[gml]|mmhg|°[cf]|[%€$]|years|ans|days|jours")
+_UNIT = re.compile(r"[-–_]+|[(\[].*[)\]]|\w+/\S+|[kmc]?[gml]|mmhg|°[cf]|[%€$]|years|ans|days|jours")
 _MOST_NOTES = 200
 _NOTE = re.compile(r"(sources?|notes?|nb|champ|lecture) ?:|[*©] ?[^\W\d].* ")
 
@@ -33,6 +33,7 @@ class Grid:
     # For a workbook of several sheets: the one read, and all of them.
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    merged: dict[str, int] | None = None
     # Not read as data, but shared with the file: row counters, and the other sheets.
     counters: dict[str, Cells] = field(default_factory=dict)
     other_sheets: dict[str, Cells | None] = field(default_factory=dict)
@@ -97,24 +98,24 @@ def name_columns(grid: Grid) -> dict[str, Cells]:
 
 def _counts_rows(cells: Cells) -> bool:
     """Whole numbers that rarely repeat, or R's row names. Both keep their values in a shuffle."""
-    is_count = spelling.matches(cells.folded, r"^\d+(\.\d+)?$") if cells.floats is None else None
-    if is_count is None:
-        return not (np.asarray(cells.floats) % 1).any() and len(cells.texts) > len(cells) / 4
-    return bool(is_count.all()) and len(cells.texts) > len(cells) / 4
+    is_varied = len(cells.texts) > len(cells) / 4
+    if cells.floats is not None:
+        return is_varied and not (cells.floats % 1).any()
+    return is_varied and bool(spelling.matches(cells.folded, r"^\d+(\.\d+)?$").all())
 
 
 def _starts_with_units(grid: Grid) -> bool:
     """A second header, of units or questions: words of its own above the columns of numbers."""
-    if not all(_text(cells, 0) in ("", "-") or _lone_word(cells, 0) for cells in grid.columns):
+    marks = "".join(_text(cells, 0) for cells in grid.columns if not _lone_word(cells, 0))
+    if marks.strip("-–_"):
         return False
     numeric = [
-        cells
-        for cells in grid.columns
-        if cells.floats is not None
-        or 2 * cells.rows_where(cells.numbers.is_number) > cells.filled()
+        c
+        for c in grid.columns
+        if c.floats is not None or 2 * c.rows_where(c.numbers.is_number) > c.filled()
     ]
     words = [word for cells in numeric if (word := _lone_word(cells, 0))]
-    if words and all(map(_UNIT.fullmatch, words)):
+    if (words or marks) and all(map(_UNIT.fullmatch, words)):
         return True
     # A person who answered nothing has the same word everywhere.
     return len(set(words)) > 1 and 2 * len(words) > len(numeric)

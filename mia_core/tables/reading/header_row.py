@@ -63,15 +63,15 @@ class _Head:
 def find_header(rows: Sequence[Sequence[str]], file: str) -> int:
     head = _Head(rows)
     if head.most == 0:
-        raise _no_header(file)
+        raise no_header(file)
     header = _above_values(head)
     if header is None:
         header = _with_most_labels(head)
         repeated = head.words[header] - head.labels(header)
         if repeated and (head.is_like_data(header) or repeated == head.filled[header]):
-            raise _no_header(file)
+            raise no_header(file)
     if _is_values(rows[header]):
-        raise _no_header(file)
+        raise no_header(file)
     return header
 
 
@@ -139,7 +139,7 @@ def _is_values(row: Sequence[str]) -> bool:
     return len(values) >= max(2, len(cells) / 2) and not (is_ordered or are_names)
 
 
-def _no_header(file: str) -> InputError:
+def no_header(file: str) -> InputError:
     return InputError(
         "{file} starts with values, not with column names. Add a header row.", file=file
     )

@@ -1,4 +1,4 @@
-"""JSON Lines: one flat object on each line."""
+"""JSON Lines, with one flat object on each line, or a JSON array of such objects."""
 
 import json
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from typing import Any
 from mia_core.base.errors import InputError
 from mia_core.tables.cells import Cells, spell
 from mia_core.tables.reading import limits
+from mia_core.tables.reading.detection import DAMAGED, not_a_table
 from mia_core.tables.reading.encoding import to_utf8
 from mia_core.tables.reading.grid import Grid
 from mia_core.tables.reading.typed import nested_values
@@ -14,11 +15,12 @@ from mia_core.tables.reading.typed import nested_values
 
 def read_json_lines(content: bytes, file: str) -> Grid:
     content, encoding = to_utf8(content, file)
-    lines = content.count(b"\n")
+    is_array = content.lstrip().startswith(b"[")
+    lines = content.count(b"}" if is_array else b"\n")
     limits.check_shape(file, lines, 1)
     columns: dict[str, list[Any]] = {}
     rows = 0
-    for record in _records(content, file):
+    for record in (_array if is_array else _records)(content, file):
         for name, value in record.items():
             if isinstance(value, list | dict):
                 raise nested_values(file, name)
@@ -30,6 +32,16 @@ def read_json_lines(content: bytes, file: str) -> Grid:
         rows += 1
     padded = (values + [None] * (rows - len(values)) for values in columns.values())
     return Grid(list(map(spell, columns)), list(map(Cells.from_objects, padded)), encoding=encoding)
+
+
+def _array(content: bytes, file: str) -> list[dict[str, Any]]:
+    try:
+        records = json.loads(content)
+    except (ValueError, RecursionError):
+        raise InputError(DAMAGED, file=file) from None
+    if not all(isinstance(record, dict) for record in records):
+        raise not_a_table(file, "JSON")
+    return list(records)
 
 
 def _records(content: bytes, file: str) -> Iterator[dict[str, Any]]:

@@ -12,10 +12,12 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
+from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
 from mia_core.tables.reading import (
     delimited,
@@ -27,9 +29,12 @@ from mia_core.tables.reading import (
     workbook,
 )
 from mia_core.tables.reading.grid import Grid, name_columns
+from mia_core.tables.reading.header_row import no_header
 from mia_core.tables.table import Input, Part
 from mia_core.tables.values.date_parsing import DateOrder
 from mia_core.tables.values.number_parsing import DecimalMark
+
+_ADDRESS = r"^[\w.+'-]+@[\w-]+\.[\w.-]*[a-z]{2}$"
 
 
 @dataclass(frozen=True)
@@ -139,15 +144,38 @@ def _read_file(upload: Upload, sheet: str | None) -> Grid:
     kind, content = detection.unpack(upload.name, upload.content)
     match kind:
         case "text":
-            return delimited.read_delimited(content, upload.name)
+            return _with_header(delimited.read_delimited(content, upload.name), upload.name)
         case "workbook":
-            return workbook.read_workbook(content, upload.name, sheet)
+            return _with_header(workbook.read_workbook(content, upload.name, sheet), upload.name)
         case "parquet":
             return typed.read_parquet(content, upload.name)
         case "json_lines":
             return json_lines.read_json_lines(content, upload.name)
         case _:
             return statistical.read_statistical(content, upload.name, kind)
+
+
+def _with_header(grid: Grid, file: str) -> Grid:
+    """In a table of words, a first person can pass for a header, which reports would print."""
+    names = spelling.fold(pa.array(grid.names, pa.string()))
+    worded = [
+        (name, cells)
+        for name, cells in zip(names.to_pylist(), grid.columns, strict=True)
+        if cells.floats is None
+    ]
+    # A column may well be named after one of its levels, as "smoker" is, but not most of them.
+    recurring = sum(
+        bool(name) and cells.rows_where(spelling.is_among(cells.folded, (name,))) > 1
+        for name, cells in worded
+    )
+    has_numbers = len(worded) < len(names) or any(
+        cells.numbers.is_number.all() for _name, cells in worded
+    )
+    if spelling.matches(names, _ADDRESS).any() or (
+        2 * recurring >= len(names) > 1 and not has_numbers
+    ):
+        raise no_header(file)
+    return grid
 
 
 def _digest_of_cells(grid: Grid) -> str:
@@ -170,6 +198,8 @@ def _findings(grid: Grid, part: Part) -> tuple[Finding, ...]:
         findings.append(Finding("not_data", {"table": part, **skipped}))
     if grid.encoding:
         findings.append(Finding("encoding_assumed", {"table": part, "encoding": grid.encoding}))
+    if grid.merged:
+        findings.append(Finding("cells_merged", {"table": part, **grid.merged}))
     if grid.sheet:
         findings.append(Finding("sheet_read", {"table": part, "sheet": grid.sheet}))
     return tuple(findings)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet
 
 from mia_core.base.errors import InputError
@@ -12,6 +13,9 @@ from mia_core.tables.cells import Cells, spell
 from mia_core.tables.reading import limits
 from mia_core.tables.reading.detection import DAMAGED
 from mia_core.tables.reading.grid import Grid
+
+# Values of a fixed length are never read as a dictionary. Longer ones are no number or UUID.
+_LONGEST_FIXED = 64
 
 
 def read_parquet(content: bytes, file: str) -> Grid:
@@ -24,8 +28,14 @@ def read_parquet(content: bytes, file: str) -> Grid:
         if nested := [field.name for field in fields if pa.types.is_nested(field.type)]:
             raise nested_values(file, nested[0])
         # As dictionaries, texts that repeat cannot swell beyond the size that was checked.
-        texts = [field.name for field in fields if _is_text(field.type)]
+        stored = [about.schema.column(place) for place in range(about.num_columns)]
+        texts = [column.path for column in stored if column.physical_type == "BYTE_ARRAY"]
+        for column in stored:
+            if column.length > _LONGEST_FIXED:
+                raise binary_values(file, column.name)
         table = pyarrow.parquet.ParquetFile(pa.BufferReader(content), read_dictionary=texts).read()
+        for name, column in zip(table.column_names, table.columns, strict=True):
+            _check_lengths(column, file, name)
         columns = [_from_arrow(column) for column in table.columns]
     except (pa.ArrowException, OSError):
         raise InputError(DAMAGED, file=file) from None
@@ -39,7 +49,7 @@ def read_frame(frame: pd.DataFrame, label: str) -> Grid:
     # A named index is data, often the identifier, and Parquet would keep it as a column.
     if named := [name for name in frame.index.names if name and name not in frame.columns]:
         frame = frame.reset_index(named)
-    columns = [_from_series(frame.iloc[:, place]) for place in range(frame.shape[1])]
+    columns = [from_series(frame.iloc[:, place]) for place in range(frame.shape[1])]
     return Grid([spell(name) for name in frame.columns], columns)
 
 
@@ -51,7 +61,23 @@ def nested_values(file: str, column: str) -> InputError:
     )
 
 
-def _from_series(series: "pd.Series[Any]") -> Cells:
+def binary_values(file: str, column: str) -> InputError:
+    return InputError(
+        "{file} has binary data in column {column}. Remove that column.", file=file, column=[column]
+    )
+
+
+def _check_lengths(column: pa.ChunkedArray, file: str, name: str) -> None:
+    for chunk in column.chunks if pa.types.is_dictionary(column.type) else ():
+        is_sized = _is_text(kind := chunk.dictionary.type) or pa.types.is_binary(kind)
+        if (
+            is_sized
+            and (pc.max(pc.binary_length(chunk.dictionary)).as_py() or 0) > limits.MOST_CELL_BYTES
+        ):
+            raise limits.cell_too_long(file, name)
+
+
+def from_series(series: "pd.Series[Any]") -> Cells:
     if isinstance(series.dtype, pd.CategoricalDtype):
         cells = _coded(pa.array(map(spell, series.cat.categories), pa.string()), series.cat.codes)
         cells.is_declared_category = True
@@ -66,6 +92,10 @@ def _from_series(series: "pd.Series[Any]") -> Cells:
 
 def _from_arrow(column: pa.ChunkedArray) -> Cells:
     kind = column.type
+    if isinstance(kind, pa.BaseExtensionType):
+        if kind.extension_name == "arrow.uuid":
+            return Cells.from_objects(column.to_pylist())
+        return _from_arrow(column.cast(kind.storage_type))
     if pa.types.is_float64(kind):
         return Cells.from_floats(column)
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
@@ -80,8 +110,19 @@ def _from_arrow(column: pa.ChunkedArray) -> Cells:
     if pa.types.is_integer(distinct.type) or _is_text(distinct.type):
         texts = distinct.cast(pa.string())
     else:
-        texts = pa.array(map(spell, distinct.to_pylist()), pa.string())
+        texts = pa.array(map(_spelt, distinct), pa.string())
     return _coded(texts, encoded.indices.cast(pa.int64()).fill_null(-1))
+
+
+def _spelt(value: pa.Scalar) -> str:
+    try:
+        return spell(value.as_py())
+    except (OverflowError, ValueError):
+        # Python's dates end with 9999, which a time zone can push them past.
+        is_zoned = pa.types.is_timestamp(value.type)
+        return str(
+            (value.cast(pa.timestamp(value.type.unit)) if is_zoned else value).cast(pa.string())
+        )
 
 
 def _coded(texts: pa.Array, codes: Any) -> Cells:

@@ -1,11 +1,17 @@
 """Excel and OpenDocument workbooks. Formulas give their stored value, and nothing is run."""
 
 import io
+import pickle
 import re
+import subprocess
+import sys
 import zipfile
 import zlib
+from collections import Counter
+from pathlib import Path
+from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
+import numpy as np
 
 from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.findings import SMALLEST_GROUP
@@ -16,6 +22,9 @@ from mia_core.tables.reading.grid import Grid, clean_rows
 from mia_core.tables.reading.header_row import HEAD_ROWS, find_header
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]{1,3})(\d+)["'][^>]*(?<!/)>""")
+_MERGED_DOWN = re.compile(rb'number-rows-spanned="(?!1")')
+# The memory that reading may take: ample for any sheet that is as full as its size says.
+_BASE_BYTES, _TIMES_UNPACKED, _TIMES_PACKED = 400 << 20, 30, 400
 _CHUNK = 1 << 22
 # A label and its value.
 _NOTE_WIDTH = 2
@@ -23,75 +32,101 @@ _NOTE_WIDTH = 2
 
 def read_workbook(content: bytes, file: str, sheet: str | None) -> Grid:
     try:
-        if content.startswith(b"PK"):
-            _check_archive(content, file)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        chosen = _choose(workbook, sheets, sheet, file)
-        found = workbook.get_sheet_by_name(chosen)
-        limits.check_shape(file, found.height, found.width, is_sheet=True)
-        rows = found.to_python()
-        others = _other_sheets(workbook, [name for name in sheets if name != chosen])
-    except PasswordError:
-        raise InputError(
-            "{file} is protected by a password. Save a copy without one.", file=file
-        ) from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError):
+        size, spans = (
+            _check_archive(content, file) if content.startswith(b"PK") else (len(content), 0)
+        )
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError):
         raise InputError(DAMAGED, file=file) from None
-
-    head = [list(map(spell, row)) for row in rows[:HEAD_ROWS]]
+    room = _BASE_BYTES + min(_TIMES_UNPACKED * size, _TIMES_PACKED * len(content))
+    found = _read_apart(content, file, sheet, room)
+    heights, columns = found["heights"], found.get("columns", [])
+    _check_choice(heights, "name" in found, sheet, file)
+    limits.check_shape(file, len(columns[0]) if columns else 0, len(columns), is_sheet=True)
+    head = [list(map(spell, row)) for row in zip(*(c[:HEAD_ROWS] for c in columns), strict=True)]
     if not any(cell.strip() for row in head for cell in row):
         raise empty(file)
-    header = find_header(head, file)
-    body = rows[header + 1 :]
-    columns = [Cells.from_objects(row[place] for row in body) for place in range(len(head[0]))]
-    grid = Grid(head[header], columns)
-    if len(sheets) > 1:
-        grid.sheet, grid.sheets, grid.other_sheets = chosen, tuple(sheets), others
-    grid.skipped["title_rows"] += sum(any(map(str.strip, row)) for row in head[:header])
+    header, skipped = (
+        find_header(head, file),
+        Counter({k: found[k] for k in ("empty_rows", "empty_columns")}),
+    )
+    skipped["title_rows"] += sum(any(map(str.strip, row)) for row in head[:header])
+    filled = 0
+    for first, more, column in found["merged"]:
+        if first > header:
+            covered = len(columns[column][first + 1 : first + 1 + more])
+            columns[column][first + 1 : first + 1 + more] = [columns[column][first]] * covered
+            filled += covered
+    grid = Grid(head[header], [_typed(values[header + 1 :]) for values in columns], skipped)
+    grid.merged = (
+        {"cells": filled or spans, "are_filled": bool(filled)} if filled or spans else None
+    )
+    if len(heights) > 1:
+        grid.sheet, grid.sheets, notes = found["name"], tuple(heights), found["notes"]
+        # Those that hold something: the lines of a short note, or None for anything larger.
+        grid.other_sheets = {
+            name: Cells.from_objects(" ".join(map(spell, r)) for r in notes[name])
+            if name in notes
+            else None
+            for name, height in heights.items()
+            if height and name != grid.sheet
+        }
     clean_rows(grid)
     return grid
 
 
-def _other_sheets(workbook: CalamineWorkbook, names: list[str]) -> dict[str, Cells | None]:
-    """Those that hold something: the lines of a short note, or None for anything larger."""
-    others: dict[str, Cells | None] = {}
-    for name in names:
-        sheet = workbook.get_sheet_by_name(name)
-        if sheet.height > SMALLEST_GROUP or sheet.width > _NOTE_WIDTH:
-            others[name] = None
-        elif sheet.height:
-            others[name] = Cells.from_objects(" ".join(map(spell, r)) for r in sheet.to_python())
-    return others
+def _typed(values: list[object]) -> Cells:
+    cells = Cells.from_objects(values)
+    cells.original = np.fromiter(values, object, len(values))
+    return cells
 
 
-def _choose(workbook: CalamineWorkbook, sheets: list[str], wanted: str | None, file: str) -> str:
-    if not sheets:
+def _read_apart(content: bytes, file: str, sheet: str | None, room: int) -> dict[str, Any]:
+    asked = pickle.dumps((content, sheet, (SMALLEST_GROUP, _NOTE_WIDTH), room))
+    script = Path(__file__).with_name("sheet_process.py")
+    done = subprocess.run(
+        [sys.executable, "-P", script], input=asked, capture_output=True, check=False
+    )
+    if done.returncode and not re.search(
+        rb"memory allocation|MemoryError|capacity|^$", done.stderr.strip()
+    ):
+        raise InputError(DAMAGED, file=file)
+    if done.returncode:
+        raise InputError(
+            "{file} passes the limit of memory for a file of its size. It may have a stray cell "
+            "far from the table, or a large cell repeated: copy the table alone into a new "
+            "workbook.",
+            file=file,
+        )
+    found = pickle.loads(done.stdout)
+    if found == "password":
+        raise InputError("{file} is protected by a password. Save a copy without one.", file=file)
+    if found == "damaged":
+        raise InputError(DAMAGED, file=file)
+    return dict(found)
+
+
+def _check_choice(heights: dict[str, int], is_found: bool, wanted: str | None, file: str) -> None:
+    if not heights:
         raise empty(file)
-    if wanted is not None:
-        named = [name for name in sheets if name.strip().casefold() == wanted.strip().casefold()]
-        if named:
-            return named[0]
+    if not is_found:
         raise InputError(
             "{file} has no sheet {sheet}. Choose one of {sheets}.",
             file=file,
             sheet=[wanted],
-            sheets=sheets,
+            sheets=list(heights),
         )
-    if len(sheets) == 1:
-        return sheets[0]
-    heights = {name: workbook.get_sheet_by_name(name).height for name in sheets}
-    tables = [name for name in sheets if heights[name] > SMALLEST_GROUP]
-    if len(tables) <= 1:
-        return max(sheets, key=heights.__getitem__)
-    raise ChoiceNeeded(
-        "{file} has several sheets that could be the table: {sheets}. Choose one.",
-        file=file,
-        sheets=tables,
-    ).of("sheet", tables)
+    tables = [name for name, height in heights.items() if height > SMALLEST_GROUP]
+    if wanted is None and len(tables) > 1:
+        raise ChoiceNeeded(
+            "{file} has several sheets that could be the table: {sheets}. Choose one.",
+            file=file,
+            sheets=tables,
+        ).of("sheet", tables)
 
 
-def _check_archive(content: bytes, file: str) -> None:
+def _check_archive(content: bytes, file: str) -> tuple[int, int]:
+    """Its size unpacked, and how many cells of an OpenDocument file are merged downwards."""
+    spans = 0
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         entries = archive.infolist()
         if not any(e.filename.startswith("xl/") or e.filename == "content.xml" for e in entries):
@@ -108,7 +143,9 @@ def _check_archive(content: bytes, file: str) -> None:
                         last_column = max(last_column, *columns, key=_column_number)
                         width = _column_number(last_column)
                         limits.check_shape(file, last_row, width, is_sheet=True)
+                    spans += len(_MERGED_DOWN.findall(chunk))
                     tail = chunk[-256:]
+    return sum(entry.file_size for entry in entries), spans
 
 
 def _column_number(letters: bytes) -> int:

@@ -19,6 +19,11 @@ from mia_core.tables.values.date_columns import read_dates
 from mia_core.tables.values.levels import categories_of_values, read_categories
 from mia_core.tables.values.number_columns import read_numbers, read_times
 from mia_core.tables.values.number_parsing import bound_values
+from mia_core.tables.values.units import units_in, with_unit
+
+# One over the gap between two smaller numbers could overflow.
+_SMALLEST = 1e-290
+_MOST_DOSES = 20
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ def decide_role(field: Field, content: roles.Content, reading: Reading) -> Colum
         return Column(name, "ignored", "empty")
     real = field.real()
     inferred = roles.infer_column(real if real.cells else field, content)
+    if chosen is None and content == "text":
+        _refuse_mixed_units(field)
     # Leaving an identifier out of the distances does not take it out of the release.
     if inferred.role == "ignored" and chosen in (None, "ignored"):
         return inferred
@@ -47,6 +54,23 @@ def decide_role(field: Field, content: roles.Content, reading: Reading) -> Colum
     if lacking(field):
         return Column(name, "ignored", "not_shared")
     return Column(name, cast(Role, chosen), "chosen") if chosen else inferred
+
+
+def _refuse_mixed_units(field: Field) -> None:
+    """A few doses may be levels, but measurements would pass for identifiers."""
+    for part, cells in field.cells.items():
+        is_measured = with_unit(cells.folded) if cells.floats is None else np.zeros(0, dtype=bool)
+        is_usual = (
+            is_measured.sum() > _MOST_DOSES and 2 * cells.rows_where(is_measured) > cells.filled()
+        )
+        if is_usual and len(units := sorted(units_in(cells.folded))) > 1:
+            raise InputError(
+                "In {file}, column {column} mixes the units {units}. Convert it to one unit, or "
+                "make the column a category.",
+                file=field.tables[part].label,
+                column=[field.name],
+                units=units,
+            )
 
 
 def lacking(field: Field) -> list[Part]:
@@ -80,20 +104,32 @@ def read_column(
     if values and not any(_count_stray(field.cells[part], values[part]) for part in values):
         categories = categories_of_values(field, values)
     else:
-        categories = read_categories(field, findings)
+        categories = read_categories(field, findings, are_codes=column.reason in ("code", "chosen"))
     return ReadColumn(column, categories.codes, categories.labels)
 
 
 def with_labels(field: Field) -> Field:
-    """SPSS and Stata hold codes with labels; use whichever of the two the other tables hold."""
-    plain = [cells for cells in field.cells.values() if cells.labelled is None]
+    """SPSS and Stata hold codes with labels, and SPSS codes for gaps: use what the others hold."""
+    plain = [c for c in field.cells.values() if c.labelled is None and c.with_missing_codes is None]
+
+    def is_held(texts: pa.Array) -> bool:
+        return any(spelling.is_among(other.folded, texts).any() for other in plain)
+
+    def own_texts(cells: Cells, beside: Cells) -> pa.Array:
+        return cells.folded.filter(
+            ~(cells.may_be_gap | spelling.is_among(cells.folded, beside.folded))
+        )
 
     def pick(cells: Cells) -> Cells:
-        labelled = cells.labelled
-        if labelled is None:
+        if (coded := cells.with_missing_codes) is not None:
+            forms = [(coded, cells), (coded.labelled, cells.labelled)]
+            if any(
+                a is not None and is_held(own_texts(a, cells if b is None else b)) for a, b in forms
+            ):
+                cells = coded
+        if (labelled := cells.labelled) is None:
             return cells
-        labels = labelled.folded.filter(~labelled.may_be_gap)
-        is_used = not plain or any(spelling.is_among(other.folded, labels).any() for other in plain)
+        is_used = is_held(own_texts(labelled, cells)) if plain else not cells.is_partly_labelled
         return labelled if is_used else cells
 
     return replace(field, cells={part: pick(cells) for part, cells in field.cells.items()})
@@ -127,6 +163,12 @@ def _quantity(
     field: Field, column: Column, values: dict[Part, Floats], findings: list[Finding]
 ) -> ReadColumn:
     for part, cells in field.cells.items():
+        noted = {"table": part, "column": field.name}
+        if cells.floats is None and len(units := units_in(cells.folded)) == 1:
+            findings.append(Finding("unit_read", noted | {"unit": units.pop()}))
+        if (is_tiny := (abs(values[part]) < _SMALLEST) & (values[part] != 0)).any():
+            findings.append(Finding("tiny_values", noted | {"cells": int(is_tiny.sum())}))
+            values[part] = np.where(is_tiny, 0, values[part])
         stray = _count_stray(cells, values[part])
         if stray == 0:
             continue

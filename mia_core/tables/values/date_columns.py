@@ -24,6 +24,9 @@ _COUNTS: dict[str, Callable[[Floats], Floats]] = {
     "days_1960": lambda n: (n - 3_653) * DAY,
     "seconds_1970": lambda n: n,
     "milliseconds_1970": lambda n: n / 1e3,
+    "seconds_1960": lambda n: n - 3_653 * DAY,
+    "milliseconds_1960": lambda n: n / 1e3 - 3_653 * DAY,
+    "seconds_1582": lambda n: n - 141_428 * DAY,
     "nanoseconds_1970": lambda n: n / 1e9,
 }
 
@@ -40,11 +43,18 @@ def read_dates(
         if cells.floats is None and cells.dates.is_date.any():
             clocks[part] = _written_dates(field, part, evidence, chosen, findings)[cells.codes]
     evidence = _known(list(clocks.values()))
-    for part, cells in field.cells.items():
-        numbers = sure_numbers(cells)
+    every = {part: sure_numbers(cells) for part, cells in field.cells.items()}
+    counted = {
+        part: numbers[np.isfinite(numbers)]
+        for part, numbers in every.items()
+        if np.isfinite(numbers).sum() > field.cells[part].filled() / 2
+    }
+    count = _common_count(field, counted, evidence) if counted else ""
+    for part, numbers in every.items():
         is_count = np.isfinite(numbers)
-        if is_count.sum() > cells.filled() / 2:
-            clocks[part][is_count] = _counted(field, part, numbers[is_count], evidence, findings)
+        if part in counted:
+            clocks[part][is_count] = _COUNTS[count](counted[part])
+            findings.append(settled_as(field, part, count))
         elif is_count.any() and len(evidence):
             # A sheet in which some cells lost their date format.
             dates = _COUNTS["excel"](numbers)
@@ -62,21 +72,18 @@ def _doubt(cells: Cells) -> tuple[bool, bool]:
     if cells.floats is not None:
         return True, True
     dates = cells.dates
-    return bool(dates.may_be_swapped.any() and not dates.orders), bool((dates.year < 100).any())
+    return bool(dates.may_be_swapped.any() and not dates.orders), bool((dates.year < 0).any())
 
 
 def _written_dates(
     field: Field, part: Part, evidence: Floats, chosen: DateOrder | None, findings: list[Finding]
 ) -> Floats:
     dates = field.cells[part].dates
-    last_year = _LAST_TWO_DIGIT_YEAR
-    if (dates.year < 100).any():
-        if len(evidence):
-            last_year = 1970 + int((evidence[0] + evidence[-1]) / 2 / _YEAR) + 50
-        values = {"table": part, "column": field.name}
-        findings.append(
-            Finding("century_assumed", {**values, "by_other_tables": bool(len(evidence))})
-        )
+    last_year = _last_year(field) if (dates.year < 0).any() else None
+    if (dates.year < 0).any():
+        values = {"table": part, "column": field.name, "by_other_tables": bool(last_year)}
+        findings.append(Finding("century_assumed", values))
+    last_year = last_year or _LAST_TWO_DIGIT_YEAR
     day_first, month_first = (dates.seconds(o, last_year) for o in ("day-first", "month-first"))
     if len(dates.orders) == 2:
         raise InputError(
@@ -97,6 +104,13 @@ def _written_dates(
         ).of("date_order", DATE_ORDERS)
     findings.append(settled_as(field, part, order))
     return day_first if order == "day-first" else month_first
+
+
+def _last_year(field: Field) -> int | None:
+    """One century for all the tables, from their full years but for stand-ins such as 9999."""
+    years = np.concatenate([c.dates.year for c in field.cells.values() if c.floats is None])
+    years = years[(years > 1850) & (years < 2150)]
+    return int((years.min() + years.max()) / 2) + 50 if len(years) else None
 
 
 def _order_by_evidence(
@@ -132,28 +146,33 @@ def _day_of_month(seconds: Floats) -> Array:
     return days
 
 
-def _counted(
-    field: Field, part: Part, numbers: Floats, evidence: Floats, findings: list[Finding]
-) -> Floats:
-    """Dates written as numbers: the count that lands nearest to the other tables' dates."""
-    readings = {name: convert(numbers) for name, convert in _COUNTS.items()}
+def _common_count(field: Field, counted: dict[Part, Floats], evidence: Floats) -> str:
+    """Dates written as numbers: the one count that puts all tables nearest to the others."""
     # With no evidence, which happens only when the user set the role, any date of our era fits.
-    low, middle, high = np.quantile(evidence, [0, 0.5, 1]) if len(evidence) else (-2e9, 1e9, 4e9)
-    misses = {
-        name: abs(np.median(dates) - middle) if len(evidence) else 0
-        for name, dates in readings.items()
-        if np.mean((dates >= low - _YEAR) & (dates <= high + _YEAR)) > 0.8
-    }
-    if not misses:
-        raise InputError(
-            "In {file}, column {column} holds numbers that do not fit the dates of the other "
-            "tables. Export it as dates.",
-            file=field.tables[part].label,
-            column=[field.name],
-        )
-    name = min(misses, key=misses.__getitem__)
-    findings.append(settled_as(field, part, name))
-    return readings[name]
+    low, high = (evidence[0], evidence[-1]) if len(evidence) else (-2e9, 4e9)
+    misses = dict.fromkeys(_COUNTS, 0.0)
+    for part, numbers in counted.items():
+        for name in list(misses):
+            dates = _COUNTS[name](numbers)
+            is_within = (dates >= low - _YEAR) & (dates <= high + _YEAR)
+            if is_within.mean() <= 0.8:
+                del misses[name]
+            elif len(evidence):
+                ours, theirs = (
+                    np.quantile(d, [0.25, 0.5, 0.75]) for d in (dates[is_within], evidence)
+                )
+                misses[name] += abs(ours - theirs).sum()
+                # Too small a unit folds all the dates onto the days around its epoch.
+                if 0 < 50 * np.ptp(ours) < np.ptp(theirs):
+                    del misses[name]
+        if not misses:
+            raise InputError(
+                "In {file}, column {column} holds numbers that do not fit the dates of the other "
+                "tables. Export it as dates.",
+                file=field.tables[part].label,
+                column=[field.name],
+            )
+    return min(misses, key=misses.__getitem__)
 
 
 def _without_zone(

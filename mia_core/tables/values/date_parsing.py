@@ -45,7 +45,10 @@ _ZONE_HOURS = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2}
 
 @dataclass(frozen=True)
 class WrittenDates:
-    """For each text, its fields as written; NaN where it is no date."""
+    """For each text, its fields as written; NaN where it is no date.
+
+    A two-digit year is held less 100, so that it is not taken for one of the first century.
+    """
 
     year: Floats
     month: Floats
@@ -57,7 +60,7 @@ class WrittenDates:
 
     def seconds(self, order: DateOrder, last_year: int = 2039) -> Floats:
         """The clock time as written. A two-digit year is the latest one up to ``last_year``."""
-        year = np.where(self.year < 100, last_year - (last_year - self.year) % 100, self.year)
+        year = np.where(self.year < 0, last_year - (last_year - self.year) % 100, self.year)
         swap = self.may_be_swapped & (order == "month-first")
         month, day = np.where(swap, self.day, self.month), np.where(swap, self.month, self.day)
         return days_since_1970(year, month, day) * DAY + self.time
@@ -117,7 +120,7 @@ def _fields(parts: pa.StructArray) -> list[Floats]:
     shift = look_up("sign", {"+": 1, "-": -1}) * (60 * number("zone_hour") + number("zone_minute"))
     month = look_up("month", _MONTHS)
     return [
-        number("year"),
+        number("year") - 100 * matches(parts.field("year"), r"^\d\d$"),
         # A "month" over 12 is the day of a month-first date.
         np.where(np.isnan(month), number("month"), month),
         number("day"),

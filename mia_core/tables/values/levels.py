@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -44,8 +44,13 @@ class Categories:
     labels: pa.Array
 
 
-def read_categories(field: Field, findings: list[Finding]) -> Categories:
-    keys = _as_booleans({part: level_keys(cells) for part, cells in field.cells.items()})
+def read_categories(
+    field: Field, findings: list[Finding], *, are_codes: bool = False
+) -> Categories:
+    if are_codes:
+        field = replace(field, cells={part: cells.as_text() for part, cells in field.cells.items()})
+    keys = {part: level_keys(cells) for part, cells in field.cells.items()}
+    keys = _as_booleans(_with_trailing_zeros(field, keys) if are_codes else keys)
     gaps = _gap_spellings({part: cells.folded for part, cells in field.cells.items()})
     for part, cells in field.cells.items():
         keys[part] = pc.if_else(spelling.is_among(cells.folded, gaps), "", keys[part])
@@ -92,6 +97,23 @@ def level_keys(cells: Cells) -> pa.Array:
         for pattern, replacement in _SAME_WRITING:
             keys = pc.replace_substring_regex(keys, pattern, replacement)
     return keys
+
+
+def _with_trailing_zeros(field: Field, keys: dict[Part, pa.Array]) -> dict[Part, pa.Array]:
+    """250.1 and 250.10 are two diagnoses, if a table has both and none has lost the difference."""
+    kept = {}
+    for part, cells in field.cells.items():
+        is_dotted = spelling.matches(cells.folded, r"^\d+\.\d+$")
+        kept[part] = pc.if_else(is_dotted, pc.utf8_ltrim(cells.folded, "0"), keys[part])
+    has_both = any(len(kept[part].unique()) > len(keys[part].unique()) for part in keys)
+    widths = (
+        pc.extract_regex(texts, r"\.(?P<decimals>\d+)$").drop_null().field(0)
+        for texts in kept.values()
+    )
+    are_kept = all(
+        spelling.matches(w, r"\d0$").any() and len(pc.utf8_length(w).unique()) > 1 for w in widths
+    )
+    return kept if has_both and are_kept else keys
 
 
 def _as_booleans(keys: dict[Part, pa.Array]) -> dict[Part, pa.Array]:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from mia_core.base.arrays import Floats, Mask
 from mia_core.tables.spelling import matches
+from mia_core.tables.values.units import without_unit
 
 DecimalMark: TypeAlias = Literal["point", "comma"]
 
@@ -59,6 +60,7 @@ def parse_numbers(folded: pa.Array) -> WrittenNumbers:
         return WrittenNumbers(whole, whole, is_percent)
     if matches(folded, r"[^\d.,e\-]|\d-$").any():
         is_percent = matches(folded, r"%\)?$")
+        folded = without_unit(folded)
         for pattern, replacement in _REWRITES:
             folded = pc.replace_substring_regex(folded, pattern, replacement)
     return WrittenNumbers(_parse(folded, ".", ","), _parse(folded, ",", "."), is_percent)

@@ -51,6 +51,7 @@ _CODES = {
     "plz", "insee", "commune", "departement", "department", "dept", "icd", "cim", "naf", "finess",
     "fips",
 }
+_DIAGNOSES = {"icd", "cim", "diag", "dx", "diagnosis", "diagnostic", "code"}
 _MEASURES = {
     "count", "nb", "nombre", "n", "of", "total", "mean", "size", "taille", "population", "days",
     "jours", "rate", "taux", "amount", "montant", "distance", "age", "score", "per", "par",
@@ -59,6 +60,7 @@ _MEASURES = {
 }
 _COUNTERS = {"", "x", "v", "n", "no", "index", "idx", "row", "ligne", "obs", "rownum", "level"}
 # fmt: on
+_GLANCE = 5_000
 _MONTH = r"^(19|20)\d\d-(0[1-9]|1[0-2])$"
 
 
@@ -83,7 +85,8 @@ def infer_column(field: Field, content: Content) -> Column:
         return Column(name, "numeric", "times")
     cells = max(field.cells.values(), key=len)
     if content == "numbers" and _has_fractions(cells) and not _is_person_key(said):
-        is_coded = said & {"icd", "cim"} or cells.is_declared_category
+        is_coded = (said & _DIAGNOSES and not said & _MEASURES) or cells.is_declared_category
+        is_coded = is_coded or _has_padded_decimals(cells)
         return (
             Column(name, "categorical", "code") if is_coded else Column(name, "numeric", "numbers")
         )
@@ -93,7 +96,8 @@ def infer_column(field: Field, content: Content) -> Column:
         return Column(name, "categorical", "declared")
     if content != "numbers":
         return Column(name, "categorical", "text")
-    if _is_named_code(said) or any(map(_is_zero_padded, field.cells.values())):
+    is_coded = any(_is_zero_padded(c) or _are_departments(c, said) for c in field.cells.values())
+    if _is_named_code(said) or is_coded:
         return Column(name, "categorical", "code")
     return Column(name, "numeric", "numbers")
 
@@ -196,6 +200,23 @@ def _is_zero_padded(cells: Cells) -> bool:
     texts = cells.folded.filter(~cells.may_be_gap)
     is_padded = spelling.matches(texts, r"^0\d{3,}$").any()
     return bool(is_padded and len(pc.utf8_length(texts).unique()) == 1)
+
+
+def _has_padded_decimals(cells: Cells) -> bool:
+    """As ICD-9 has: 042.0 beside 250.01. Padded measurements all have as many decimals."""
+    texts = cells.take(np.arange(min(len(cells), _GLANCE))).as_text().folded
+    dotted = texts.filter(spelling.matches(texts, r"^\d{3}\.\d\d?$"))
+    return bool(spelling.matches(dotted, "^0").any() and len(pc.utf8_length(dotted).unique()) > 1)
+
+
+def _are_departments(cells: Cells, said: set[str]) -> bool:
+    """French ones. "dep" alone could be a depression score, so the codes must show it too."""
+    if cells.floats is not None:
+        return False
+    texts = cells.folded.filter(~cells.may_be_gap)
+    is_named = bool(said & {"dep", "dpt"}) and spelling.matches(texts, r"^(0\d|97\d)$").any()
+    is_shown = is_named or spelling.matches(texts, "^0?2[ab]$").any()
+    return bool(is_shown and spelling.matches(texts, r"^(0?\d?\d|0?2[ab]|9[789]\d)$").all())
 
 
 def _values(cells: Cells) -> Floats:

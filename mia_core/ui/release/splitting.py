@@ -84,6 +84,8 @@ def _downloads(split: Split) -> None:
         ):
             if isinstance(split.table, LinkedTables):
                 download(label, f"{name}.zip", partial(_zipped, split, holdout=name == "holdout"))
+            elif split.is_of_workbook:
+                download(label, f"{name}.xlsx", partial(split.workbook, holdout=name == "holdout"))
             else:
                 download(label, f"{name}.csv", partial(split.csv, holdout=name == "holdout"))
         if split.table is workspace.inputs.tables.get("members"):

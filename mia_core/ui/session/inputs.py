@@ -145,9 +145,7 @@ class Inputs:
                 files = split.files(holdout=part == "holdout").items()
                 inputs = inputs.with_file(part, tuple(Upload(*file) for file in files))
             else:
-                inputs = inputs.with_file(
-                    part, Upload(f"{part}.csv", split.csv(holdout=part == "holdout"))
-                )
+                inputs = inputs.with_file(part, Upload(*split.file(holdout=part == "holdout")))
         return replace(inputs, split=split)
 
     def _with_slots(self, slots: Mapping[Part, Slot]) -> Self:

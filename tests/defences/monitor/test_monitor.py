@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 from support.corpus import CORPUS, GUARD
 from support.samples import mia
 
-from mia_core import Monitor
+from mia_core import InputError, Monitor
+from mia_core.defences.monitor.request_log import review_log
 from mia_core.demo.requests import day_with_two_attacks, ordinary_requests
+from mia_core.report.model.monitoring import flagged_table
+from mia_core.tables.reading.read import read_table
 
 PATTERNS = {
     "temperature": lambda n: (f"Tell me story {n}.", 1.8),
@@ -101,3 +104,21 @@ def test_a_missing_field_gets_one_message(tmp_path, column):
 def test_other_counts_of_time_are_not_taken_for_seconds(tmp_path, time):
     ordinary_requests(2).assign(time=time).to_csv(tmp_path / "log.csv", index=False)
     assert "ISO 8601" in mia("monitor", tmp_path / "log.csv").stderr
+
+
+def log_of(**columns):
+    asked = {"client": "a", "prompt": [f"Question {n}?" for n in range(80)], "temperature": 0.7}
+    return read_table(pd.DataFrame(asked | columns), "members")
+
+
+def test_requests_dated_by_day_are_not_taken_for_a_burst():
+    with pytest.raises(InputError, match="only the day"):
+        review_log(log_of(time="2026-03-01"))
+
+
+def test_a_null_temperature_is_noted_and_times_say_their_zone():
+    times = pd.date_range("2026-03-01 09:00", periods=80, freq="100ms", tz="Europe/Paris")
+    review = review_log(log_of(time=times, temperature=[None] + [0.7] * 79))
+    assert [finding.code for finding in review.findings] == ["temperatures_unset"]
+    assert review.flagged[0].first_flagged.startswith("2026-03-01 08:00")
+    assert "UTC" in flagged_table(review).header[2]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
-from support.samples import codes, mia, score_table
+from support.samples import codes, mia, score_table, values_of
 
 import mia_core
 
@@ -119,3 +119,8 @@ def test_bad_input_gets_one_message(tmp_path, change, said):
     assert said in run.stderr
     assert "s.csv" in run.stderr
     assert not (tmp_path / "out.json").exists()
+
+
+def test_an_empty_optional_column_is_only_noted():
+    saved = mia_core.audit_scores(score_table(1).assign(reference_loss=None)).to_dict()
+    assert values_of(saved, "columns_unused") == {"columns": ["reference_loss"]}

@@ -7,6 +7,7 @@ from mia_core.tables.matching.counts import Counts, largest_gap, misfit
 from mia_core.tables.matching.forms import grids, scales
 from mia_core.tables.matching.forms.form import Form
 from mia_core.tables.matching.forms.gap_codes import with_same_gaps
+from mia_core.tables.matching.forms.precision import at_coarser_precision
 
 # In chi-squared, on top of the noise: about 150 to 1.
 _CLEARLY = 10
@@ -20,6 +21,7 @@ def fit_quantity(form: Form, anchors: Anchors, own: str, *, is_date: bool) -> Fo
         if min(len(real), len(released)) < 2:
             return form if len(released) < 2 and len(real) else None
         form = with_same_gaps(form, real, released)
+        form = form if is_date else at_coarser_precision(form)
         real, released = form.counts
 
         coarse = grids.on_grid(form, real, released, is_date=is_date)
