@@ -113,7 +113,7 @@ def anonymeter(targets=500):
         paths = files(*case)
         columns = [column.name for column in load_study(paths).columns]
         party = tuple(columns[::2])
-        criteria_of(load_study(paths), aims=Aims(tuple(columns[:1]), party), each=10)
+        criteria_of(load_study(paths), aims=Aims(party=party), each=10)
         started = time.perf_counter()
         ours = criteria_of(load_study(paths), aims=Aims(party=party), each=targets)
         seconds = time.perf_counter() - started

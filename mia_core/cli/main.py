@@ -4,20 +4,20 @@ from pathlib import Path
 
 import click
 
-from mia_core.cli.audit import audit
-from mia_core.cli.compare import compare
 from mia_core.cli.console import reporting_errors
-from mia_core.cli.dedupe import dedupe
 from mia_core.cli.failure import Commands
-from mia_core.cli.generate import generate
-from mia_core.cli.guard import guard, monitor
-from mia_core.cli.models import classifier, llm, scores
-from mia_core.cli.repair import repair
+from mia_core.cli.model.audits import classifier, llm, scores
+from mia_core.cli.model.dedupe import dedupe
+from mia_core.cli.model.guard import guard, monitor
+from mia_core.cli.model.train import train
+from mia_core.cli.release.audit import audit
+from mia_core.cli.release.compare import compare
+from mia_core.cli.release.generate import generate
+from mia_core.cli.release.repair import repair
+from mia_core.cli.release.rounds import rounds
+from mia_core.cli.release.split import split
+from mia_core.cli.release.sweep import sweep
 from mia_core.cli.reports import render, verify
-from mia_core.cli.rounds import rounds
-from mia_core.cli.split import split
-from mia_core.cli.sweep import sweep
-from mia_core.cli.train import train
 
 
 @click.group(

@@ -24,12 +24,12 @@ from mia_core.tables.reading import (
     detection,
     json_lines,
     limits,
-    statistical,
     typed,
     workbook,
 )
 from mia_core.tables.reading.grid import Grid, name_columns
 from mia_core.tables.reading.header_row import no_header
+from mia_core.tables.reading.statistical.files import read_statistical
 from mia_core.tables.table import Input, Part
 from mia_core.tables.values.date_parsing import DateOrder
 from mia_core.tables.values.number_parsing import DecimalMark
@@ -152,7 +152,7 @@ def _read_file(upload: Upload, sheet: str | None) -> Grid:
         case "json_lines":
             return json_lines.read_json_lines(content, upload.name)
         case _:
-            return statistical.read_statistical(content, upload.name, kind)
+            return read_statistical(content, upload.name, kind)
 
 
 def _with_header(grid: Grid, file: str) -> Grid:

@@ -9,9 +9,9 @@ import pandas as pd
 from mia_core.base.errors import InputError
 from mia_core.tables.cells import Cells
 from mia_core.tables.reading import limits
-from mia_core.tables.reading.declared_dates import written_dates
 from mia_core.tables.reading.detection import DAMAGED, Kind
 from mia_core.tables.reading.grid import Grid
+from mia_core.tables.reading.statistical.dates import written_dates
 from mia_core.tables.reading.typed import from_series
 
 _READERS = {

@@ -1,0 +1,1 @@
+"""The commands that audit or defend a model."""

@@ -1,0 +1,1 @@
+"""The files of SAS, Stata and SPSS."""
