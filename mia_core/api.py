@@ -256,6 +256,7 @@ def audit_scores(
 ) -> ModelReport:
     """Audit any model from a table with the columns ``member`` (1 or 0) and ``loss``.
 
+    ``label`` and one ``p_CLASS`` column a class may stand for the loss.
     ``reference_loss``, and pairs such as ``shadow_1_loss`` and ``shadow_1_in``, add the calibrated
     attacks.
     """
@@ -279,15 +280,16 @@ def audit_classifier(
     sheet: str | Mapping[Part, str] | None = None,
     decimal: DecimalMark | None = None,
     date_order: DateOrder | None = None,
+    person: str | Literal[False] | None = None,
 ) -> ModelReport:
-    """Audit a classifier that learnt ``target`` from the members.
+    """Audit a classifier or a regression that learnt ``target`` from the members.
 
     ``model`` is "forest", "mlp", "boosting" or "logistic", to be trained here, or your own
     scikit-learn estimator or pipeline, which needs both tables as DataFrames and is left unchanged.
     """
     shadows, seed = check_whole("shadows", shadows, 2), check_seed(seed)
     limits, prior = check_policy(policy, MEMBERSHIP_LIMITS), check_prior(prior)
-    reading = Reading(dict(roles or {}), _sheets(sheet), decimal, date_order)
+    reading = Reading(dict(roles or {}), _sheets(sheet), decimal, date_order, **_person(person))
     assessment = assess_classifier(
         (members, holdout), target, model, reading, shadows=shadows, defences=defences, seed=seed
     )
@@ -312,7 +314,8 @@ def audit_language_model(
 ) -> ModelReport:
     """Audit a Hugging Face causal model, given by name or folder. It needs the extra ``llm``.
 
-    Texts are lists of strings or paths. ``reference`` is the model before its fine-tuning.
+    Texts are paths, or lists of strings or of conversations (lists of ``role`` and ``content``).
+    ``reference`` is the model before its fine-tuning.
     By default, only the attacks that take one pass over the texts are run.
     """
     seed, limits, prior = (
@@ -450,7 +453,7 @@ def assess_classifier(
     from mia_core.models.classifier.opening import open_classifier
 
     auditor = open_classifier(*tables, target, model, reading, seed)
-    trials = check_trials(defences, auditor.name)
+    trials = check_trials(defences, auditor.name, is_regression=auditor.records.task.is_regression)
     assessment = ClassifierAssessment(auditor.score(shadows, progress), auditor, shadows)
     for settings in trials:
         assessment.try_defence(settings, progress)

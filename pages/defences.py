@@ -4,7 +4,7 @@ import streamlit as st
 
 from mia_core.base.i18n import _
 from mia_core.report.model import defences
-from mia_core.ui.model import defending, serving
+from mia_core.ui.model import deduplicating, defending, serving
 from mia_core.ui.session import current
 from mia_core.ui.widgets import blocks
 
@@ -16,6 +16,7 @@ if audit:
     defending.chooser()
     if audit.defences:
         defending.comparison(audit)
+deduplicating.file_without_duplicates()
 serving.filter_check()
 serving.log_review()
 st.header(_("Every defence, and its limit"))

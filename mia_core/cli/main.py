@@ -17,7 +17,8 @@ from mia_core.cli.release.repair import repair
 from mia_core.cli.release.rounds import rounds
 from mia_core.cli.release.split import split
 from mia_core.cli.release.sweep import sweep
-from mia_core.cli.reports import render, verify
+from mia_core.cli.reports import render
+from mia_core.cli.verify import verify
 
 
 @click.group(

@@ -37,14 +37,21 @@ SETTINGS = {
     "noise": Setting("randomisation", _ALL, 0.0, 10.0, 0.3),
     "decimals": Setting("randomisation", RECIPES, 0, 6, 1),
 }
+_ON_PROBABILITIES = ("label_smoothing", "noise", "decimals")
 
 
-def settings_for(model: str) -> dict[str, Setting]:
-    return {name: setting for name, setting in SETTINGS.items() if model in setting.models}
+def settings_for(model: str, *, is_regression: bool = False) -> dict[str, Setting]:
+    return {
+        name: setting
+        for name, setting in SETTINGS.items()
+        if model in setting.models and not (is_regression and name in _ON_PROBABILITIES)
+    }
 
 
-def check_settings(settings: Mapping[str, object], model: str) -> dict[str, float]:
-    allowed, checked = settings_for(model), dict[str, float]()
+def check_settings(
+    settings: Mapping[str, object], model: str, *, is_regression: bool = False
+) -> dict[str, float]:
+    allowed, checked = settings_for(model, is_regression=is_regression), dict[str, float]()
     for name, value in settings.items():
         bounds = allowed[check_choice("defence", name, allowed)]
         if isinstance(bounds.least, int):
@@ -55,13 +62,15 @@ def check_settings(settings: Mapping[str, object], model: str) -> dict[str, floa
     return checked
 
 
-def check_trials(trials: Sequence[Mapping[str, object]], model: str) -> list[dict[str, float]]:
+def check_trials(
+    trials: Sequence[Mapping[str, object]], model: str, *, is_regression: bool = False
+) -> list[dict[str, float]]:
     if trials and model not in _ALL:
         raise InputError(
             "Defences are tried on the recipes. Change your own estimator, and audit it again."
         )
     listed = [trials] if isinstance(trials, Mapping) else trials
-    return [check_settings(settings, model) for settings in listed if settings]
+    return [check_settings(each, model, is_regression=is_regression) for each in listed if each]
 
 
 def parse_settings(text: str, model: str) -> dict[str, float]:

@@ -12,6 +12,12 @@ MODEL_ATTACKS = (
         later("Checks whether the model is unusually sure about the record."),
     ),
     AttackKind(
+        "loss_prompts",
+        "losses",
+        later("Loss on the prompts"),
+        later("The same, on what the user wrote in place of the assistant's replies."),
+    ),
+    AttackKind(
         "zlib", "losses", "zlib", later("Weighs the loss against how repetitive the text is.")
     ),
     AttackKind(
@@ -34,6 +40,12 @@ MODEL_ATTACKS = (
         "reference",
         later("Reference, plain mean"),
         later("The same, where a few very well learnt words can decide."),
+    ),
+    AttackKind(
+        "reference_prompts",
+        "reference",
+        later("Reference, on the prompts"),
+        later("The same, on what the user wrote in place of the assistant's replies."),
     ),
     AttackKind(
         "neighbour",

@@ -13,6 +13,15 @@ _SMALLEST_LOSS = 1e-15
 _SMALLEST_VARIANCE = 1e-12
 
 
+def cross_entropy(of_true_class: Floats) -> Floats:
+    return np.asarray(np.abs(np.log(np.clip(of_true_class, _SMALLEST_LOSS, 1))))
+
+
+def squared_loss(residuals: Floats) -> Floats:
+    """Minus the log of a normal density, but for a constant."""
+    return residuals**2 / 2
+
+
 def calibrated_attacks(losses: Floats, shadows: Shadows, *, online: bool) -> dict[str, Floats]:
     """``lira`` is the online attack, or the offline one where that is all there can be."""
     stacked = _logits(np.vstack([losses, shadows.losses]))
@@ -21,12 +30,15 @@ def calibrated_attacks(losses: Floats, shadows: Shadows, *, online: bool) -> dic
     offline = (mean_out - audited) / np.sqrt(variance_out)
     if not online:
         return {"lira": offline, "rmia": rmia(losses, shadows, online=False)}
-    mean_in, variance_in = _gaussians(others, shadows.saw)
-    # The ratio of the densities themselves would overflow.
-    ratio = _log_density(audited, mean_out, variance_out) - _log_density(
-        audited, mean_in, variance_in
-    )
+    ratio = lira(audited, others, shadows.saw)
     return {"lira": ratio, "lira_offline": offline, "rmia": rmia(losses, shadows, online=True)}
+
+
+def lira(audited: Floats, others: Floats, saw: Mask) -> Floats:
+    """On any statistic that is close to normal among the shadows."""
+    outside, inside = (_log_density(audited, *_gaussians(others, side)) for side in (~saw, saw))
+    # The ratio of the densities themselves would overflow.
+    return outside - inside
 
 
 def rmia(losses: Floats, shadows: Shadows, *, online: bool) -> Floats:

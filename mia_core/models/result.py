@@ -13,7 +13,8 @@ from mia_core.evidence.attack import AttackEvidence, Interval
 from mia_core.evidence.auc import Rate
 from mia_core.evidence.histogram import Histograms
 from mia_core.evidence.verdict import Outcome
-from mia_core.tables.table import Column, Input, Part
+from mia_core.synthetic.groups import Group
+from mia_core.tables.table import Column, Input, Part, Reading
 
 Settings: TypeAlias = Mapping[str, str | int | float | None]
 
@@ -33,6 +34,8 @@ class ModelParameters:
     seed: int
     policy: Policy
     prior: float
+    # How the tables were read. None for texts, and in reports older than this key.
+    reading: Reading | None = None
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,9 @@ class Baseline:
 
 @dataclass(frozen=True)
 class Fit:
-    """How well the model does on each set."""
+    """How well the model does on each set. ``error`` is the mean gap, in the target's unit."""
 
-    metric: Literal["accuracy", "loss"]
+    metric: Literal["accuracy", "loss", "error"]
     members: float
     holdout: float
 
@@ -111,6 +114,17 @@ class DefenceTrial:
     # What the accountant counted, under differential privacy.
     epsilon_spent: float | None = None
     delta: float | None = None
+    # The members that deduplication took out. ``after`` is about those that remain.
+    removed: int | None = None
+
+
+@dataclass(frozen=True)
+class ModelExposure:
+    """Members that ``attack`` recognises at one threshold, set for 1% false alarms."""
+
+    attack: str
+    by_class: tuple[Group, ...]
+    groups: tuple[Group, ...]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -138,10 +152,13 @@ class ModelAudit(AuditResult):
     # None when some losses are negative.
     losses: Histograms | None
     extraction: Extraction = Extraction()
+    exposure: ModelExposure | None = None
     # The verdict above is that of the model without them.
     defences: tuple[DefenceTrial, ...] = ()
 
     def records(self, part: Part) -> int:
         """How many different records the set has."""
-        repeats = (f.values for f in self.findings if f.code == "repeated_texts")
-        return self.inputs[part].rows - sum(int(r["texts"]) for r in repeats if r["table"] == part)
+        about = {f.code: f.values for f in self.findings if f.values.get("table") == part}
+        if "rows_grouped" in about:
+            return int(about["rows_grouped"]["records"])
+        return self.inputs[part].rows - int(about.get("repeated_texts", {}).get("texts", 0))

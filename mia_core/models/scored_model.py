@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
 
-from mia_core.base.arrays import Floats, Mask
+import numpy as np
+import pyarrow as pa
+
+from mia_core.base.arrays import Floats, Ints, Mask
 from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.policy import DEFAULT_PRIOR, Policy
 from mia_core.evidence.accusation import accusations
@@ -17,9 +20,27 @@ from mia_core.evidence.significance import overall_p_value
 from mia_core.evidence.verdict import SIGNIFICANCE, decide
 from mia_core.models.attacks import CALIBRATED, MODEL_ATTACKS
 from mia_core.models.extraction_limit import check_extraction
-from mia_core.models.result import Baseline, Extraction, Fit, ModelAudit, ModelParameters, Subject
+from mia_core.models.result import (
+    Baseline,
+    Extraction,
+    Fit,
+    ModelAudit,
+    ModelExposure,
+    ModelParameters,
+    Subject,
+)
 from mia_core.models.validity import check_sets
-from mia_core.tables.table import Column, Input, Part
+from mia_core.synthetic.groups import Groups
+from mia_core.tables.table import Column, Input, Part, Reading, Table
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What the records can be grouped by: one row a record."""
+
+    table: Table
+    levels: Mapping[str, pa.Array]
+    target: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,57 +57,74 @@ class ScoredModel:
     findings: tuple[Finding, ...]
     columns: tuple[Column, ...] = ()
     extraction: Extraction = field(default_factory=Extraction)
+    traits: Traits | None = None
+    reading: Reading | None = None
 
     def judge(self, policy: Policy = Policy(), prior: float = DEFAULT_PRIOR) -> ModelAudit:
         members, holdout = self._split("loss")
         findings = (
-            *check_sets(self.baselines, self._attacks, members, holdout, policy),
+            *check_sets(self.baselines, self.attacks, members, holdout, policy),
             *check_size(len(members), len(holdout)),
             *self.findings,
         )
         if not CALIBRATED & self.scores.keys():
             findings += (Finding("uncalibrated"),)
-        weighed = [*findings]
+        weighed, exposure = [*findings], None
         if is_valid_test(findings):
             weighed += check_extraction(self.extraction, policy) + self._calibration()
-        verdict = decide(self._attacks, self._p_value, policy, weighed, len(holdout))
+            if groups := self._groups:
+                weighed += [
+                    Finding(f.code, {**f.values, "of": "model"}) for f in groups.findings(policy)
+                ]
+                exposure = ModelExposure(*groups.listed(policy))
+        verdict = decide(self.attacks, self.p_value, policy, weighed, len(holdout))
         return ModelAudit(
             version=version("mia-dashboard"),
             date=datetime.date.today().isoformat(),
             model=self.subject,
-            parameters=ModelParameters(self.seed, policy, prior),
+            parameters=ModelParameters(self.seed, policy, prior, self.reading),
             inputs=self.inputs,
             columns=self.columns,
             verdict=verdict.outcome,
             verdict_reasons=verdict.reasons,
-            p_value=self._p_value,
+            p_value=self.p_value,
             findings=findings,
-            attacks=self._attacks,
-            accusations=accusations(self._attacks, prior),
+            attacks=self.attacks,
+            accusations=accusations(self.attacks, prior),
             blind_baselines=self.baselines,
             fit=self.fit,
             losses=histograms(members, holdout) if self.scores["loss"].min() >= 0 else None,
             extraction=self.extraction,
+            exposure=exposure,
         )
 
+    def scores_of(self, attack: str) -> tuple[Ints, Floats]:
+        return np.arange(len(self.is_member)), self.scores[attack]
+
     @cached_property
-    def _attacks(self) -> tuple[AttackEvidence, ...]:
+    def attacks(self) -> tuple[AttackEvidence, ...]:
         """The loss attack comes first."""
         ran = (kind for kind in MODEL_ATTACKS if kind.name in self.scores)
         return tuple(weigh_attack(kind.name, kind.knows, *self._split(kind.name)) for kind in ran)
 
     @cached_property
-    def _p_value(self) -> float:
+    def p_value(self) -> float:
         return overall_p_value(map(self._split, self.scores))
+
+    @cached_property
+    def _groups(self) -> Groups | None:
+        if not (traits := self.traits):
+            return None
+        return Groups.of_model(self, traits.table, traits.levels, traits.target)
 
     def _split(self, attack: str) -> tuple[Floats, Floats]:
         return self.scores[attack][self.is_member], self.scores[attack][~self.is_member]
 
     def _calibration(self) -> list[Finding]:
         """A leak that the plain loss sees is the tip of a larger one, which others should see."""
-        calibrated = [attack.auc for attack in self._attacks if attack.name in CALIBRATED]
+        calibrated = [attack.auc for attack in self.attacks if attack.name in CALIBRATED]
         if not calibrated:
-            return [Finding("leak_uncalibrated")] if self._p_value < SIGNIFICANCE else []
+            return [Finding("leak_uncalibrated")] if self.p_value < SIGNIFICANCE else []
         is_seen = overall_p_value([self._split("loss")]) < SIGNIFICANCE
-        is_useless = is_seen and max(calibrated) <= self._attacks[0].auc
+        is_useless = is_seen and max(calibrated) <= self.attacks[0].auc
         return [Finding("calibration_useless")] if is_useless else []

@@ -261,7 +261,7 @@ class Assessment:
             return None
         if known not in self._groups:
             real = stack(self.study.real["members"], self.study.real["holdout"])
-            self._groups[known] = Groups(game, real, self.study.levels)
+            self._groups[known] = Groups.of_release(game, real, self.study.levels)
         return self._groups[known]
 
     def copy_findings(self, policy: Policy) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import scipy
 from mia_core.base.arrays import Floats, Ints, Mask
 from mia_core.base.findings import SMALLEST_GROUP, Finding
 from mia_core.base.policy import Policy
-from mia_core.evidence.attack import most_exposing
+from mia_core.evidence.attack import AttackEvidence, most_exposing
 from mia_core.evidence.disclosure import Disclosure
 from mia_core.evidence.verdict import SIGNIFICANCE
 from mia_core.synthetic.attacks.game import MembershipGame
@@ -22,6 +23,7 @@ OUTLIER_SHARE = 0.1
 # Over all groups and attacks. The overall test has its own false alarms, so this one gets few.
 _SIGNIFICANCE = 0.01
 _MOST_LISTED = 6
+_MOST_CLASSES = 12
 _FEWEST_OUTSIDERS = 3
 
 
@@ -37,6 +39,21 @@ class Group:
     exposed: int | None
     column: str | None = None
     level: str | None = None
+
+
+class Played(Protocol):
+    """Attacks on a release or on a model, with their scores."""
+
+    @property
+    def attacks(self) -> tuple[AttackEvidence, ...]: ...
+
+    @property
+    def p_value(self) -> float: ...
+
+    @property
+    def is_member(self) -> Mask: ...
+
+    def scores_of(self, attack: str) -> tuple[Ints, Floats]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,17 +80,35 @@ class _Tested:
 
 
 class Groups:
-    """Groups come from the real columns as they were read, those that are not released included."""
+    """The groups of the column ``profile`` are listed whether or not they stand out."""
 
-    def __init__(self, game: MembershipGame, real: Table, levels: Mapping[str, pa.Array]) -> None:
-        self._game, self._levels = game, levels
-        partitions = [_by_profile(game), *_by_column(real, game.origins)]
+    def __init__(
+        self,
+        game: Played,
+        partitions: list[_Partition],
+        levels: Mapping[str, pa.Array],
+        profile: str | None,
+    ) -> None:
+        self._game, self._levels, self._profile = game, levels, profile
         resolved = [attack for attack in game.attacks if attack.tpr_at_1pct_fpr is not None]
         tested = (t for attack in resolved for t in _test(game, attack.name, partitions))
         self._tested = sorted(tested, key=lambda t: t.p_against_outsiders)
         # The attack that saw labels has no valid p-value, so it decides nothing.
         blind = {attack.name for attack in resolved if not attack.uses_labels}
         self._blind = [t for t in self._tested if t.attack in blind]
+
+    @classmethod
+    def of_release(
+        cls, game: MembershipGame, real: Table, levels: Mapping[str, pa.Array]
+    ) -> "Groups":
+        """From the real columns as they were read, those that are not released included."""
+        return cls(game, [_by_profile(game), *_by_column(real, game.origins)], levels, None)
+
+    @classmethod
+    def of_model(
+        cls, game: Played, real: Table, levels: Mapping[str, pa.Array], target: str | None
+    ) -> "Groups":
+        return cls(game, list(_by_column(real, np.arange(len(real)))), levels, target)
 
     def findings(self, policy: Policy) -> list[Finding]:
         if failing := self._failing(policy):
@@ -85,24 +120,26 @@ class Groups:
         return [Finding("group_unconfirmed", vars(self._describe(t, None))) for t in suspected]
 
     def listed(self, policy: Policy) -> tuple[str, tuple[Group, ...], tuple[Group, ...]]:
-        """The attack, its counts for outliers and the others, and the groups that stand out."""
+        """The attack, its counts by profile or by class, and the groups that stand out."""
         failing = self._failing(policy)[:1]
         attack = failing[0].attack if failing else most_exposing(self._game.attacks).name
         if not (failing or self._game.p_value < SIGNIFICANCE):
             return attack, (), ()
         level = SIGNIFICANCE / max(len(self._blind), 1)
         tested = [t for t in self._tested if t.attack == attack and t not in failing]
+        profiles = [t for t in tested if t.partition.column == self._profile][:_MOST_CLASSES]
         standing_out = [
             t
             for t in sorted(tested, key=lambda t: t.p_against_other_members)
-            if t.partition.column and max(t.p_against_outsiders, t.p_against_other_members) < level
+            if t.partition.column != self._profile
+            and max(t.p_against_outsiders, t.p_against_other_members) < level
         ]
-        profiles = sorted((t for t in tested if not t.partition.column), key=lambda t: t.code)
+        profiles.sort(key=lambda t: t.code)
         groups = self._published(attack, [*(failing + standing_out)[:_MOST_LISTED], *profiles])
-        by_profile = tuple(group for group in groups if group.column is None)
-        if all(group.exposed is None for group in by_profile):
+        by_profile = tuple(group for group in groups if group.column == self._profile)
+        if all(group.exposed is None for group in by_profile) and not self._profile:
             by_profile = ()
-        return attack, by_profile, tuple(group for group in groups if group.column)
+        return attack, by_profile, tuple(group for group in groups if group.column != self._profile)
 
     def _over(self, policy: Policy) -> list[_Tested]:
         """When the members as a whole break the limit, naming a group adds no reason."""
@@ -164,7 +201,7 @@ def _group(
     return Group("level" if code else "gap", members, exposed, partition.column, label)
 
 
-def _test(game: MembershipGame, attack: str, partitions: list[_Partition]) -> list[_Tested]:
+def _test(game: Played, attack: str, partitions: list[_Partition]) -> list[_Tested]:
     rows, scores = game.scores_of(attack)
     is_member = game.is_member[rows]
     outcomes = 2 * is_member + accused(scores, is_member)

@@ -78,7 +78,7 @@ def verify(
     stated_figures, figures = _figures(report), _figures(again)
     if report.coverage is None:
         stated_figures, figures = (_common_to_versions(f) for f in (stated_figures, figures))
-    return Verification((), tuple(_differences(stated_figures, figures, "")))
+    return Verification((), tuple(differences(stated_figures, figures, "")))
 
 
 def _on_membership_alone(audit: ReleaseAudit, assessment: Assessment) -> ReleaseAudit:
@@ -123,13 +123,13 @@ def _figures(report: ReleaseAudit) -> dict[str, Any]:
     }
 
 
-def _differences(stated: Any, found: Any, path: str) -> Iterator[str]:
+def differences(stated: Any, found: Any, path: str) -> Iterator[str]:
     if isinstance(stated, dict) and isinstance(found, dict) and stated.keys() == found.keys():
         for key in stated:
-            yield from _differences(stated[key], found[key], f"{path}.{key}".lstrip("."))
+            yield from differences(stated[key], found[key], f"{path}.{key}".lstrip("."))
     elif isinstance(stated, list) and isinstance(found, list) and len(stated) == len(found):
         for place, pair in enumerate(zip(stated, found, strict=True)):
-            yield from _differences(pair[0], pair[1], f"{path}[{place}]")
+            yield from differences(pair[0], pair[1], f"{path}[{place}]")
     elif isinstance(stated, int | float) and isinstance(found, int | float):
         if not math.isclose(stated, found, rel_tol=0, abs_tol=_TOLERANCE):
             yield path

@@ -72,5 +72,5 @@ def _like(cells: Array, column: Column, study: Study, source: "pd.Series[Any]") 
         return pd.Series(pd.to_timedelta(cells, unit="s")).astype(source.dtype)
     if column.role == "date" and pd.api.types.is_datetime64_any_dtype(source):
         dates = _moments(cells).dt.tz_localize("UTC")
-        return dates.dt.tz_convert(source.dt.tz).astype(source.dtype)
+        return pd.Series(dates.dt.tz_convert(source.dt.tz), dtype=source.dtype)
     return _plain(cells, column, study)

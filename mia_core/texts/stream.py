@@ -22,6 +22,7 @@ from mia_core.tables.reading.detection import DAMAGED
 from mia_core.tables.reading.encoding import assumed_encoding, decode, not_text
 from mia_core.tables.reading.read import Upload, reporting_unreadable
 from mia_core.tables.table import Part
+from mia_core.texts.conversation import as_conversation
 
 _USUAL_NAMES = ("text", "texte")
 _LONE_NAME = re.compile(r"(?!(\w*_)?id$)[^\W\d]{1,20}", re.IGNORECASE)
@@ -128,10 +129,13 @@ class TextFile:
             if isinstance(found, dict):
                 key = key or self._choose(list(found))
                 found = "" if found.get(key, 0) is None else found.get(key)
+                if (conversation := as_conversation(found)) is not None:
+                    yield Record(number, conversation, line)
+                    continue
             if not isinstance(found, str):
                 raise InputError(
-                    "In {file}, line {line} is not a JSON object with a text under {column}. "
-                    "Export it again with one object on each line.",
+                    "In {file}, line {line} is not a JSON object with a text, or a list of “role” "
+                    "and “content”, under {column}. Export it again with one object on each line.",
                     file=self.name,
                     line=number,
                     column=[key or self._column or _USUAL_NAMES[0]],
@@ -179,6 +183,7 @@ class TextFile:
             return find_name(self._column, names, self.name)
         # A lone column will do, unless its name is an identifier's or may be the first text.
         lone = names if _is_lone_name(names) else []
+        lone = ["messages"] if self.layout == "json_lines" and "messages" in names else lone
         usual = [name for name in names if name.lower() in _USUAL_NAMES] or lone
         if len(usual) != 1:
             raise ChoiceNeeded(

@@ -9,6 +9,7 @@ import streamlit as st
 from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.i18n import _, use_language
 from mia_core.demo.scenarios import SCENARIOS
+from mia_core.report.common.blocks import Statement
 from mia_core.ui.release import columns
 from mia_core.ui.server import expiry, failures, logins, site
 from mia_core.ui.server.login import login_of
@@ -27,6 +28,7 @@ def shell() -> Iterator[None]:
         st.set_page_config(page_icon="🛡️", layout="wide")
         st.logo(str(_ASSETS / "logo.svg"), size="large")
         blocks.styles()
+        _check_tabs()
         with st.container(key="scripts"):
             _scripts()
         with st.sidebar:
@@ -43,10 +45,19 @@ def shell() -> Iterator[None]:
 
 def _check_login() -> None:
     hosting = site.hosting()
-    login = login_of(st.context.cookies) if hosting and hosting.login else None
-    if login:
+    login = user = None
+    if hosting and hosting.login:
+        login = login_of(st.context.cookies)
+        user = hosting.login.key(hosting.login.user(st.user.to_dict()) or "")
         browser.leave_when_refused(logins.ALIVE_PATH + login)
-    if not expiry.watch_session(login):
+    if not expiry.watch_session(login, user):
+        st.stop()
+
+
+def _check_tabs() -> None:
+    if (hosting := site.hosting()) and expiry.earlier_tabs() >= hosting.limits.max_tabs:
+        text = _("This server allows one user {count} tabs.", count=hosting.limits.max_tabs)
+        blocks.callout(Statement("warning", text, _("Close another, then reload this one.")))
         st.stop()
 
 
@@ -102,7 +113,8 @@ def _hosting_notes(hosting: Hosting) -> None:
         )
     )
     if hosting.login:
-        blocks.note(_("Signed in as {email}", email=st.user.get("email", "")))
+        # Only the claim that identifies the user is vouched for.
+        blocks.note(_("Signed in as {email}", email=st.user.get(hosting.login.user_claim, "")))
         if st.button(_("Sign out"), icon=":material/logout:", on_click=state.forget):
             st.logout()
             st.stop()

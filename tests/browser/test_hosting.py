@@ -23,6 +23,10 @@ MARKUP = "<b>eve</b>![x](http://elsewhere.invalid/x)@example.org"
 USERS = {
     **{name: {"email": f"{name}@Example.org", "email_verified": True} for name in TEAM},
     "stranger": {"email": MARKUP, "email_verified": True},
+    "told": {"told": {"email": "user0@example.org", "email_verified": True}},
+    "mixed": {"email_verified": True, "told": {"email": "user0@example.org"}},
+    "unproven": {"email": "user0@example.org"},
+    "during-an-outage": {},
     "impostor": {"email": "user0@example.org", "email_verified": False},
 }
 SETTINGS = """
@@ -39,6 +43,8 @@ models = ["team/tuned", "team/base"]
 max_file_mb = 1
 max_rows = 5000
 max_jobs = 2
+max_tabs = 3
+max_user_files = 4
 """
 NOTHING = {"tables": 0, "assessments": 0, "downloads": 0}
 
@@ -88,7 +94,7 @@ class Visitor(Dashboard):
         self.provider = self.page.url.partition("/authorization")[0]
         self.page.keyboard.press("Enter")
         self.page.wait_for_url(f"{self._origin}/**")
-        if user in TEAM:
+        if user in (*TEAM, "told"):
             super().arrive()
         return self
 
@@ -184,14 +190,63 @@ def test_signing_out_in_one_tab_ends_the_login_in_every_tab(come, site, tmp_path
 
 @pytest.mark.parametrize(
     ("user", "refusal"),
-    [("stranger", f"{MARKUP} is not on the list"), ("impostor", "has not confirmed your e-mail")],
-    ids=["unlisted", "unverified"],
+    [
+        ("stranger", f"{MARKUP} is not on the list"),
+        ("impostor", "has not confirmed your e-mail"),
+        ("mixed", "did not send “email_verified”"),
+        ("unproven", "Only the administrator can fix this"),
+        ("nobody", "did not let you in"),
+        ("during-an-outage", "is not answering"),
+    ],
+    ids=["unlisted", "unverified", "mixed", "unproven", "denied", "outage"],
 )
 def test_others_are_refused_and_get_no_session(come, site, user, refusal):
     visitor = come("protection").sign_in(user)
     expect(visitor.notice).to_contain_text(refusal)
     headers = {**HANDSHAKE, "Origin": site.url, "Cookie": visitor.cookies}
     assert site.status("GET", "/_stcore/stream", **headers) == 403
+
+
+def test_an_address_from_userinfo_a_final_slash_and_a_used_link(come, site):
+    visitor = come("models/")
+    visited = []
+    visitor.page.on("request", lambda request: visited.append(request.url))
+    visitor.sign_in("told")
+    assert visitor.page.url == f"{site.url}/models"
+    other = come()
+    other.page.goto(next(url for url in visited if "/oauth2callback?" in url))
+    expect(other.notice).to_contain_text("already used")
+
+
+def test_a_login_that_ends_on_the_server_says_so_on_the_page_and_for_a_download(come, site):
+    visitor = come().sign_in("user0")
+    site.status("GET", "/auth/logout", Cookie=visitor.cookies)
+    expect(visitor.notice).to_contain_text("Your login has ended")
+    assert visitor.page.goto(f"{site.url}/media/report.pdf").status == 403
+    expect(visitor.notice).to_contain_text("Your login has ended")
+    visitor.sign_in("user0")
+
+
+def test_one_user_cannot_fill_the_server_with_tabs_or_files(come, site, tmp_path):
+    tabs = [come("defences").sign_in("user4") for _ in range(3)]
+    file = tmp_path / "texts.txt"
+    file.write_text("one two three four five six seven eight" + " " * 950_000)
+    cards = [tab.part(f"upload-{part}") for tab in tabs for part in ("dedupe", "corpus")]
+    for number, card in enumerate(cards[:4]):
+        card.locator("input[type=file]").set_input_files(file)
+        expect(card.get_by_role("button", name="Remove")).to_be_visible()
+        tabs[number // 2].settle()
+    cards[4].locator("input[type=file]").set_input_files(file)
+    expect(cards[4]).to_contain_text("as much as this server allows one user")
+    cards[0].get_by_role("button", name="Remove").click()
+    tabs[0].settle()
+    cards[4].locator("input[type=file]").set_input_files(file)
+    expect(cards[4].get_by_role("button", name="Remove")).to_be_visible()
+
+    fourth = tabs[0].page.context.new_page()
+    fourth.goto(site.url)
+    expect(fourth.get_by_test_id("stMain")).to_contain_text("allows one user 3 tabs")
+    come().sign_in("user3").open("Learn")
 
 
 def test_only_a_user_on_the_dashboards_own_page_reaches_streamlit(come, site):

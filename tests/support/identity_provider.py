@@ -20,7 +20,10 @@ CLIENT, CLIENT_SECRET = "mia", "secret"
 
 @contextmanager
 def identity_provider(claims_by_user):
-    """Gives the provider's address. Its form asks for a user's name, and no password."""
+    """Gives the provider's address. Its form asks for a user's name, and no password.
+
+    What a user has under "told" is given by UserInfo.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), Endpoints) as server:
         server.users, server.grants = claims_by_user, {}
         server.key = RSAKey.generate_key(2048, auto_kid=True)
@@ -37,14 +40,18 @@ class Endpoints(BaseHTTPRequestHandler):
         url = self.server.url
         match urlsplit(self.path).path:
             case "/.well-known/openid-configuration":
-                names = ("authorization", "token", "end_session")
+                names = ("authorization", "token", "end_session", "userinfo")
                 endpoints = {f"{name}_endpoint": f"{url}/{name}" for name in names}
                 self.answer(json.dumps({"issuer": url, "jwks_uri": f"{url}/keys", **endpoints}))
             case "/keys":
                 self.answer(json.dumps({"keys": [self.server.key.as_dict(private=False)]}))
             case "/authorization":
                 self.answer('<form method="post"><input name="user"></form>', "text/html")
+            case "/userinfo":
+                user = self.headers["Authorization"].removeprefix("Bearer ")
+                self.answer(json.dumps({"sub": user, **self.server.users[user].get("told", {})}))
             case "/end_session":
+                assert len(self.query["state"]) >= 32
                 self.redirect(self.query["post_logout_redirect_uri"])
             case _:
                 self.send_error(404)
@@ -55,20 +62,25 @@ class Endpoints(BaseHTTPRequestHandler):
             self.give_token(form["code"])
             return
         code, query = secrets.token_hex(), self.query
+        assert min(len(query["state"]), len(query["nonce"])) >= 32
         self.server.grants[code] = form["user"], query["nonce"]
-        reply = urlencode({"code": code, "state": query["state"]})
+        given = {"code": code} if form["user"] in self.server.users else {"error": "access_denied"}
+        reply = urlencode({**given, "state": query["state"]})
         self.redirect(f"{query['redirect_uri']}?{reply}")
 
     def give_token(self, code):
         credentials = base64.b64encode(f"{CLIENT}:{CLIENT_SECRET}".encode()).decode()
+        (user, nonce), now, key = self.server.grants.pop(code), int(time.time()), self.server.key
         if self.headers["Authorization"] != f"Basic {credentials}":
             self.send_error(401)
             return
-        (user, nonce), now, key = self.server.grants.pop(code), int(time.time()), self.server.key
+        if user == "during-an-outage":
+            self.send_error(503)
+            return
         claims = {"iss": self.server.url, "aud": CLIENT, "sub": user, "nonce": nonce}
         claims |= {"iat": now, "exp": now + 3600, **self.server.users[user]}
         token = jwt.encode({"alg": "RS256", "kid": key.kid}, claims, key)
-        self.answer(json.dumps({"access_token": code, "token_type": "Bearer", "id_token": token}))
+        self.answer(json.dumps({"access_token": user, "token_type": "Bearer", "id_token": token}))
 
     @property
     def query(self):

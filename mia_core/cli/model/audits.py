@@ -31,7 +31,8 @@ defences = click.option(
 def scores(table: Path, sheet: str | None, language: str, decimal: Any, **others: Any) -> None:
     """Audit any model from a TABLE with the columns member (1 or 0) and loss.
 
-    Optional: reference_loss, pairs such as shadow_1_loss and shadow_1_in, and id.
+    A column label and one column p_CLASS a class may stand for the loss. Optional:
+    reference_loss, pairs such as shadow_1_loss and shadow_1_in, group, and id.
     """
     from mia_core.api import assess_scores
 
@@ -50,6 +51,7 @@ def scores(table: Path, sheet: str | None, language: str, decimal: Any, **others
 @options.seed
 @options.scheduler
 @options.reading
+@options.person
 @audit_options
 def classifier(
     members: Path,
@@ -63,7 +65,7 @@ def classifier(
     language: str,
     **others: Any,
 ) -> None:
-    """Train a classifier on the members, and audit it."""
+    """Train a classifier or a regression on the members, and audit it."""
     from mia_core.api import assess_classifier
 
     with console.reporting_errors(language), on_cluster(scheduler):
@@ -126,7 +128,10 @@ def llm(
     language: str,
     **others: Any,
 ) -> None:
-    """Audit a Hugging Face language model. Texts are lines, JSON Lines or a CSV column."""
+    """Audit a Hugging Face language model. Texts are lines, JSON Lines or a CSV column.
+
+    Conversations are JSON Lines with the key messages.
+    """
     from mia_core.api import assess_language_model
     from mia_core.defences.monitor.request_log import as_log
     from mia_core.tables.export import to_csv

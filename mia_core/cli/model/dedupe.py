@@ -47,6 +47,7 @@ def dedupe(
 ) -> None:
     """Remove exact and near duplicates from a FILE of texts, or exact ones from a table."""
     from mia_core.defences.dedupe import remove
+    from mia_core.report.model.defences import removal_text
     from mia_core.tables.reading.read import load_file, read_table
 
     with console.reporting_errors(language):
@@ -54,20 +55,10 @@ def dedupe(
         threshold, upload = check_number("--threshold", threshold, 0.3, 1), load_file(file)
         if kind == "texts" or (kind is None and (column or remove.holds_texts(upload))):
             content, done = remove.of_texts(upload, column, threshold, check_seed(seed))
-            text = _(
-                "Texts kept: {kept}. Removed: {exact} exact duplicates and {near} near ones.",
-                kept=done.kept,
-                exact=done.exact,
-                near=done.near,
-            )
         else:
             options.check_csv_names(out)
             content, done = remove.of_table(read_table(upload, "members", sheet))
-            text = _(
-                "Rows kept: {kept}. Removed: {exact} exact duplicates.",
-                kept=done.kept,
-                exact=done.exact,
-            )
+        text = removal_text(done)
         content = gzip.compress(content, mtime=0) if out.suffix.lower() == ".gz" else content
         pairs = ", ".join(f"{r.position} = {r.same_as}" for r in done.removed[:_SHOWN])
         listed = _(

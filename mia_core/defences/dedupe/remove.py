@@ -1,7 +1,7 @@
 """A file without its duplicates, and an account of what went."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import PurePath
 from typing import Literal
@@ -78,6 +78,13 @@ def of_table(table: RawTable) -> tuple[bytes, Account]:
     is_gone = np.isin(np.arange(rows), [duplicate.record for duplicate in found])
     content = Split(table, {"": is_gone}, None, ()).csv(holdout=False)
     return content, _account("table", rows, found, range(1, rows + 1), table.findings)
+
+
+def without_equal_rows(table: RawTable) -> RawTable:
+    gone = [duplicate.record for duplicate in find_equal_rows(table)]
+    kept = np.delete(np.arange(table.input.rows), gone)
+    columns = {name: cells.take(kept) for name, cells in table.columns.items()}
+    return replace(table, input=replace(table.input, rows=len(kept)), columns=columns, counters={})
 
 
 def _account(

@@ -1,1 +1,1 @@
-"""The audit of a scikit-learn classifier."""
+"""The audit of a scikit-learn classifier or regression."""

@@ -1,30 +1,31 @@
-"""Training one classifier, and asking it about every record."""
+"""Training one model, and asking it about every record."""
 
 import warnings
 from typing import Any
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import ConvergenceWarning
 
 from mia_core.base.arrays import Array, Floats, Mask
+from mia_core.models.calibration import cross_entropy
+from mia_core.models.classifier import estimators
 
-_SMALLEST_PROBABILITY = 1e-15
 
-
-def fit(estimator: Any, features: Any, labels: Array, rows: Mask, seed: int) -> Any:
-    """A new copy of ``estimator``, trained on ``rows``, with every step's randomness seeded."""
-    if len(np.unique(labels[rows])) == 1:
+def fit(
+    estimator: Any, features: Any, labels: Array, is_regression: bool, rows: Mask, seed: int
+) -> Any:
+    """A new copy of ``estimator``, trained on ``rows``."""
+    if not is_regression and len(np.unique(labels[rows])) == 1:
         # A random half can miss a very rare class.
         return DummyClassifier().fit(features[rows], labels[rows])
-    copy = clone(estimator)
-    seeds = [name for name in copy.get_params() if name.split("__")[-1] == "random_state"]
-    copy.set_params(**dict.fromkeys(seeds, seed % 2**32))
+    copy = estimators.untrained(estimator, seed)
     with warnings.catch_warnings():
         # The number of epochs is part of the recipe.
         warnings.simplefilter("ignore", ConvergenceWarning)
+        if not is_regression and estimators.needs_numbered_classes(copy):
+            return estimators.Renumbered(copy, features[rows], labels[rows])
         return copy.fit(features[rows], labels[rows])
 
 
@@ -39,9 +40,21 @@ def probabilities(model: Any, features: Any) -> Floats:
 def losses_and_hits(model: Any, features: Any, labels: Array) -> tuple[Floats, Mask]:
     """Each record's cross-entropy, and whether its class is the one predicted."""
     found, is_true = probabilities(model, features), labels[:, None] == model.classes_
-    truth = np.clip((found * is_true).sum(axis=1), _SMALLEST_PROBABILITY, 1)
-    return np.abs(np.log(truth)), is_true[np.arange(len(found)), found.argmax(axis=1)]
+    hits = is_true[np.arange(len(found)), found.argmax(axis=1)]
+    return cross_entropy((found * is_true).sum(axis=1)), hits
 
 
-def shadow_losses(estimator: Any, features: Any, labels: Array, rows: Mask, seed: int) -> Floats:
-    return losses_and_hits(fit(estimator, features, labels, rows, seed), features, labels)[0]
+def residuals(model: Any, features: Any, labels: Floats) -> Floats:
+    """In standard deviations of the target."""
+    predicted = np.asarray(model.predict(features), dtype=float).reshape(len(labels))
+    return np.asarray((predicted - labels) / labels.std())
+
+
+def shadow_errors(
+    estimator: Any, features: Any, labels: Array, is_regression: bool, rows: Mask, seed: int
+) -> Floats:
+    """The residuals of a regression, or the losses of a classifier."""
+    model = fit(estimator, features, labels, is_regression, rows, seed)
+    if is_regression:
+        return residuals(model, features, labels)
+    return losses_and_hits(model, features, labels)[0]

@@ -24,6 +24,7 @@ from mia_core.models.language.text_sets import TextSets
 from mia_core.models.language.training import fine_tune
 from mia_core.models.result import Extraction, Fit, Sampling, Settings, Subject
 from mia_core.models.scored_model import ScoredModel
+from mia_core.texts.conversation import Conversation
 
 
 class LanguageAuditor:
@@ -37,19 +38,27 @@ class LanguageAuditor:
         seed: int = 0,
         progress: Progress = silent,
     ) -> None:
+        texts, training = model.with_template(sets.texts), model.with_template(sets.training)
+        sets = replace(sets, texts=texts, training=tuple(training))
+        self._is_chat = isinstance(texts[0], Conversation)
         self.model, self.reference, self.sets, self.seed = model, reference, sets, seed
         started = time.perf_counter()
         first = stage(progress, 0, 0.5 if reference else 1)
-        self.scored = scoring.score(model, sets.texts, first, detail=True)
+        self.scored = scoring.on_turns(
+            model, texts, scoring.score(model, texts, first, detail=True)
+        )
         self._seconds_a_pass = time.perf_counter() - started
         self._losses = scoring.mean_losses(self.scored)
         self._scores = {
             "loss": self._losses,
-            "zlib": scoring.zlib_ratios(self._losses, sets.texts),
+            "zlib": scoring.zlib_ratios(self._losses, self._scored_words()),
             "min_k": scoring.min_k([text.log_probabilities for text in self.scored]),
             "min_k_plus": scoring.min_k([text.standardised for text in self.scored]),
         }
-        self._findings = list(sets.findings)
+        self._findings = [*sets.findings, *self._notes()]
+        if self._is_chat:
+            self._prompts = scoring.on_turns(model, texts, self.scored, replies=False)
+            self._scores["loss_prompts"] = scoring.mean_losses(self._prompts)
         if long := sum(len(text.tokens) > model.window for text in self.scored):
             self._findings.append(
                 Finding("texts_windowed", {"texts": long, "tokens": model.window})
@@ -83,7 +92,7 @@ class LanguageAuditor:
         scores = {
             name: found
             for name, found in self._scores.items()
-            if name.removesuffix("_mean") in plan.attacks
+            if name.removesuffix("_mean").removesuffix("_prompts") in plan.attacks
         }
         if "neighbour" in plan.attacks:
             scores["neighbour"] = self._neighbour[plan.masked_model]
@@ -127,11 +136,30 @@ class LanguageAuditor:
         free = [("", FIRST_TEMPERATURE)] * plan.samples * ("sampling" in plan.attacks)
         return [(prompt, 0.0) for prompt in greedy] + free
 
+    def _scored_words(self) -> list[str]:
+        if not self._is_chat:
+            return self.sets.texts
+        return [self.model.decode(text.counted_tokens) for text in self.scored]
+
+    def _notes(self) -> list[Finding]:
+        special = set(self.model.tokenizer.all_special_ids)
+        is_plain = not any(special.intersection(text.tokens[1:-1]) for text in self.scored)
+        holds = {
+            "noise_seeded": self.model.is_noise_seeded,
+            "conversations_scored": self._is_chat,
+            "template_unused": self.model.tokenizer.chat_template
+            and is_plain
+            and not self._is_chat,
+        }
+        return [Finding(code) for code, is_so in holds.items() if is_so]
+
     def _compare_with(
         self, reference: LanguageModel, progress: Progress
     ) -> list[scoring.Scored] | None:
         """Adds the reference attack. Returns the reference's scores if its tokens are the same."""
-        theirs = scoring.score(reference, self.sets.texts, progress, detail=True)
+        texts = self.sets.texts
+        theirs = scoring.score(reference, texts, progress, detail=True)
+        theirs = scoring.on_turns(reference, texts, theirs)
         ours, others = self._losses, scoring.mean_losses(theirs)
         if np.allclose(ours, others, rtol=0, atol=1e-6):
             # It calibrates nothing, and must not pass for an attack that found nothing.
@@ -148,6 +176,14 @@ class LanguageAuditor:
             self._findings.append(Finding("compared_per_byte"))
             self._scores["reference"] = ours - others
         self._baselines.append(blind.by_reference(others, self.sets.is_member))
+        if self._is_chat:
+            asked = scoring.on_turns(reference, texts, theirs, replies=False)
+            self._scores["reference_prompts"] = (
+                scoring.capped_differences(self._prompts, asked)
+                if is_aligned
+                else scoring.losses_per_byte(self.model, self._prompts)
+                - scoring.losses_per_byte(reference, asked)
+            )
         return theirs if is_aligned else None
 
     def _run_costly(self, plan: Plan, progress: Progress) -> None:
@@ -163,7 +199,7 @@ class LanguageAuditor:
     def _reword(self, plan: Plan, progress: Progress) -> None:
         masked = load_masked(plan.masked_model)
         texts = neighbours(masked, self.sets.texts, self.seed, stage(progress, 0, 0.65))
-        losses = scoring.mean_losses(scoring.score(self.model, texts, stage(progress, 0.65, 1)))
+        losses = _losses(self.model, self.model.with_template(texts), stage(progress, 0.65, 1))
         self._neighbour[plan.masked_model] = self._losses - losses.reshape(-1, NEIGHBOURS).mean(1)
 
     def _train_shadows(self, plan: Plan, progress: Progress) -> None:
@@ -215,4 +251,10 @@ def _shadow_losses(
     base: LanguageModel, texts: list[str], seen: Mask, recipe: Recipe, seed: int, blur: Blur | None
 ) -> Floats:
     shadow = fine_tune(base, [texts[record] for record in np.flatnonzero(seen)], recipe, seed).model
-    return scoring.mean_losses(scoring.score(replace(shadow, blur=blur), texts))
+    return _losses(replace(shadow, blur=blur), texts)
+
+
+def _losses(model: LanguageModel, texts: list[str], progress: Progress = silent) -> Floats:
+    return scoring.mean_losses(
+        scoring.on_turns(model, texts, scoring.score(model, texts, progress))
+    )

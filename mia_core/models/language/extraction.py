@@ -31,10 +31,12 @@ class Leak:
 
 def prompt_lengths(model: LanguageModel, text: Scored) -> list[int]:
     """A quarter, a half and three quarters of the text's opening; none if it is too short."""
-    length = _opening(model, text)
-    latest = length - SHORTEST_CONTINUATION
-    cuts = {min(max(round(share * length), _SHORTEST_PROMPT), latest) for share in _CUTS}
-    return sorted(cuts) if latest >= _SHORTEST_PROMPT else []
+    start, end = _opening(model, text)
+    earliest, latest = start or _SHORTEST_PROMPT, end - SHORTEST_CONTINUATION
+    # A reply is also asked for from its question alone.
+    shares = (0, *_CUTS) if start else _CUTS
+    cuts = {min(max(start + round(share * (end - start)), earliest), latest) for share in shares}
+    return sorted(cuts) if latest >= earliest else []
 
 
 def complete_prefixes(
@@ -55,7 +57,7 @@ def complete_prefixes(
     }
     is_tested, leaks = np.zeros(len(texts), dtype=bool), []
     for record, text in enumerate(scored):
-        end, cuts = _opening(model, text), prompt_lengths(model, text)
+        (_start, end), cuts = _opening(model, text), prompt_lengths(model, text)
         is_tested[record] = bool(cuts)
         if cut := next((c for c in cuts if text.is_first_choice[c - 1 : end - 1].all()), None):
             leak = Leak(record, model.decode(text.tokens[:cut]), model.decode(text.tokens[cut:end]))
@@ -95,8 +97,13 @@ def match_samples(
     return Sampling(len(samples), _count(ranked, is_tested, is_member), in_top), ranked
 
 
-def _opening(model: LanguageModel, text: Scored) -> int:
-    return min(len(text.tokens), OPENING_TOKENS, model.window)
+def _opening(model: LanguageModel, text: Scored) -> tuple[int, int]:
+    """The first tokens of a text, or of a conversation's longest reply."""
+    start, end = 0, len(text.tokens)
+    if text.counted is not None:
+        edges = 1 + np.flatnonzero(np.diff(text.counted, prepend=False, append=False))
+        start, end = max(edges.reshape(-1, 2).tolist(), key=lambda run: run[1] - run[0])
+    return start, min(end, start + OPENING_TOKENS, model.window)
 
 
 def _count(leaks: Sequence[Leak], is_tested: Mask, is_member: Mask) -> Recovered:

@@ -4,22 +4,36 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import torch
 import transformers
 from huggingface_hub import snapshot_download
 
+from mia_core.base.arrays import Mask
 from mia_core.base.errors import InputError
-from mia_core.models.language.recipe import Recipe, declared_recipe
+from mia_core.models.language.recipe import Recipe, declared_recipe, is_noise_seeded
+from mia_core.texts.conversation import Conversation, Messages, Written
 
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
-_DATA_FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
+_DATA_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 # The scores of one window take its length times the vocabulary in memory.
 _LONGEST_WINDOW = 1024
+# What the architectures call the length of their context.
+_CONTEXT_KEYS = (
+    "max_position_embeddings",
+    "max_seq_len",
+    "max_sequence_length",
+    "max_target_positions",
+    "seq_length",
+    "context_length",
+)
+# Such a folder loads as a causal model, with a head that its training never touched.
+_OTHER_HEAD = re.compile(r"Classification|QuestionAnswering|MultipleChoice|Reward")
 
 
 # From the tokens so far and the next logits, to other logits.
@@ -41,6 +55,8 @@ class LanguageModel:
     tokenizer: Any
     # How it was fine-tuned, if this product did it.
     recipe: Recipe | None = None
+    # Whether its private training drew noise from a seed that someone chose.
+    is_noise_seeded: bool = False
     # Defences that stand between the network and whoever queries it.
     blur: Blur | None = None
     is_blocked: Callable[[str], bool] = _never
@@ -53,8 +69,9 @@ class LanguageModel:
     def window(self) -> int:
         """The most tokens that are read at once."""
         config = self.network.config.get_text_config()
-        positions = getattr(config, "max_position_embeddings", None) or _LONGEST_WINDOW
-        return int(min(positions, self.tokenizer.model_max_length, _LONGEST_WINDOW))
+        declared = (getattr(config, key, None) for key in _CONTEXT_KEYS)
+        lengths = [length for length in declared if isinstance(length, int) and length > 1]
+        return int(min(*lengths, self.tokenizer.model_max_length, _LONGEST_WINDOW))
 
     @property
     def start_token(self) -> int:
@@ -62,10 +79,38 @@ class LanguageModel:
         return int(next(token for token in candidates if token is not None))
 
     def encode(self, texts: list[str]) -> list[list[int]]:
-        """As the model's own tokenizer does it. A text that spells a special token stays text."""
-        found = self.tokenizer(texts, verbose=False, split_special_tokens=True)["input_ids"]
+        """As a trainer does it: a special token that a text spells is that token."""
+        if written := self._written(texts):
+            # The template has put in every special token that it wants.
+            found = self._tokenised(written)["input_ids"]
+        else:
+            found = self.tokenizer(texts, verbose=False)["input_ids"]
+            twice = [self.tokenizer.bos_token_id] * 2
+            found = [tokens[1:] if tokens[:2] == twice else tokens for tokens in found]
         # Only a token that follows another has a loss.
         return [[self.start_token] * (2 - len(tokens)) + tokens for tokens in found]
+
+    def with_template(self, texts: Sequence[str]) -> list[str]:
+        """Conversations keep the first template that writes them, for any other model to read."""
+        return [
+            text.written_by(self._template)
+            if isinstance(text, Conversation) and text.written is None
+            else text
+            for text in texts
+        ]
+
+    def tokens_within(self, texts: Sequence[str], turns: Sequence[list[int]]) -> list[Mask]:
+        """For each conversation, which of its tokens but the first belong to these turns."""
+        written, masks = self._written(texts), []
+        places = self._tokenised(written, return_offsets_mapping=True).get("offset_mapping")
+        if places is None:
+            raise _unusable(self.source)
+        for each, offsets, wanted in zip(written, places, turns, strict=True):
+            starts, ends = np.array(offsets[1:] or [(0, 0)]).T
+            spans = (each.spans[turn] for turn in wanted)
+            mask = np.any([(starts < last) & (ends > first) for first, last in spans], axis=0)
+            masks.append(mask if mask.any() else np.ones(len(starts), dtype=bool))
+        return masks
 
     def served(self, tokens: Any, logits: Any) -> Any:
         """The logits as a user gets them. They are those of the last ``len(logits)`` tokens."""
@@ -78,6 +123,31 @@ class LanguageModel:
     def decode(self, tokens: list[int]) -> str:
         return str(self.tokenizer.decode(tokens, skip_special_tokens=True))
 
+    def _written(self, texts: Sequence[str]) -> list[Written]:
+        found = self.with_template(texts)
+        return [text.written for text in found if isinstance(text, Conversation) and text.written]
+
+    def _tokenised(self, written: list[Written], **options: bool) -> Any:
+        texts = [each.text for each in written]
+        return self.tokenizer(texts, verbose=False, add_special_tokens=False, **options)
+
+    def _template(self, messages: Messages) -> str:
+        if not self.tokenizer.chat_template:
+            raise InputError(
+                "{model} has no chat template, so conversations cannot be written as it read them. "
+                "Add its chat_template.jinja, or give the texts exactly as they were trained.",
+                model=[self.name],
+            )
+        try:
+            return str(self.tokenizer.apply_chat_template(list(messages), tokenize=False))
+        except Exception:
+            # A template raises what it likes, and its message could quote a turn.
+            raise InputError(
+                "The chat template of {model} refuses a conversation. Check that the roles, and "
+                "their order, are those that the model was trained on.",
+                model=[self.name],
+            ) from None
+
 
 def load_causal(source: str | os.PathLike[str]) -> LanguageModel:
     model = _load(os.fspath(source), transformers.AutoModelForCausalLM)
@@ -85,7 +155,8 @@ def load_causal(source: str | os.PathLike[str]) -> LanguageModel:
         pair = torch.tensor([[1, 2], [1, 3]], device=model.network.device)
         first = model.network(input_ids=pair).logits[:, 0].float()
     # BERT loads as a causal model too, and then reads the very token that it is asked for.
-    if (first[0] - first[1]).abs().max() > 0.01 * first.std():
+    reads_ahead = (first[0] - first[1]).abs().max() > 0.01 * first.std()
+    if reads_ahead or any(map(_OTHER_HEAD.search, model.network.config.architectures or ())):
         raise InputError(
             "{model} is not a causal language model. Give one that continues a text, such as "
             "distilbert/distilgpt2.",
@@ -135,9 +206,8 @@ def _load(source: str, kind: Any) -> LanguageModel:
             hashlib.file_digest(file, lambda: digest)
     name = folder.resolve().name if folder == Path(source).expanduser() else source
     network = network.to(device).eval()
-    return LanguageModel(
-        source, name, digest.hexdigest(), network, tokenizer, declared_recipe(folder)
-    )
+    training = declared_recipe(folder), is_noise_seeded(folder)
+    return LanguageModel(source, name, digest.hexdigest(), network, tokenizer, *training)
 
 
 def _find(source: str) -> Path:

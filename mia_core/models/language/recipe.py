@@ -61,11 +61,7 @@ class Recipe:
 
 def declared_recipe(folder: Path) -> Recipe | None:
     """What `mia train` wrote beside the weights, if it made them."""
-    try:
-        record = json.loads((folder / RECORD_FILE).read_bytes())
-    except (OSError, ValueError):
-        return None
-    if not isinstance(record, dict) or record.get("kind") != "training":
+    if not (record := _record(folder)):
         return None
     try:
         return Recipe(**record["recipe"] | {"epochs": record["epochs_kept"]})
@@ -73,3 +69,16 @@ def declared_recipe(folder: Path) -> Recipe | None:
         raise InputError(
             "{file} is damaged. Restore it, or remove it from the model's folder.", file=RECORD_FILE
         ) from None
+
+
+def is_noise_seeded(folder: Path) -> bool:
+    record = _record(folder)
+    return bool(record.get("privacy") and record.get("is_seed_chosen"))
+
+
+def _record(folder: Path) -> dict[str, Any]:
+    try:
+        record = json.loads((folder / RECORD_FILE).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return record if isinstance(record, dict) and record.get("kind") == "training" else {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from mia_core.base.i18n import _
 from mia_core.base.progress import Progress, silent
 from mia_core.models.language.batching import by_length, mixed_precision
 from mia_core.models.language.loading import LanguageModel
+from mia_core.texts.conversation import Conversation, turns_to_score
 
 # Each neighbour changes another fifth of the words. A fixed share, unlike a fixed number, moves
 # the mean loss of a long text as much as that of a short one.
@@ -26,6 +28,21 @@ def neighbours(
     masked: LanguageModel, texts: Sequence[str], seed: int, progress: Progress = silent
 ) -> list[str]:
     """``NEIGHBOURS`` for each text, in order. All but the changed words stays as it was."""
+    conversations = [text for text in texts if isinstance(text, Conversation)]
+    if not conversations:
+        return _reworded(masked, texts, seed, progress)
+    turns = list(zip(conversations, turns_to_score(conversations, replies=True), strict=True))
+    replies = [each.messages[turn]["content"] for each, scored in turns for turn in scored]
+    found, made = iter(_reworded(masked, replies, seed, progress)), list[str]()
+    for each, scored in turns:
+        versions = {turn: list(islice(found, NEIGHBOURS)) for turn in scored}
+        made += [each.saying({t: v[n] for t, v in versions.items()}) for n in range(NEIGHBOURS)]
+    return made
+
+
+def _reworded(
+    masked: LanguageModel, texts: Sequence[str], seed: int, progress: Progress
+) -> list[str]:
     rng = np.random.default_rng(seed)
     drafts: list[Pieces] = []
     holes: list[list[int]] = []

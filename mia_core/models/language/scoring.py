@@ -3,18 +3,19 @@
 import math
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import torch
 
-from mia_core.base.arrays import Floats
+from mia_core.base.arrays import Array, Floats, Mask
 from mia_core.base.errors import InputError
 from mia_core.base.i18n import _
 from mia_core.base.progress import Progress, silent
 from mia_core.models.language.batching import by_length, windows
 from mia_core.models.language.loading import LanguageModel
+from mia_core.texts.conversation import Conversation, turns_to_score
 
 _LEAST_LIKELY_SHARE = 0.2
 _ROWS_IN_CACHE = 8
@@ -22,23 +23,34 @@ _ROWS_IN_CACHE = 8
 
 @dataclass(frozen=True)
 class Scored:
-    """One text. ``columns`` has a row for each token but the first."""
+    """One text. ``columns`` has a row for each token but the first.
+
+    In a conversation, ``counted`` marks the rows that the attacks use.
+    """
 
     tokens: list[int]
     columns: Floats
+    counted: Mask | None = None
+
+    @property
+    def counted_tokens(self) -> list[int]:
+        return list(map(int, self._kept(np.array(self.tokens[1:]))))
 
     @property
     def log_probabilities(self) -> Floats:
-        return self.columns[:, 0]
+        return self._kept(self.columns[:, 0])
 
     @property
     def standardised(self) -> Floats:
         """Against the mean and spread of the log-probability of what the model might have said."""
-        return self.columns[:, 1]
+        return self._kept(self.columns[:, 1])
 
     @property
     def is_first_choice(self) -> Floats:
         return self.columns[:, 2]
+
+    def _kept(self, values: Array) -> Array:
+        return values if self.counted is None else values[self.counted]
 
 
 def score(
@@ -72,13 +84,24 @@ def score(
     ]
 
 
+def on_turns(
+    model: LanguageModel, texts: Sequence[str], scored: list[Scored], *, replies: bool = True
+) -> list[Scored]:
+    """Conversations count for the assistant's replies, or for the rest. Plain texts stay whole."""
+    conversations = [text for text in texts if isinstance(text, Conversation)]
+    if not conversations:
+        return scored
+    masks = model.tokens_within(texts, turns_to_score(conversations, replies=replies))
+    return [replace(text, counted=mask) for text, mask in zip(scored, masks, strict=True)]
+
+
 def mean_losses(texts: Sequence[Scored]) -> Floats:
     return np.array([-text.log_probabilities.mean() for text in texts])
 
 
 def losses_per_byte(model: LanguageModel, texts: Sequence[Scored]) -> Floats:
     """Comparable between models that cut a text into different tokens."""
-    sizes = [max(1, len(model.decode(text.tokens[1:]).encode())) for text in texts]
+    sizes = [max(1, len(model.decode(text.counted_tokens).encode())) for text in texts]
     return np.array([-t.log_probabilities.sum() / n for t, n in zip(texts, sizes, strict=True)])
 
 

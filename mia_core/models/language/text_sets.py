@@ -1,6 +1,7 @@
 """Member texts and holdout texts, checked and pooled."""
 
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.models.validity import check_enough
 from mia_core.tables.table import Input, Part
-from mia_core.texts.corpus import Corpus
+from mia_core.texts.corpus import Corpus, check_one_kind
 from mia_core.texts.words import identity
 
 
@@ -24,8 +25,18 @@ class TextSets:
     training: tuple[str, ...]
     findings: tuple[Finding, ...]
 
+    def without(self, gone: Container[int]) -> "TextSets":
+        """Texts that leave the training are members no more."""
+        training = tuple(text for place, text in enumerate(self.training) if place not in gone)
+        members = list({identity(text): text for text in training}.values())
+        holdout = self.texts[int(self.is_member.sum()) :]
+        check_enough(self.inputs["members"].name or "members", len(members))
+        is_member = np.repeat([True, False], [len(members), len(holdout)])
+        return replace(self, texts=members + holdout, is_member=is_member, training=training)
+
 
 def pool_texts(members: Corpus, holdout: Corpus) -> TextSets:
+    check_one_kind(f"{members.label} + {holdout.label}", (members.texts[0], holdout.texts[0]))
     inside = set(map(identity, members.texts))
     shared = [n for n, t in zip(holdout.lines, holdout.texts, strict=True) if identity(t) in inside]
     if shared:

@@ -18,6 +18,7 @@ from mia_core.models.language.batching import windows
 from mia_core.models.language.loading import LanguageModel
 from mia_core.models.language.recipe import Recipe
 from mia_core.models.language.steps import PlainSteps, PrivateSteps
+from mia_core.texts.conversation import Conversation
 
 # Dropout draws from torch's one global generator, which two trainings must not share.
 _GENERATOR = threading.Lock()
@@ -59,7 +60,9 @@ def fine_tune(
 
     With ``patience``, it stops after that many epochs without a gain, and keeps the best one.
     """
-    end = [] if base.tokenizer.eos_token_id is None else [base.tokenizer.eos_token_id]
+    # A chat template ends its own turns.
+    is_ended = base.tokenizer.eos_token_id is None or isinstance(texts[0], Conversation)
+    end = [] if is_ended else [base.tokenizer.eos_token_id]
     cut = [windows(tokens + end, base.window) for tokens in base.encode(list(texts))]
     rows = [row for text in cut for row in (text[:1] if recipe.epsilon else text)]
     rng = np.random.default_rng(seed)

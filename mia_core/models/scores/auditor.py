@@ -10,11 +10,13 @@ from mia_core.base.findings import Finding
 from mia_core.evidence.shadows import Shadows
 from mia_core.models import blind
 from mia_core.models.calibration import calibrated_attacks
+from mia_core.models.classifier.records import encode
 from mia_core.models.result import Baseline, Fit, Subject
 from mia_core.models.scored_model import ScoredModel
 from mia_core.models.scores.table import read_scores
 from mia_core.models.validity import check_enough
 from mia_core.tables.reading.read import RawTable
+from mia_core.tables.table import Reading
 from mia_core.tables.values.number_parsing import DecimalMark
 
 _SURELY = 0.005
@@ -41,6 +43,13 @@ def score_losses(table: RawTable, decimal: DecimalMark | None = None) -> ScoredM
         scores["reference"], unseen = losses - read.reference, read.reference
     baselines = () if unseen is None else _baseline(unseen, is_member)
     findings += [] if baselines else [Finding("sets_unchecked")]
+    sets = is_member, ~is_member
+    fit = Fit("loss", *(float(losses[rows].mean()) for rows in sets))
+    if (hits := read.hits) is not None and read.traits and read.traits.target:
+        fit = Fit("accuracy", *(float(hits[rows].mean()) for rows in sets))
+        # Some classes are easier than others, so another mix of them would pass for a leak.
+        classes = encode(read.traits.table.select([read.traits.target]))
+        baselines += (blind.by_values(classes, is_member, 0),) if classes.size else ()
     settings = {"shadows": len(read.shadows.saw)} if read.shadows else {}
     return ScoredModel(
         subject=Subject("scores", table.input.name or "scores", settings=settings),
@@ -51,9 +60,11 @@ def score_losses(table: RawTable, decimal: DecimalMark | None = None) -> ScoredM
         seed=0,
         is_member=is_member,
         scores=scores,
-        fit=Fit("loss", float(losses[is_member].mean()), float(losses[~is_member].mean())),
+        fit=fit,
         baselines=baselines,
         findings=tuple(findings),
+        traits=read.traits,
+        reading=Reading(decimal=decimal),
     )
 
 

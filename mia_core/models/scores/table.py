@@ -1,7 +1,7 @@
 """Reads a table of losses: whose they are, and which model gave each column."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,12 @@ from mia_core.base.arrays import Floats, Mask
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.evidence.shadows import Shadows
-from mia_core.tables.column_names import Field, required_name, words
+from mia_core.models.scored_model import Traits
+from mia_core.models.scores.probabilities import losses_and_hits, probability_columns
+from mia_core.tables.align import align
+from mia_core.tables.column_names import Field, name_key, required_name, words
 from mia_core.tables.reading.read import RawTable
+from mia_core.tables.table import Reading
 from mia_core.tables.values.booleans import read_booleans
 from mia_core.tables.values.number_columns import read_numbers
 from mia_core.tables.values.number_parsing import DecimalMark
@@ -31,12 +35,25 @@ class ScoreTable:
     reference: Floats | None
     shadows: Shadows | None
     findings: tuple[Finding, ...]
+    # With probabilities: whether the likeliest class is the true one.
+    hits: Mask | None
+    traits: Traits | None
+
+
+def required_columns(table: RawTable) -> tuple[str, str]:
+    has_loss = "loss" in map(name_key, table.columns)
+    return "member", "label" if probability_columns(table) and not has_loss else "loss"
 
 
 def read_scores(table: RawTable, decimal: DecimalMark | None = None) -> ScoreTable:
     reader = _Reader(table, decimal)
-    member, loss = (required_name(name, reader.unread, table.label) for name in ("member", "loss"))
-    is_member, losses = reader.flags(member), reader.numbers(loss)
+    member, source = (required_name(n, reader.unread, table.label) for n in required_columns(table))
+    is_member, hits = reader.flags(member), None
+    if name_key(source) == "label":
+        classes = {name: reader.probabilities(name) for name in probability_columns(table)}
+        losses, hits = losses_and_hits(table, source, classes, is_member)
+    else:
+        losses = reader.numbers(source)
     if is_member.all() or not is_member.any():
         raise InputError(
             "In {file}, column {column} has one class only. Give the losses of members (1) and of "
@@ -49,9 +66,11 @@ def read_scores(table: RawTable, decimal: DecimalMark | None = None) -> ScoreTab
     others = reader.numbers(reference) if reference else None
     shadows = reader.shadows(is_member)
     reader.check_identifiers(is_member)
+    traits = reader.traits()
     if reader.unread:
         reader.findings.append(Finding("columns_unused", {"columns": reader.unread}))
-    return ScoreTable(is_member, losses, others, shadows, (*table.findings, *reader.findings))
+    findings = *table.findings, *reader.findings
+    return ScoreTable(is_member, losses, others, shadows, findings, hits, traits)
 
 
 class _Reader:
@@ -61,9 +80,7 @@ class _Reader:
         self.findings: list[Finding] = []
 
     def numbers(self, name: str) -> Floats:
-        self.unread.remove(name)
-        field = Field(name, {"members": self._table.columns[name]}, {"members": self._table})
-        values = read_numbers(field, self._decimal, self.findings)["members"]
+        values = read_numbers(self._take(name), self._decimal, self.findings)["members"]
         if len(bad := np.flatnonzero(~(np.abs(values) < _LARGEST))):
             raise InputError(
                 "In {file}, column {column} has losses that are missing, infinite or not numbers "
@@ -72,6 +89,27 @@ class _Reader:
                 **self._place(name, bad),
             )
         return values
+
+    def probabilities(self, name: str) -> Floats:
+        values = read_numbers(self._take(name), self._decimal, self.findings)["members"]
+        if len(bad := np.flatnonzero(~((values >= 0) & (values <= 1 + 1e-6)))):
+            raise InputError(
+                "In {file}, column {column} has cells that are missing or not between 0 and 1 "
+                "({cells}, the first in data row {row}). Give probabilities, not percentages or "
+                "logits.",
+                **self._place(name, bad),
+            )
+        return values
+
+    def traits(self) -> Traits | None:
+        """``label`` and ``group`` say whose exposure to report."""
+        names = {name_key(name): name for name in self.unread if self._table.columns[name].filled()}
+        taken = {names[key]: self._take(names[key]) for key in ("label", "group") if key in names}
+        if not taken:
+            return None
+        alone = replace(self._table, columns={n: f.cells["members"] for n, f in taken.items()})
+        study = align({"members": alone}, Reading(dict.fromkeys(taken, "categorical")))
+        return Traits(study.tables["members"], study.levels, names.get("label"))
 
     def flags(self, name: str) -> Mask:
         self.unread.remove(name)
@@ -137,6 +175,10 @@ class _Reader:
                 "with its mean loss.",
                 **self._place(name, repeats),
             )
+
+    def _take(self, name: str) -> Field:
+        self.unread.remove(name)
+        return Field(name, {"members": self._table.columns[name]}, {"members": self._table})
 
     def _place(self, name: str, rows: np.typing.NDArray[np.intp]) -> dict[str, object]:
         file, first = self._table.label, int(rows[0]) + 1

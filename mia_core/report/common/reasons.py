@@ -147,6 +147,8 @@ def _group_exposed(values: Values) -> Statement:
         "Have the release made again without copying or oversampling this group. Removing only the "
         "column that names it leaves its members just as recognisable."
     )
+    if values.get("of") == "model":
+        remedy = _("Train on more records of this group, or with more regularisation.")
     proof = _(
         "The same group's outsiders are accused less often ({p}).",
         p=p_value_text(values["p_value"]),
@@ -165,6 +167,8 @@ def _group_unconfirmed(values: Values) -> Statement:
         "Cut the original table again with a larger holdout and the same mix of this group in both "
         "parts, and have the release made again."
     )
+    if values.get("of") == "model":
+        remedy = _("Add records of this group to the holdout, keeping the members' mix of groups.")
     return Statement("warning", text, remedy)
 
 

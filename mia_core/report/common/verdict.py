@@ -20,6 +20,7 @@ from mia_core.synthetic.rounds.result import GeneratorAudit
 TONES: dict[Outcome, Tone] = {"pass": "good", "fail": "bad", "inconclusive": "warning"}
 
 # The share of all the members would understate these.
+_ALWAYS_SAID = ("twins_found", "noise_seeded")
 _ABOUT_A_FEW = ("group_exposed", "too_many_near_copies", "criterion_failed")
 
 
@@ -62,8 +63,12 @@ def verdict_statement(result: Audit) -> Statement | None:
             details.append(_("Not settled: {criteria}.", criteria=", ".join(names)))
         details.append(_("That holds for the attacks tested, and does not prove anonymity."))
         details += [word_finding(finding).text for finding in declarations(result.findings)]
-    caveat = "uncalibrated" if result.verdict == "pass" else "sets_unchecked"
-    details += [word_finding(f).text for f in result.findings if f.code in (caveat, "twins_found")]
+    caveats = (
+        ("uncalibrated", "template_unused") if result.verdict == "pass" else ("sets_unchecked",)
+    )
+    details += [
+        word_finding(f).text for f in result.findings if f.code in (*caveats, *_ALWAYS_SAID)
+    ]
     if isinstance(result, GeneratorAudit):
         details.append(about_the_method())
     if not isinstance(result, ModelAudit) and result.attacks:

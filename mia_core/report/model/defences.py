@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from mia_core.base.i18n import _, number, percent, short_number
+from mia_core.defences.dedupe.remove import Account
 from mia_core.defences.settings import SETTINGS
 from mia_core.evidence.auc import Rate
 from mia_core.models.result import DefenceTrial, Fit, Standing
@@ -10,6 +11,7 @@ from mia_core.report.common.attacks import attack_name
 from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.terms import figure_text
 from mia_core.report.common.verdict import TONES, outcome_name
+from mia_core.report.model.text import error_text
 
 
 def layers() -> dict[str, tuple[str, str, str]]:
@@ -70,7 +72,7 @@ def setting_names() -> dict[str, str]:
         "weight_decay": _("Weight decay"),
         "dropout": _("Dropout"),
         "label_smoothing": _("Label smoothing"),
-        "early_stopping": _("Early stopping"),
+        "early_stopping": _("Early stopping (a tenth of the members is never fitted)"),
         "epochs": _("Epochs"),
         "dedupe": _("Deduplication"),
         "filter": _("Output filter (words)"),
@@ -151,6 +153,21 @@ def rates(trials: tuple[DefenceTrial, ...]) -> dict[str, Rate]:
     return dict(reversed({_("No defence"): trials[-1].before.rate, **numbered}.items()))
 
 
+def removal_text(done: Account) -> str:
+    if done.read_as == "table":
+        return _(
+            "Rows kept: {kept}. Removed: {exact} exact duplicates.",
+            kept=done.kept,
+            exact=done.exact,
+        )
+    return _(
+        "Texts kept: {kept}. Removed: {exact} exact duplicates and {near} near ones.",
+        kept=done.kept,
+        exact=done.exact,
+        near=done.near,
+    )
+
+
 def trials_note() -> str:
     return _(
         "Each defence was judged by running the same attacks again, after a new training on the "
@@ -161,11 +178,14 @@ def trials_note() -> str:
 
 
 def _described(trial: DefenceTrial) -> str:
+    text = settings_text(trial.settings)
+    if trial.removed is not None:
+        text = _("{settings} (records removed: {count})", settings=text, count=trial.removed)
     if trial.epsilon_spent is None or trial.delta is None:
-        return settings_text(trial.settings)
+        return text
     return _(
         "{settings} (spent: {epsilon}, with delta {delta})",
-        settings=settings_text(trial.settings),
+        settings=text,
         epsilon=number(trial.epsilon_spent, 2),
         delta=f"{trial.delta:g}",
     )
@@ -186,9 +206,16 @@ def _row(name: str, standing: Standing, fit: Fit) -> tuple[str, ...]:
 
 
 def _usefulness_name(fit: Fit) -> str:
-    return _("Holdout accuracy") if fit.metric == "accuracy" else _("Holdout loss")
+    names = {
+        "accuracy": _("Holdout accuracy"),
+        "loss": _("Holdout loss"),
+        "error": _("Mean error on the holdout"),
+    }
+    return names[fit.metric]
 
 
 def _usefulness(standing: Standing, fit: Fit) -> str:
     value = standing.holdout_fit
+    if fit.metric == "error":
+        return error_text(value)
     return percent(value, 1) if fit.metric == "accuracy" else number(value, 3)

@@ -1,6 +1,6 @@
 """In words: what the audit of a model noticed."""
 
-from mia_core.base.i18n import _, number
+from mia_core.base.i18n import _, number, percent
 from mia_core.report.common.blocks import Statement, Values, Wordings
 from mia_core.report.common.terms import part_name
 
@@ -109,7 +109,11 @@ def _shadows_offline(values: Values) -> Statement:
     return Statement(
         "info",
         _("LiRA and RMIA ran offline: they use only the shadow models that did not see a record."),
-        _("Their stronger form needs shadows trained on random halves of both sets together."),
+        _(
+            "Offline RMIA fixes its coefficient at 1, where its authors tune it, so it may be "
+            "weaker. The stronger form of both needs shadows trained on random halves of both "
+            "sets together."
+        ),
     )
 
 
@@ -150,7 +154,10 @@ def _columns_unused(values: Values) -> Statement:
     return Statement(
         "info",
         _("These columns were not used: {columns}.", **values),
-        _("The optional ones are named like “reference_loss”, “shadow_1_loss” and “shadow_1_in”."),
+        _(
+            "The optional ones are named like “reference_loss”, “shadow_1_loss”, “shadow_1_in”, "
+            "“label” and “group”."
+        ),
     )
 
 
@@ -164,8 +171,11 @@ def _levels_grouped(values: Values) -> Statement:
 def _noise_seeded(values: Values) -> Statement:
     return Statement(
         "warning",
-        _("The noise follows from your seed, and whoever guesses that seed can subtract it."),
-        _("For a model that will be shared, leave out --seed."),
+        _(
+            "The noise of the private training follows from a chosen seed. Whoever guesses it can "
+            "subtract the noise, which voids the guarantee."
+        ),
+        _("For a model that will be shared, train without --seed."),
     )
 
 
@@ -216,7 +226,60 @@ def _prompts_empty(values: Values) -> Statement:
     )
 
 
+def _rows_grouped(values: Values) -> Statement:
+    counts = {**values, "table": part_name(values["table"]), "column": [values["column"]]}
+    if values["column"]:
+        text = _(
+            "{table}: the {rows} rows count as {records} people, according to column {column}.",
+            **counts,
+        )
+        return Statement("info", text, _("A person's score is the mean over their rows."))
+    text = _("{table}: the {rows} rows count as {records} records, as some are equal.", **counts)
+    return Statement("info", text, _("Copies are trained on, but are one piece of evidence."))
+
+
+def _target_as_classes(values: Values) -> Statement:
+    text = _(
+        "The whole numbers of column {column} were taken for {classes} classes.",
+        column=[values["column"]],
+        classes=values["classes"],
+    )
+    return Statement("warning", text, _("For a regression, give it the role “numeric”."))
+
+
+def _members_set_aside(values: Values) -> Statement:
+    text = _(
+        "To stop early, the model set aside {share} of the members, and never fitted them.",
+        share=percent(values["share"]),
+    )
+    return Statement("warning", text, _("The others are more exposed than these figures show."))
+
+
+def _conversations_scored(values: Values) -> Statement:
+    return Statement(
+        "info",
+        _("The conversations were written with the model's chat template."),
+        _(
+            "The attacks score the assistant's replies, but for those that are named for the "
+            "prompts."
+        ),
+    )
+
+
+def _template_unused(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The model has a chat template, and these texts were scored without it."),
+        _("If it was trained on conversations, give them as “messages”, or a leak may be missed."),
+    )
+
+
 WORDINGS: Wordings = {
+    "rows_grouped": _rows_grouped,
+    "target_as_classes": _target_as_classes,
+    "members_set_aside": _members_set_aside,
+    "conversations_scored": _conversations_scored,
+    "template_unused": _template_unused,
     "sets_mirrored": _sets_mirrored,
     "calibration_useless": _calibration_useless,
     "model_unlike_shadows": _model_unlike_shadows,

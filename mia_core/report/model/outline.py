@@ -13,6 +13,7 @@ from mia_core.report.common.reading import roles_summary
 from mia_core.report.common.validity import sensitivity
 from mia_core.report.model import defences, text
 from mia_core.report.model.charts import loss_curve, loss_histograms
+from mia_core.report.release.exposure import groups_table
 
 
 def model_parts(result: ModelAudit) -> sections.Parts:
@@ -28,6 +29,7 @@ def model_parts(result: ModelAudit) -> sections.Parts:
         _("Is the test valid?"): _validity(result),
         _("The loss baseline"): _losses(result),
         _("The attacks"): sections.attacks(result),
+        _("Who is exposed?"): _exposure(result),
         _("Can training texts be extracted?"): _extraction(result),
         _("Defences tried"): _defences(result),
         _("The evidence and the law"): sections.legal_bearing(
@@ -77,6 +79,12 @@ def _losses(result: ModelAudit) -> Iterator[Block]:
                 Chart(_("ROC curve"), curve),
             )
         )
+
+
+def _exposure(result: ModelAudit) -> Iterator[Block]:
+    if (exposure := result.exposure) and (groups := exposure.groups + exposure.by_class):
+        yield Text("paragraph", text.exposure_explanation(exposure))
+        yield groups_table(groups)
 
 
 def _extraction(result: ModelAudit) -> Iterator[Block]:

@@ -1,7 +1,9 @@
 """The audit of a model, in words and tables."""
 
+import math
+
 from mia_core.base.i18n import _, number, percent
-from mia_core.models.result import Baseline, Extraction, Fit, ModelAudit, Subject
+from mia_core.models.result import Baseline, Extraction, Fit, ModelAudit, ModelExposure, Subject
 from mia_core.report.common.attacks import attack_name
 from mia_core.report.common.blocks import TextTable
 from mia_core.report.common.terms import figure_text
@@ -10,24 +12,29 @@ from mia_core.report.model.findings import baseline_name, extraction_name
 
 def kind_name(kind: str) -> str:
     names = {
-        "scores": _("Table of losses"),
+        "scores": _("Table of losses or probabilities"),
         "classifier": _("Classifier"),
         "language_model": _("Language model"),
     }
     return names[kind]
 
 
-def recipe_names() -> dict[str, str]:
+def is_regression(model: Subject) -> bool:
+    return model.settings.get("task") == "regression"
+
+
+def recipe_names(*, regression: bool = False) -> dict[str, str]:
     return {
         "forest": _("Random forest"),
         "mlp": _("Neural network"),
         "boosting": _("Gradient boosting"),
-        "logistic": _("Logistic regression"),
+        "logistic": _("Linear regression") if regression else _("Logistic regression"),
     }
 
 
 def model_name(model: Subject) -> str:
-    return recipe_names().get(model.name, model.name) if model.kind == "classifier" else model.name
+    names = recipe_names(regression=is_regression(model)) if model.kind == "classifier" else {}
+    return names.get(model.name, model.name)
 
 
 def model_facts(model: Subject) -> dict[str, str]:
@@ -41,8 +48,11 @@ def model_facts(model: Subject) -> dict[str, str]:
         "masked_model": _("Model that rewords"),
         "window": _("Tokens read at once"),
     }
-    found = {kind_name(model.kind): model_name(model), _("SHA-256 of the weights"): model.sha256}
-    found |= {labels.get(key, key): str(value or "") for key, value in model.settings.items()}
+    kind = _("Regression") if is_regression(model) else kind_name(model.kind)
+    found = {kind: model_name(model), _("SHA-256 of the weights"): model.sha256}
+    found |= {
+        labels.get(k, k): str(value or "") for k, value in model.settings.items() if k != "task"
+    }
     return {label: value for label, value in found.items() if value}
 
 
@@ -63,11 +73,27 @@ def fit_sentence(fit: Fit) -> str:
             members=percent(fit.members, 1),
             holdout=percent(fit.holdout, 1),
         )
+    if fit.metric == "error":
+        return _(
+            "On average, the model is off by {members} for the members and {holdout} for the "
+            "holdout.",
+            members=error_text(fit.members),
+            holdout=error_text(fit.holdout),
+        )
     return _(
         "The mean loss is {members} on the members and {holdout} on the holdout.",
         members=number(fit.members, 3),
         holdout=number(fit.holdout, 3),
     )
+
+
+def error_text(error: float) -> str:
+    """To three significant digits, as the target's unit can be any."""
+    return number(error, min(12, max(0, 2 - math.floor(math.log10(error or 1)))))
+
+
+def exposure_explanation(exposure: ModelExposure) -> str:
+    return _("By one attack ({attack}), at 1% false alarms.", attack=attack_name(exposure.attack))
 
 
 def loss_explanation() -> str:

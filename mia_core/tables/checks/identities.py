@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy
 
-from mia_core.base.arrays import Ints
+from mia_core.base.arrays import Floats, Ints
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.tables import spelling
@@ -96,11 +96,20 @@ def shared_beyond_chance(members: Ints, holdout: Ints) -> bool:
     Coarse tables repeat rows by nature. A random split puts a row that occurs c times on both
     sides with probability ``1 - p^c - q^c``; a holdout taken from the members does it every time.
     """
+    on_both_sides, law = _law_of_shared(members, holdout)
+    return on_both_sides > 0 and bool(law[on_both_sides:].sum() < _SIGNIFICANCE)
+
+
+def repeated_apart(members: Ints, holdout: Ints) -> float:
+    """The chance that a random split puts so few of the repeated rows on both sides."""
+    on_both_sides, law = _law_of_shared(members, holdout)
+    return float(law[: on_both_sides + 1].sum())
+
+
+def _law_of_shared(members: Ints, holdout: Ints) -> tuple[int, Floats]:
     size = max(members.max(), holdout.max()) + 1
     inside, outside = np.bincount(members, minlength=size), np.bincount(holdout, minlength=size)
     on_both_sides = int(((inside > 0) & (outside > 0)).sum())
-    if on_both_sides == 0:
-        return False
     p = len(members) / (len(members) + len(holdout))
     repeats, rows = np.unique((inside + outside)[inside + outside > 1], return_counts=True)
     # The exact law of a sum of binomials is the convolution of their laws.
@@ -111,4 +120,4 @@ def shared_beyond_chance(members: Ints, holdout: Ints) -> bool:
         transform *= scipy.fft.rfft(
             scipy.stats.binom.pmf(np.arange(count + 1), count, chance), length
         )
-    return bool(scipy.fft.irfft(transform, length)[on_both_sides:].sum() < _SIGNIFICANCE)
+    return on_both_sides, scipy.fft.irfft(transform, length)

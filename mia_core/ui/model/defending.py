@@ -35,7 +35,8 @@ def chooser() -> None:
         blocks.note(_("Defences can only be tried on a model that is loaded here."))
         return
     model = work.classifier.auditor.name if work.classifier else LANGUAGE_MODEL
-    offered, chosen = settings_for(model), {}
+    is_regression = bool(work.classifier and work.classifier.auditor.records.task.is_regression)
+    offered, chosen = settings_for(model, is_regression=is_regression), {}
     shown = [
         layer for layer in defences.layers() if any(s.layer == layer for s in offered.values())
     ]

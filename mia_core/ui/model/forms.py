@@ -11,6 +11,7 @@ from mia_core.base.progress import Progress
 from mia_core.demo.models import BASE_MODEL
 from mia_core.models.language import require_extra
 from mia_core.models.language.plan import DEFAULT_MASKED_MODEL
+from mia_core.models.scores.table import required_columns
 from mia_core.report.common.blocks import Statement
 from mia_core.report.common.terms import part_name
 from mia_core.report.model.text import kind_name, recipe_names
@@ -62,12 +63,13 @@ def _open_demo(start: Callable[[ModelWorkspace, Progress], None], progress: Prog
 
 def _scores() -> None:
     explanation = _(
-        "One row a record, with the columns “member” (1 or 0) and “loss”. Optional: "
-        "“reference_loss”, and pairs such as “shadow_1_loss” and “shadow_1_in”. The model stays "
-        "with its owner."
+        "One row a record, with the columns “member” (1 or 0) and “loss”. In place of the loss: "
+        "“label”, and one column such as “p_yes” for the probability of each class. Optional: "
+        "“group”, “reference_loss”, and pairs such as “shadow_1_loss” and “shadow_1_in”. The "
+        "model stays with its owner."
     )
     table = files.table_card("scores", "scores", "members", kind_name("scores"), explanation)
-    if table := table and questions.named_columns("scores", table, ("member", "loss")):
+    if table := table and questions.named_columns("scores", table, required_columns(table)):
         decimal = questions.reading("scores").decimal
         _run_button("scores", lambda work, progress: work.audit_scores(table, decimal))
 
@@ -88,11 +90,17 @@ def _classifier() -> None:
     left, middle, right = st.columns(3)
     with left:
         target = form.select(_("Column to predict"), "target", names, _("Choose a column"))
+        tasks = {"categorical": _("Classes"), "numeric": _("A quantity (regression)")}
+        role = form.select(_("What it holds"), "task", tasks, _("Automatic"))
     with middle:
-        recipe = form.select(_("Kind of model"), "recipe", recipe_names())
+        recipe = form.select(
+            _("Kind of model"), "recipe", recipe_names(regression=role == "numeric")
+        )
     with right:
         unused = form.multiselect(_("Columns to leave out"), "unused", names, _("Optional"))
-    reading = replace(questions.reading("classifier"), roles=dict.fromkeys(unused, "ignored"))
+        person = form.select(_("Column that names the person"), "person", names, _("Automatic"))
+    roles = dict.fromkeys(unused, "ignored") | ({target: role} if target and role else {})
+    reading = replace(questions.reading("classifier"), roles=roles, person=person)
     _run_button(
         "classifier",
         lambda work, p: work.audit_classifier((members, holdout), target, recipe, reading, p),
@@ -108,7 +116,12 @@ def _language_model() -> None:
         blocks.callout(Statement("info", text))
         return
     require_extra()
-    blocks.note(_("Give one text a line (.txt), JSON Lines or a CSV column."))
+    blocks.note(
+        _(
+            "Give one text a line (.txt), JSON Lines or a CSV column. For conversations, give JSON "
+            "Lines with “messages”."
+        )
+    )
     members, holdout = (
         files.text_card("language_model", f"texts-{part}", *texts) for part, texts in _two_sets()
     )

@@ -1,5 +1,6 @@
 """The two defences that work while a model is served: the output filter and the monitor."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -8,7 +9,7 @@ from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_RUN_WORDS
 from mia_core.defences.guard.building import build_from_file, build_index
 from mia_core.defences.guard.filter import Guard
-from mia_core.defences.guard.index import is_index
+from mia_core.defences.guard.index import Index, folded_words, is_index
 from mia_core.defences.monitor.request_log import review_log
 from mia_core.demo.models import clinic_notes
 from mia_core.demo.requests import day_with_two_attacks
@@ -21,6 +22,14 @@ from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks, controls
 
 _LOG_COLUMNS = ("client", "time", "prompt", "temperature")
+
+
+@dataclass(frozen=True)
+class _Protected:
+    guard: Guard
+    words: int
+    # A saved index does not say.
+    short_texts: int | None
 
 
 def filter_check() -> None:
@@ -36,14 +45,14 @@ def filter_check() -> None:
             explanation = _("Optional. One a line: they are blocked however few their words.")
             secrets = files.text_card("secrets", "secrets", _("Short secrets"), explanation)
     with right, blocks.reporting_errors(), questions.asking("filter", ("column",)):
-        guard = work.forms["filter"].kept(
+        protected = work.forms["filter"].kept(
             lambda: _guard(file, column, secrets), work.forms["secrets"]
         )
         with st.container(border=True, key="filter"):
-            _check_reply(guard, "" if file else f"Well...  {clinic_notes()[0][0].upper()}")
+            _check_reply(protected, "" if file else f"Well...  {clinic_notes()[0][0].upper()}")
 
 
-def _check_reply(guard: Guard, example: str) -> None:
+def _check_reply(protected: _Protected, example: str) -> None:
     work = state.session().own_model
     reply = example if work.reply is None else work.reply
     controls.text(
@@ -51,13 +60,31 @@ def _check_reply(guard: Guard, example: str) -> None:
     )
     # Leaving the field is what sends the text.
     st.button(_("Check"))
-    if guard.blocks(reply):
+    if protected.guard.blocks(reply):
         blocks.callout(Statement("bad", _("Blocked: it copies the training texts.")))
     elif reply.strip():
-        detail = _(
-            "By default, the filter looks for {words} words in a row.", words=DEFAULT_RUN_WORDS
+        blocks.callout(_allowed(protected, reply))
+
+
+def _allowed(protected: _Protected, reply: str) -> Statement:
+    words, short = protected.words, protected.short_texts
+    text = _("Allowed: no {words} words in a row come from the training texts.", words=words)
+    if len(folded_words(reply)) < words:
+        text = _("Allowed, but too short to be checked: it has under {words} words.", words=words)
+    elif short == 0:
+        return Statement("good", text)
+    if short == 0:
+        return Statement("warning", text)
+    detail = (
+        _("Training texts of under {words} words are not protected.", words=words)
+        if short is None
+        else _(
+            "Training texts of under {words} words are not protected: there are {count}.",
+            words=words,
+            count=short,
         )
-        blocks.callout(Statement("good", _("Allowed: no copy was found."), detail))
+    )
+    return Statement("warning", text, f"{detail} {_('List those that matter as short secrets.')}")
 
 
 def log_review() -> None:
@@ -96,11 +123,11 @@ def _introduce(layer: str) -> None:
     blocks.note(f"{does} {_('Its limit: {limit}', limit=limit)}")
 
 
-def _guard(file: Upload | None, column: str | None, secrets: Upload | None) -> Guard:
+def _guard(file: Upload | None, column: str | None, secrets: Upload | None) -> _Protected:
     if file is None:
-        return Guard(build_index(lambda: clinic_notes()[0], "demo").content)
-    if is_index(file.content):
-        return Guard(file)
-    return Guard(
-        build_from_file(TextFile(file, column), TextFile(secrets) if secrets else None).content
-    )
+        built = build_index(lambda: clinic_notes()[0], "demo")
+    elif is_index(file.content):
+        return _Protected(Guard(file), Index.read(file.content, file.name).header.words, None)
+    else:
+        built = build_from_file(TextFile(file, column), TextFile(secrets) if secrets else None)
+    return _Protected(Guard(built.content), DEFAULT_RUN_WORDS, built.short_texts)

@@ -17,6 +17,7 @@ from mia_core.report.common.sections import rate_scale
 from mia_core.report.common.terms import interval_text, part_name
 from mia_core.report.model import text as model_text
 from mia_core.report.model.charts import loss_curve, loss_histograms
+from mia_core.report.release.exposure import groups_table
 from mia_core.report.saved import to_json
 from mia_core.ui.server import site
 from mia_core.ui.session import state
@@ -105,6 +106,10 @@ def calibrated_attacks(result: ModelAudit) -> None:
             blocks.note(interval_text(rate), centred=True)
     blocks.note(rate_scale())
     attacks.show_attacks(result, result.p_value, result.records("holdout"))
+    if (exposure := result.exposure) and (groups := exposure.groups + exposure.by_class):
+        with st.container(border=True, key="groups"):
+            blocks.heading(_("Who is exposed?"), model_text.exposure_explanation(exposure))
+            blocks.table(groups_table(groups))
     work = state.model_workspace()
     if work.language:
         if site.offers_model(work.language.plan.masked_model):

@@ -1,6 +1,7 @@
 """Keeps the data on this machine, where Streamlit's settings alone would not."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ from starlette.websockets import WebSocketClose
 from mia_core.ui.server import expiry, site, streamlit_internals
 from mia_core.ui.server.login import LoginRequired
 
+_UPLOAD_PATH = re.compile(r"/_stcore/upload_file/([^/]+)/")
 # The browser itself then refuses any other host, whatever text ends up on a page.
 _CONTENT_POLICY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; "
@@ -37,9 +39,24 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
 
 def middleware() -> list[Middleware]:
     hosting = site.hosting()
-    if hosting is None or hosting.login is None:
+    if hosting is None:
         return [Middleware(SameOriginOnly)]
-    return [Middleware(SameOriginOnly), Middleware(LoginRequired, hosting.login)]
+    login = [Middleware(LoginRequired, hosting.login)] if hosting.login else []
+    most = hosting.limits.max_user_files * hosting.limits.max_file_mb * 1024**2
+    return [Middleware(SameOriginOnly), *login, Middleware(BoundedUploads, most)]
+
+
+class BoundedUploads:
+    """Files that are chosen together all reach memory before any page can count them."""
+
+    def __init__(self, app: ASGIApp, most_bytes: int) -> None:
+        self._app, self._most_bytes = app, most_bytes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        upload = _UPLOAD_PATH.match(scope["path"]) if scope.get("method") == "PUT" else None
+        is_full = upload and streamlit_internals.waiting_upload_bytes(upload[1]) >= self._most_bytes
+        answer = PlainTextResponse("Too many files at once", 413) if is_full else self._app
+        await answer(scope, receive, send)
 
 
 class SameOriginOnly:

@@ -21,6 +21,7 @@ class _Visit:
     state: SessionState
     last_seen: float
     login: str | None
+    user: str
 
     @property
     def is_signed_out(self) -> bool:
@@ -30,13 +31,28 @@ class _Visit:
 _visits: dict[str, _Visit] = {}
 
 
-def watch_session(login: str | None) -> bool:
+def watch_session(login: str | None, user: str | None = None) -> bool:
     """Whether the session may go on: only under the login that opened it, while that one lasts."""
     if (current := streamlit_internals.current_session()) is None:
         return True
     session, state = current
-    visit = _visits.setdefault(session, _Visit(state, time.monotonic(), login))
+    visit = _visits.setdefault(session, _Visit(state, time.monotonic(), login, user or session))
     return visit.login == login and not visit.is_signed_out
+
+
+def current_user() -> str | None:
+    """Without a login, each tab is a user."""
+    current = streamlit_internals.current_session()
+    visit = _visits.get(current[0]) if current else None
+    return visit.user if visit else None
+
+
+def earlier_tabs() -> int:
+    """Of this user, still open."""
+    current, user = streamlit_internals.current_session(), current_user()
+    own = [session for session, visit in _visits.copy().items() if visit.user == user]
+    earlier = own[: own.index(current[0])] if current and own else []
+    return sum(map(streamlit_internals.is_connected, earlier))
 
 
 async def close_departed_sessions() -> None:

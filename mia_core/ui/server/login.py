@@ -9,14 +9,14 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import URL, MutableHeaders, QueryParams
 from starlette.requests import HTTPConnection, cookie_parser
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from mia_core.base.i18n import language_of, use_language
-from mia_core.ui.server import login_pages, logins, streamlit_internals
+from mia_core.ui.server import login_pages, logins, provider, streamlit_internals
 from mia_core.ui.server.settings import CALLBACK_PATH, Login
 
 _HEALTH_PATH = "/_stcore/health"
@@ -28,6 +28,7 @@ class LoginRequired:
     def __init__(self, app: ASGIApp, login: Login) -> None:
         self._app, self._login = app, login
         self._steps = {*streamlit_internals.login_paths(), CALLBACK_PATH}
+        streamlit_internals.wrap_login_client(lambda client: provider.Provider(client, login))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -40,43 +41,85 @@ class LoginRequired:
                 self._amend(request, MutableHeaders(scope=message))
             await send(message)
 
-        answer: ASGIApp | None = self._instead_of_streamlit(request)
-        if answer and scope["type"] == "websocket":
-            answer = WebSocketClose(1008)
+        with use_language(language_of(request.headers.get("accept-language"))):
+            answer: ASGIApp | None = self._instead_of_streamlit(request)
+            if scope["type"] == "websocket":
+                answer = answer and WebSocketClose(1008)
+            elif answer is None and scope["path"] in self._steps:
+                answer = await self._step(request, receive)
         await (answer or self._app)(scope, receive, send_amended)
 
     def _instead_of_streamlit(self, request: HTTPConnection) -> Response | None:
         path, origin = request.scope["path"], self._login.origin
         if path == _HEALTH_PATH:
             return None
-        with use_language(language_of(request.headers.get("accept-language"))):
-            if request.headers.get("host") != urlsplit(origin).netloc:
-                return _page(login_pages.wrong_address(origin), 421)
-            if path == streamlit_internals.login_paths()[1]:
-                logins.end(login_of(request.cookies))
-            if path in self._steps:
-                return None
-            if path.startswith(logins.ALIVE_PATH):
-                is_live = logins.is_live(path.removeprefix(logins.ALIVE_PATH))
-                return Response(None, 204 if is_live else 403, {"Cache-Control": "no-store"})
-            if path == login_pages.SIGN_IN_PATH:
-                return _to_provider(request.query_params.get("page", ""))
-            claims = streamlit_internals.signed_claims(request.cookies)
-            if not is_current(claims, origin):
-                refusal = _page(login_pages.invitation(path), 401)
-            elif not (email := verified_email(claims)):
-                refusal = _page(login_pages.unverified(), 403)
-            elif not self._login.allows(email):
-                refusal = _page(login_pages.not_listed(email), 403)
-            else:
-                return None
-        return refusal if _PAGE_PATH.fullmatch(path) else PlainTextResponse("Forbidden", 403)
+        if request.headers.get("host") != urlsplit(origin).netloc:
+            return _page(login_pages.wrong_address(origin), 421)
+        if path == streamlit_internals.login_paths()[1]:
+            logins.end(login_of(request.cookies))
+        if path in self._steps:
+            return None
+        if path.startswith(logins.ALIVE_PATH):
+            is_live = logins.is_live(path.removeprefix(logins.ALIVE_PATH))
+            return Response(None, 204 if is_live else 403, {"Cache-Control": "no-store"})
+        if path == login_pages.SIGN_IN_PATH:
+            return _to_provider(request.query_params.get("page", ""))
+        if _PAGE_PATH.fullmatch(path.removesuffix("/")) and path.endswith("/"):
+            return RedirectResponse(path.removesuffix("/"), 302)
+        is_page = bool(_PAGE_PATH.fullmatch(path))
+        refusal = self._refusal(request, path if is_page else "/")
+        if refusal is None or is_page:
+            return refusal and _page(*refusal)
+        is_shown = "text/html" in request.headers.get("accept", "")
+        return _page(refusal[0], 403) if is_shown else PlainTextResponse("Forbidden", 403)
+
+    def _refusal(self, request: HTTPConnection, page: str) -> tuple[str, int] | None:
+        login, claims = self._login, streamlit_internals.signed_claims(request.cookies)
+        if not is_current(claims, login.origin):
+            return (login_pages.ended if claims else login_pages.invitation)(page), 401
+        if user := login.user(claims):
+            return None if login.allows(user) else (login_pages.not_listed(user), 403)
+        if not login.is_of_tenant(claims):
+            return login_pages.other_tenant(), 403
+        missing = [name for name in (login.user_claim, login.verified_by) if name not in claims]
+        return login_pages.unproven(missing[0]) if missing else login_pages.unverified(), 403
+
+    async def _step(self, request: HTTPConnection, receive: Receive) -> Response:
+        """Streamlit's answer to a step of the login or, if it failed, a page that says how."""
+        headers: list[tuple[bytes, bytes]] = []
+        answer = Response()
+
+        async def keep(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                answer.status_code = message["status"]
+                headers.extend(h for h in message["headers"] if h[0] != b"content-length")
+
+        with provider.noting_failures() as failures:
+            await self._app(request.scope, receive, keep)
+        answer.raw_headers += headers
+        query, origin = request.query_params, self._login.origin
+        if request.scope["path"] == CALLBACK_PATH and not _begin_login(request, answer.headers):
+            is_in = is_current(streamlit_internals.signed_claims(request.cookies), origin)
+            if "error" in query:
+                failures.append("denied" if query["error"] == "access_denied" else "unusable")
+            elif "code" in query and not is_in:
+                failures.append("stale")
+        if failures:
+            return _page(
+                login_pages.failed(failures[0], request.cookies.get(_PAGE_COOKIE, "/")), 401
+            )
+        if request.scope["path"] == streamlit_internals.login_paths()[1]:
+            target = URL(answer.headers["Location"])
+            if target.netloc and "state" not in QueryParams(target.query):
+                answer.headers["Location"] = str(
+                    target.include_query_params(state=provider.random_state())
+                )
+        return answer
 
     def _amend(self, request: HTTPConnection, headers: MutableHeaders) -> None:
-        if request.scope["path"] == CALLBACK_PATH:
-            _begin_login(request, headers)
         page = request.cookies.get(_PAGE_COOKIE, "")
-        if request.scope["path"] == CALLBACK_PATH and _PAGE_PATH.fullmatch(page):
+        is_back = request.scope["path"] == CALLBACK_PATH and "Location" in headers
+        if is_back and _PAGE_PATH.fullmatch(page):
             # Streamlit would lead to the first page, whichever was asked for.
             headers["Location"] = page
             headers.append("Set-Cookie", f"{_PAGE_COOKIE}=; Max-Age=0; Path={CALLBACK_PATH}")
@@ -97,19 +140,13 @@ def is_current(claims: Mapping[str, Any], origin: str) -> bool:
     return is_live and claims.get("is_logged_in") is True and claims.get("origin") == origin
 
 
-def _begin_login(request: HTTPConnection, answer: MutableHeaders) -> None:
+def _begin_login(request: HTTPConnection, answer: MutableHeaders) -> bool:
     """It takes the place of the login that this browser had, whose tabs must not outlive it."""
     pairs = (cookie.partition(";")[0] for cookie in answer.getlist("Set-Cookie"))
     if claims := streamlit_internals.signed_claims(cookie_parser(";".join(pairs))):
         logins.end(login_of(request.cookies))
         logins.begin(logins.identifier(claims))
-
-
-def verified_email(claims: Mapping[str, Any]) -> str | None:
-    email = claims.get("email")
-    # Some providers send the flag as text.
-    is_verified = claims.get("email_verified") in (True, "true")
-    return email if is_verified and isinstance(email, str) else None
+    return bool(claims)
 
 
 def _to_provider(page: str) -> Response:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
@@ -27,10 +27,18 @@ class Limits(msgspec.Struct, frozen=True):
     max_rows: Annotated[int, msgspec.Meta(ge=5_000)] = 100_000
     max_cells: Annotated[int, msgspec.Meta(ge=50_000)] = 5_000_000
     max_jobs: _Count = 2
+    max_job_minutes: _Count = 60
+    max_tabs: _Count = 10
+    # Members, holdout and release, and one being read.
+    max_user_files: Annotated[int, msgspec.Meta(ge=4)] = 8
 
 
 class _HostingSection(Limits, frozen=True, forbid_unknown_fields=True):
     allowed_users: tuple[_Text, ...] | None = None
+    # Any other claim, such as a user name, may be one that its owner can change.
+    user_claim: Literal["email", "sub", "oid"] = "email"
+    verified_by: Annotated[str, msgspec.Meta(pattern="verified|^xms_edov$")] = "email_verified"
+    tenant: _Text | None = None
     models: tuple[_Text, ...] = ()
 
 
@@ -49,9 +57,27 @@ class Login:
     # The scheme, name and port under which browsers reach the dashboard.
     origin: str
     allowed_users: frozenset[str] = field(repr=False)
+    user_claim: str = "email"
+    verified_by: str = "email_verified"
+    tenant: str | None = None
 
-    def allows(self, email: str) -> bool:
-        return _folded(email) in self.allowed_users
+    def user(self, claims: Mapping[str, Any]) -> str | None:
+        """Who has signed in, if the provider vouches for it."""
+        # Some providers send the flag as text.
+        is_verified = str(claims.get(self.verified_by)).lower() in ("true", "1")
+        name = claims.get(self.user_claim)
+        is_proven = is_verified or self.user_claim != "email"
+        return name if is_proven and isinstance(name, str) and self.is_of_tenant(claims) else None
+
+    def is_of_tenant(self, claims: Mapping[str, Any]) -> bool:
+        return self.tenant is None or str(claims.get("tid")).lower() == self.tenant
+
+    def key(self, user: str) -> str:
+        """Beyond ASCII, lower case would merge distinct addresses: the Kelvin sign becomes a k."""
+        return user.lower() if user.isascii() and self.user_claim != "sub" else user
+
+    def allows(self, user: str) -> bool:
+        return self.key(user) in map(self.key, self.allowed_users)
 
 
 @dataclass(frozen=True)
@@ -114,16 +140,21 @@ def _login(auth: _AuthSection, section: _HostingSection) -> Login:
             "case and without a default port, as in https://mia.example.org/oauth2callback."
         )
     users = [user.strip() for user in section.allowed_users or ()]
-    if not users or not all(map(_is_address, users)):
+    if not users or (section.user_claim == "email" and not all(map(_is_address, users))):
         raise InputError(
             "Login needs “allowed_users” under [hosting] in the settings. List the whole e-mail "
             "address of each user, without wildcards."
+        )
+    if section.user_claim == "oid" and not section.tenant:
+        raise InputError(
+            "An object identifier is unique only within its tenant. Add “tenant” under [hosting]."
         )
     if not find_spec("authlib"):
         raise InputError(
             'Login needs the extra “login”. In the product\'s folder, run: pip install ".[login]"'
         )
-    return Login(origin, frozenset(map(_folded, users)))
+    tenant = section.tenant and section.tenant.strip().lower()
+    return Login(origin, frozenset(users), section.user_claim, section.verified_by, tenant)
 
 
 def _check_encrypted(key: str, address: str) -> None:
@@ -153,8 +184,3 @@ def _section(settings: Mapping[str, Any], name: str, kind: type[Section]) -> Sec
 def _is_address(text: str) -> bool:
     parts = text.split("@")
     return len(parts) == 2 and all(parts) and not set(text) & set("*,; ")
-
-
-def _folded(email: str) -> str:
-    """Beyond ASCII, lower case would merge distinct addresses: the Kelvin sign becomes a k."""
-    return email.lower() if email.isascii() else email

@@ -4,6 +4,8 @@ What only the login needs is imported when it is used: should a later Streamlit 
 dashboard still starts, and a hosted one lets nobody in.
 """
 
+import functools
+import inspect
 import json
 import logging
 import sys
@@ -59,6 +61,12 @@ def drop_all_uploads() -> None:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
+def waiting_upload_bytes(session: str) -> int:
+    """Received, and not yet taken by a page."""
+    files = runtime.get_instance().uploaded_file_mgr.file_storage.get(session, {})  # type: ignore[attr-defined]
+    return sum(len(file.data) for file in list(files.values()))
+
+
 def drop_old_downloads() -> None:
     """A download that has left the page would stay at its address for one more run."""
     if runtime.exists():
@@ -96,6 +104,20 @@ def login_url() -> str:
     from streamlit.user_info import generate_login_redirect_url
 
     return generate_login_redirect_url("default")
+
+
+def wrap_login_client(wrap: Callable[[Any], Any]) -> None:
+    """Streamlit makes one of Authlib's clients for each step of a login."""
+    from streamlit.web.server.starlette import starlette_auth_routes as routes
+
+    create = inspect.unwrap(routes._create_oauth_client)
+
+    @functools.wraps(create)
+    def create_wrapped(provider: str) -> tuple[Any, str]:
+        client, redirect_uri = create(provider)
+        return wrap(client), redirect_uri
+
+    routes._create_oauth_client = create_wrapped
 
 
 def signed_claims(cookies: dict[str, str]) -> dict[str, Any]:

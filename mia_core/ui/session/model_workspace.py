@@ -19,13 +19,13 @@ from mia_core.tables.reading.read import Source, Upload
 from mia_core.tables.table import Reading
 from mia_core.tables.values.number_parsing import DecimalMark
 from mia_core.texts.corpus import Corpus, read_corpus
-from mia_core.ui.server import site
+from mia_core.ui.server import quota, site
 from mia_core.ui.session.model_form import ModelForm
 from mia_core.ui.session.review import Review
 from mia_core.ui.session.slot import Slot
 
 Way: TypeAlias = Literal["classifier", "language_model", "scores"]
-FormName: TypeAlias = Way | Literal["filter", "secrets", "log"]
+FormName: TypeAlias = Way | Literal["filter", "secrets", "log", "dedupe"]
 
 
 @dataclass
@@ -101,6 +101,7 @@ class ModelWorkspace:
     ) -> None:
         site.check_models(model, reference)
         plan = Plan(choose_attacks(None, has_reference=reference is not None))
+        quota.check_models()
         self._show("language_model", assess_language_model(model, reference, texts, plan, progress))
 
     def extend(self, plan: Plan, progress: Progress) -> None:
@@ -121,6 +122,7 @@ class ModelWorkspace:
 
     def open_language_demo(self, progress: Progress) -> None:
         site.check_models(demo.BASE_MODEL)
+        quota.check_models()
         require_extra()
         progress(0, _("Loading the model"))
         from mia_core.models.language.auditor import LanguageAuditor
@@ -137,6 +139,8 @@ class ModelWorkspace:
         self._show("language_model", LanguageAssessment(auditor.score(plan), auditor, plan))
 
     def _show(self, way: Way, assessment: ModelAssessment) -> None:
+        if isinstance(assessment, LanguageAssessment):
+            quota.hold_models(assessment)
         ran = way, self.forms[way].signature
         if ran != self._ran:
             self.context = self.context.for_other_data()

@@ -8,6 +8,7 @@ from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.tables.reading.linked import Sources, file_name, read_part
 from mia_core.tables.reading.read import RawTable, Upload
 from mia_core.tables.table import Part
+from mia_core.ui.server import quota
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ def read_slot(
     name = " + ".join(dict.fromkeys(map(file_name, files))) or part
     try:
         table = read_part(source, part, sheet)
+        quota.hold_table(table)
     except InputError as error:
         sheets = error.choices if isinstance(error, ChoiceNeeded) else ()
         if replacing and replacing.workbook is upload:

@@ -57,6 +57,7 @@ class Session:
     own_model: ModelWorkspace = field(default_factory=ModelWorkspace)
     guest_model: ModelWorkspace | None = None
     refused_reports: dict[str, InputError] = field(default_factory=dict)
+    refused_uploads: dict[str, InputError] = field(default_factory=dict)
     widget_keys: dict[str, str] = field(default_factory=dict)
     text_fields: dict[str, TextField] = field(default_factory=dict)
     # The answer to the last click is at the top of the page, and may be off the screen.

@@ -5,11 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+from mia_core.base.errors import InputError
 from mia_core.base.i18n import _
 from mia_core.report.common.blocks import Statement
 from mia_core.tables.reading.linked import ALL_SHEETS, tables_of
 from mia_core.tables.reading.read import Upload
-from mia_core.ui.server import streamlit_internals
+from mia_core.ui.server import quota, streamlit_internals
 from mia_core.ui.session import state
 from mia_core.ui.session.slot import Slot
 from mia_core.ui.widgets import blocks, controls
@@ -34,9 +35,18 @@ def _uploader(
     def take() -> None:
         state.renew_widget(f"file-{name}")
         if files := st.session_state[key]:
-            receive(tuple(map(state.take_upload, files if isinstance(files, list) else [files])))
+            taken = tuple(map(state.take_upload, files if isinstance(files, list) else [files]))
+            try:
+                for upload in taken:
+                    quota.hold_upload(upload)
+            except InputError as error:
+                state.session().refused_uploads[name] = error.detached()
+            else:
+                receive(taken)
 
     st.file_uploader(label, key=key, on_change=take, **{"label_visibility": "collapsed", **options})
+    if refusal := state.session().refused_uploads.pop(name, None):
+        blocks.refusal(refusal)
 
 
 def remove_button(name: str, remove: Callable[[], None]) -> None:

@@ -126,7 +126,11 @@ def test_a_class_that_some_shadows_never_see():
         (lambda m, h: (m, pd.concat([h, m[:30]])), {}, "The two sets overlap"),
         (lambda m, h: (m, h.drop(columns="sex")), {}, "holdout has no column “sex”"),
         (lambda m, h: (m, h.assign(sex=h.sex.mask(h.index < 2))), {}, "no value in 2 rows"),
-        (lambda m, h: (m, h), {"target": "weight"}, "too many to be classes"),
+        (
+            lambda m, h: (m, h),
+            {"target": "weight", "roles": {"weight": "categorical"}},
+            "too many to be classes",
+        ),
         (lambda m, h: (m[["sex"]], h[["sex"]]), {}, "no column that varies"),
         (lambda m, h: (m, h), {"model": "model.pkl"}, "not a valid model"),
         (lambda m, h: (m, h), {"model": b"\x80\x04"}, "never opened"),

@@ -17,10 +17,11 @@ from mia_core.models.language.plan import Plan
 from mia_core.tables.reading import limits
 from mia_core.tables.reading.read import Upload, read_table
 from mia_core.texts.corpus import read_corpus
-from mia_core.ui.server import login, logins, settings, site, streamlit_internals
+from mia_core.ui.server import expiry, login, logins, quota, settings, site, streamlit_internals
 from mia_core.ui.server.job_queue import turn
 from mia_core.ui.server.settings import Hosting, Limits
 from mia_core.ui.session.model_workspace import ModelWorkspace
+from mia_core.ui.session.slot import read_slot
 
 SECRET = "0123456789abcdef0123456789abcdef"
 ORIGIN = "https://mia.example.org"
@@ -184,9 +185,43 @@ def test_a_login_counts_from_its_start_to_its_end_and_for_one_site(monkeypatch):
     assert not login.is_current(other, ORIGIN)
 
 
-@pytest.mark.parametrize("flag", [None, False, "false"])
-def test_an_address_counts_only_once_verified(flag):
-    assert login.verified_email({"email": "kim@example.org", "email_verified": flag}) is None
+ENTRA = {"email": "kim@example.org", "oid": "0A1", "tid": "T1", "sub": "s"}
+
+
+@pytest.mark.parametrize(
+    ("hosting", "claims", "user"),
+    [
+        *(({}, {"email_verified": flag}, None) for flag in (None, False, "false", 0, "")),
+        ({}, {"email_verified": "true"}, "kim@example.org"),
+        ({}, {"xms_edov": True}, None),
+        ({"verified_by": "xms_edov"}, {"xms_edov": "1"}, "kim@example.org"),
+        ({"verified_by": "xms_edov"}, {"email_verified": True}, None),
+        ({"verified_by": "xms_edov", "tenant": "t2"}, {"xms_edov": True}, None),
+        ({"user_claim": "oid", "tenant": "t1"}, {}, "0A1"),
+        ({"user_claim": "oid", "tenant": "t2"}, {}, None),
+        ({"user_claim": "sub"}, {}, "s"),
+    ],
+)
+def test_a_user_counts_only_once_the_provider_vouches_for_them(hosting, claims, user):
+    given = tomllib.loads(AUTH + USERS)
+    given["hosting"] |= hosting
+    assert settings.parse(given).login.user(ENTRA | claims) == user
+
+
+@pytest.mark.parametrize(
+    "hosting",
+    [
+        {"user_claim": "preferred_username"},
+        {"user_claim": "oid"},
+        {"verified_by": "is_logged_in"},
+        {"verified_by": ""},
+    ],
+)
+def test_no_setting_trusts_what_a_user_can_choose(hosting):
+    given = tomllib.loads(AUTH + USERS)
+    given["hosting"] |= hosting
+    with pytest.raises(InputError):
+        settings.parse(given)
 
 
 def test_no_way_in_loads_an_unlisted_model(tmp_path, monkeypatch):
@@ -242,3 +277,52 @@ def test_giving_up_or_nesting_neither_keeps_nor_loses_a_turn():
         run_another()
     run_another()
     assert outcomes == ["ran", "ran", 1, 1, "ran"]
+
+
+def test_a_user_runs_one_job_and_leaves_the_other_turn_free(monkeypatch):
+    site.decide("127.0.0.1", Hosting(None, limits=Limits(max_jobs=2)))
+    monkeypatch.setattr(expiry, "current_user", lambda: threading.current_thread().name)
+    waiting, done, started = threading.Event(), threading.Event(), []
+
+    def job():
+        with turn(lambda place: waiting.set()) as wait:
+            wait()
+            started.append(threading.current_thread().name)
+
+    me = threading.current_thread().name
+    mine, theirs = (threading.Thread(target=job, name=name) for name in (me, "other"))
+    with turn(lambda place: done.set()) as wait:
+        wait()
+        mine.start()
+        assert waiting.wait(60)
+        theirs.start()
+        theirs.join()
+        assert started == ["other"]
+    mine.join()
+    assert (started, done.is_set()) == (["other", me], False)
+
+
+def test_a_job_stops_at_its_first_step_past_the_time_limit(monkeypatch):
+    site.decide("127.0.0.1", Hosting(None, limits=Limits(max_job_minutes=2)))
+    now = time.monotonic()
+    with turn(lambda place: None) as wait:
+        wait()
+        monkeypatch.setattr(time, "monotonic", lambda: now + 100)
+        wait()
+        monkeypatch.setattr(time, "monotonic", lambda: now + 1000)
+        with pytest.raises(InputError, match="stopped after 2 minutes"):
+            wait()
+
+
+def test_tables_and_models_count_against_their_user_until_they_are_freed(monkeypatch):
+    site.decide("127.0.0.1", Hosting(None, limits=Limits(max_cells=1000, max_user_files=4)))
+    monkeypatch.setattr(expiry, "current_user", lambda: "kim")
+    slots = [read_slot(people(450, 0)[["age", "weight"]], "members") for _ in range(5)]
+    assert [slot.refusal is None for slot in slots] == [True] * 4 + [False]
+    with pytest.raises(InputError, match="allows one user"):
+        quota.check_models()
+    monkeypatch.setattr(expiry, "current_user", lambda: "omar")
+    quota.check_models()
+    monkeypatch.setattr(expiry, "current_user", lambda: "kim")
+    del slots[:2]
+    quota.check_models()

@@ -1,0 +1,51 @@
+"""Removing the duplicates from a training file."""
+
+from pathlib import PurePath
+
+import streamlit as st
+
+from mia_core.base.i18n import _
+from mia_core.base.options import DEFAULT_SIMILARITY
+from mia_core.defences.dedupe import remove
+from mia_core.report.common.blocks import Statement
+from mia_core.report.model.defences import removal_text
+from mia_core.tables.reading.read import Upload, read_table
+from mia_core.ui.model import files, questions
+from mia_core.ui.session import state
+from mia_core.ui.session.progress import progress_bar
+from mia_core.ui.widgets import blocks, downloads
+from mia_core.ui.widgets.form import Form
+
+
+def file_without_duplicates() -> None:
+    st.header(_("Deduplicate a file"))
+    blocks.note(_("Do it before you set the holdout aside, so that the two sets stay alike."))
+    form, (left, right) = state.session().own_model.forms["dedupe"], st.columns(2)
+    with left:
+        explanation = _("A table loses its equal rows, and texts their exact or near duplicates.")
+        file = files.text_card("dedupe", "dedupe", _("Training file"), explanation)
+        if file is None:
+            return
+        kinds = {"table": _("A table"), "texts": _("Texts")}
+        kind = Form(form.answers, "dedupe").select(_("What it holds"), "as", kinds, _("Automatic"))
+        column = questions.answer("dedupe", "column", _("Column of the texts"))
+        sheet = questions.answer("dedupe", "sheet", _("Sheet"))
+    with right, blocks.reporting_errors(), questions.asking("dedupe", ("column", "sheet")):
+        content, done = form.kept(lambda: _deduplicated(file, kind, column, sheet))
+        with st.container(border=True, key="deduplicated"):
+            blocks.callout(Statement("info", removal_text(done)))
+            blocks.findings(done.findings)
+            name = PurePath(file.name.removesuffix(".gz"))
+            ending = ".csv" if done.read_as == "table" else name.suffix
+            label = _("Download the file (personal data)")
+            downloads.download(label, f"{name.stem}-deduplicated{ending}", lambda: content)
+
+
+def _deduplicated(
+    file: Upload, kind: str | None, column: str | None, sheet: str | None
+) -> tuple[bytes, remove.Account]:
+    with progress_bar() as progress:
+        progress(0, _("Looking for duplicates"))
+        if kind == "texts" or (kind is None and remove.holds_texts(file)):
+            return remove.of_texts(file, column, DEFAULT_SIMILARITY, 0)
+        return remove.of_table(read_table(file, "members", sheet))
