@@ -99,6 +99,7 @@ def configuration(folder, url, callbacks):
     }
     return {
         "cfgNum": 1,
+        "cfgDate": 1,
         "cfgVersion": "2.16.1",
         "portal": f"{url}/",
         "domain": "127.0.0.1",

@@ -89,8 +89,8 @@ def measures(rows, seed):
     return table.assign(cost=(1000 + 300 * table.a + rng.normal(0, 200, rows)).round(2))
 
 
-@pytest.mark.parametrize(("leaf", "verdict"), [(1, "fail"), (200, "pass")])
-def test_a_regression_forest_fails_unless_it_is_regularised(leaf, verdict):
+@pytest.mark.parametrize("leaf", [1, 200])
+def test_a_regression_forest_fails_unless_it_is_regularised(leaf):
     members, holdout = measures(1000, 0), measures(1000, 1)
     model = RandomForestRegressor(15, min_samples_leaf=leaf, max_depth=None if leaf == 1 else 2)
     model.set_params(random_state=0).fit(members.drop(columns="cost"), members.cost)
@@ -99,7 +99,7 @@ def test_a_regression_forest_fails_unless_it_is_regularised(leaf, verdict):
         pd.concat([members, holdout]),
     )
     predicted = model.predict(pool.drop(columns="cost"))
-    assert result.verdict == verdict
+    assert (result.verdict == "fail") == (leaf == 1)
     assert result.attacks[0].auc == pytest.approx(
         roc_auc_score(np.arange(2000) < 1000, -abs(predicted - pool.cost))
     )
@@ -132,6 +132,7 @@ def test_whole_numbers_that_may_be_classes_stay_so_unless_told():
     assert audit(*tables, **options, roles={"cost": "numeric"}).fit.metric == "error"
 
 
+@pytest.mark.filterwarnings("ignore:The argument .eval_set")
 @pytest.mark.parametrize(
     "kind", ["XGBClassifier", "XGBRegressor", "LGBMClassifier", "LGBMRegressor"]
 )

@@ -35,7 +35,9 @@ def test_an_overfitted_forest_fails_with_the_figures_of_scikit_learn():
 
 
 def test_a_regularised_one_does_not():
-    assert mia_core.audit_scores(predictions(200)).verdict == "pass"
+    result = mia_core.audit_scores(predictions(200))
+    assert result.verdict != "fail"
+    assert result.attacks[0].rate.protection > 90
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,7 @@ def test_a_french_export_gives_the_same_result(tmp_path):
         (lambda t: t.assign(member=t.member * 2), "neither 1 nor 0"),
         (lambda t: t.assign(loss=t.loss.mask(t.index == 6, np.inf)), "data row 7"),
         (lambda t: t.assign(loss=t.loss.mask(t.index == 6)), "“loss” has losses that are missing"),
-        (lambda t: t.assign(reference_loss="n/a"), "“reference_loss” has losses"),
+        (lambda t: t.assign(reference_loss="high"), "“reference_loss” has losses"),
         (lambda t: t.drop(columns="loss"), "no column “loss”"),
         (lambda t: t.assign(shadow_1_loss=t.loss), "cannot be paired"),
         (lambda t: t.assign(shadow_1_loss=t.loss, shadow_1_in=1), "seen by every shadow"),
