@@ -53,7 +53,7 @@ def test_a_plain_audit_has_a_usefulness_figure(result):
     members = people(300, 0)
     same = mia_core.audit(members=members, holdout=people(300, 1), synthetic=members[::-1])
     assert same.usefulness.score == pytest.approx(100)
-    assert f"{result.usefulness.score:.1f}outof100" in pdf_pages(result)[0]
+    assert f"{result.usefulness.overall:.1f}outof100" in pdf_pages(result)[0]
 
 
 @pytest.mark.parametrize("kind", ["release", "model"])

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.samples import judged, noisy_copy, people
+from support.samples import codes, judged, noisy_copy, people, report
 
 import mia_core
 from mia_core.api import load_study
@@ -28,10 +28,9 @@ EVERYONE = pd.concat([MEMBERS, HOLDOUT], ignore_index=True)
 )
 def test_the_holdout_shows_in_a_release_of_everyone_whatever_the_user_states(generate):
     release = generate(EVERYONE).sample(700, random_state=0)
-    assert judged(MEMBERS, HOLDOUT, release, holdout_unseen=True) == (
-        "inconclusive",
-        ["holdout_seen"],
-    )
+    saved = report(members=MEMBERS, holdout=HOLDOUT, synthetic=release, holdout_unseen=True)
+    assert "holdout_seen" in codes(saved)
+    assert [reason["code"] for reason in saved["verdict_reasons"]] == ["too_many_twins"]
     assert judged(MEMBERS, HOLDOUT, generate(MEMBERS))[0] == "fail"
 
 

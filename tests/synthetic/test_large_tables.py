@@ -90,12 +90,11 @@ def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again(
     with pytest.raises(KeyboardInterrupt):
         audit_release(assessment, 5, interrupt)
     result = audit_release(assessment, 5, lambda done, step: steps.append(step))
-    assert steps == [
-        f"Running attack {n} of {len(ATTACKS) + 1}" for n in range(7, len(ATTACKS) + 1)
-    ]
+    left = [f"Running attack {n} of {len(ATTACKS) + 1}" for n in range(7, len(ATTACKS) + 1)]
+    assert steps == [*left, *["Testing singling out, linkability and inference"] * 3]
     assert result.to_dict() == report(**TABLES)
     again = audit_release(assessment, 5, lambda done, step: steps.append(step))
-    assert (again, len(steps)) == (result, len(ATTACKS) - 6)
+    assert (again, len(steps)) == (result, len(left) + 3)
     assert again.attacks is result.attacks
     assert rates_alone(assessment, 5, result.parameters.policy).mia is result.mia
 

@@ -56,9 +56,8 @@ def test_a_release_that_keeps_away_from_its_members_fails():
         (HOLDOUT.assign(age=HOLDOUT["age"] + 6), "holdout_differs"),
         (MEMBERS[:300], "rows_shared"),
         (HOLDOUT[:12], "holdout_small"),
-        (None, "no_holdout"),
     ],
-    ids=["older", "taken from the members", "twelve rows", "none"],
+    ids=["older", "taken from the members", "twelve rows"],
 )
 def test_an_invalid_test_is_inconclusive_unless_members_are_plainly_copied(holdout, reason):
     blurred = noisy_copy(MEMBERS, 0).assign(
@@ -67,6 +66,12 @@ def test_an_invalid_test_is_inconclusive_unless_members_are_plainly_copied(holdo
     outcome, reasons = judged(blurred, holdout)
     assert (outcome, reasons[0]) == ("inconclusive", reason)
     assert judged(mixed_in(MEMBERS[:45]), holdout) == ("fail", ["members_copied"])
+
+
+def test_without_a_holdout_a_release_can_fail_but_cannot_pass():
+    assert judged(FRESH, None) == ("inconclusive", ["no_holdout"])
+    assert judged(noisy_copy(MEMBERS, 0), None) == ("fail", ["too_many_twins"])
+    assert judged(mixed_in(MEMBERS[:45]), None)[1][0] == "members_copied"
 
 
 def test_a_modest_holdout_can_fail_but_cannot_pass():
@@ -180,7 +185,7 @@ def test_a_copy_of_a_table_of_categories_fails_without_a_holdout(times):
     [
         ("flchain", "rare_group", "fail", "group_exposed"),
         ("flchain", "avatar_coarse", "fail", "protection_too_low"),
-        ("flchain", "everyone_avatar", "inconclusive", "holdout_seen"),
+        ("flchain", "everyone_avatar", "fail", "too_many_twins"),
         ("flchain", "everyone_cart", "fail", "members_copied"),
         ("flchain", "copula", "pass", None),
         ("adult", "copula", "pass", None),

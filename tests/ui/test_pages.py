@@ -31,7 +31,7 @@ def test_a_column_is_matched_another_declared_and_every_limit_then_counts(pages,
     assert "no real column matches them for sure: “zz”, “token”" in pages.lead
     pages.open("protection")
     assert "Inconclusive" in pages.lead
-    [folded] = pages.app.expander
+    [folded] = (each for each in pages.app.expander if each.get("plotly_chart"))
     assert len(folded.get("plotly_chart")) == len(pages.app.get("plotly_chart")) > 0
 
     pages.open("data")

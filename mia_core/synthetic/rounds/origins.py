@@ -60,8 +60,8 @@ def check_origins(dealings: Dealings, ranks: Array) -> list[Finding]:
     table = fits(0)
     own, other = table.diagonal(), best_other(table)
     is_swapped = other > np.maximum(_CLEAR, own + _CLEARLY_BETTER)
-    is_apart = ~is_swapped & (own < min(np.median(own) - _CLEAR, np.median(own) / 2))
-    is_apart &= np.median(own) > _CLEAR
+    usual = 0.0 if is_swapped.all() else float(np.median(own[~is_swapped]))
+    is_apart = ~is_swapped & (own < min(usual - _CLEAR, usual / 2)) & (usual > _CLEAR)
     findings = [
         Finding(code, {"rounds": (np.flatnonzero(is_found) + 1).tolist()})
         for code, is_found in (("rounds_swapped", is_swapped), ("rounds_from_other_rows", is_apart))

@@ -3,10 +3,10 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from mia_core.base.errors import InputError
 from mia_core.tables.reading import limits
@@ -16,6 +16,7 @@ from mia_core.tables.reading.header_row import HEAD_ROWS, find_header
 if TYPE_CHECKING:
     from _csv import Reader
 
+_Test: TypeAlias = Callable[[list[str]], bool]
 _MOST_TITLES = 10
 HEAD_LINES = 10 * HEAD_ROWS
 # In order of preference: a comma is the likeliest to occur inside cells.
@@ -49,7 +50,7 @@ class Layout:
     titles: int
 
 
-def find_layout(lines: list[str], file: str, *known_headers: Callable[[list[str]], bool]) -> Layout:
+def find_layout(lines: list[str], file: str, *known_headers: _Test) -> Layout:
     """From the first ``HEAD_LINES`` lines.
 
     Free text tells little of its header, so a caller may give tests that know it, the surest first.
@@ -58,13 +59,10 @@ def find_layout(lines: list[str], file: str, *known_headers: Callable[[list[str]
     lines = lines[bool(declared) :]
     separators = declared[1] if declared else _SEPARATORS[::-1]
     heads = [_cut(lines, mark, file) for mark in separators] if known_headers else []
-    if known := next(
-        filter(
-            None,
-            (_known_header(heads, test, is_sure=not n) for n, test in enumerate(known_headers)),
-        ),
-        None,
-    ):
+    found = (
+        _known_header(heads, test, known_headers[n + 1 :]) for n, test in enumerate(known_headers)
+    )
+    if known := next(filter(None, found), None):
         head, header = known
     else:
         head = _cut(lines, declared[1], file) if declared else _sniff(lines, file)
@@ -83,22 +81,20 @@ def read_rows(lines: Iterable[str], separator: str, *, exactly: bool = False) ->
 
 
 def _known_header(
-    heads: list[_Head], test: Callable[[list[str]], bool], *, is_sure: bool
+    heads: list[_Head], test: _Test, weaker: Sequence[_Test]
 ) -> tuple[_Head, int] | None:
     """The earliest row that passes and is wider than any title above, at its widest.
 
-    Under titles as wide as itself, it must pass the surest test, and be alone or set apart.
+    The last test is the weakest. Any other may also find a header under titles as wide as itself,
+    if an empty row sets it apart, or if it is alone and nothing above could be a header.
     """
 
     def is_under_titles(rows: list[list[str]], place: int) -> bool:
-        if all(
-            sum(map(bool, above)) < len(rows[place]) and (is_sure or len(above) < len(rows[place]))
-            for above in rows[:place]
-        ):
+        above, width = rows[:place], len(rows[place])
+        if all((sum(map(bool, row)) if weaker else len(row)) < width for row in above):
             return True
-        return (
-            is_sure and place < _MOST_TITLES and (len(rows[place]) == 1 or not any(rows[place - 1]))
-        )
+        is_alone = width == 1 and not any(other(row) for other in weaker for row in above)
+        return bool(weaker) and place < _MOST_TITLES and (is_alone or not any(above[-1]))
 
     found = [
         (head, place)

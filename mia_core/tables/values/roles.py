@@ -51,7 +51,9 @@ _CODES = {
     "plz", "insee", "commune", "departement", "department", "dept", "icd", "cim", "naf", "finess",
     "fips",
 }
-_DIAGNOSES = {"icd", "cim", "diag", "dx", "diagnosis", "diagnostic", "code"}
+# Only as the whole header: "years_since_diagnosis" is a quantity.
+_DIAGNOSES = {"diag", "dx", "diagnosis", "diagnostic", "code"}
+_RANKS = {"primary", "secondary", "principal", "main"}
 _MEASURES = {
     "count", "nb", "nombre", "n", "of", "total", "mean", "size", "taille", "population", "days",
     "jours", "rate", "taux", "amount", "montant", "distance", "age", "score", "per", "par",
@@ -85,8 +87,8 @@ def infer_column(field: Field, content: Content) -> Column:
         return Column(name, "numeric", "times")
     cells = max(field.cells.values(), key=len)
     if content == "numbers" and _has_fractions(cells) and not _is_person_key(said):
-        is_coded = (said & _DIAGNOSES and not said & _MEASURES) or cells.is_declared_category
-        is_coded = is_coded or _has_padded_decimals(cells)
+        is_named = said & {"icd", "cim"} or (said & _DIAGNOSES and said <= _DIAGNOSES | _RANKS)
+        is_coded = is_named or cells.is_declared_category or _has_padded_decimals(cells)
         return (
             Column(name, "categorical", "code") if is_coded else Column(name, "numeric", "numbers")
         )

@@ -86,10 +86,10 @@ def test_the_attacker_who_knows_no_date_finds_nothing():
     assert verdict_of(SHIFTED, known=("stays.admitted",))[0] == "fail"
 
 
-def test_histories_shifted_from_everyone_void_the_test():
+def test_histories_shifted_from_everyone_void_the_holdout_and_fail_by_their_twins():
     everyone = together(MEMBERS, HOLDOUT)
     release = renumbered(with_shifted_dates(everyone, np.random.default_rng(0)), 900)
-    assert verdict_of(release) == ("inconclusive", ["holdout_seen"])
+    assert verdict_of(release) == ("fail", ["too_many_twins"])
 
 
 def test_shorter_histories_in_the_holdout_void_the_test():

@@ -122,7 +122,9 @@ def test_the_rows_of_a_person_are_dealt_together():
     [
         (people(240, 99), "pass", []),
         (
-            people(240, 99).assign(weight=lambda f: f["weight"] * 0.7 + 22),
+            people(240, 99).assign(
+                weight=lambda f: f["weight"] / 2 + 37, age=lambda f: f["age"] // 2 + 25
+            ),
             "inconclusive",
             ["release_unlike_rounds"],
         ),

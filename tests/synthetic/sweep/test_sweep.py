@@ -8,8 +8,9 @@ from mia_core.base.policy import Policy
 from mia_core.generators.avatars import Avatars
 from mia_core.synthetic.sweep.sweeper import Sweeper, SweepSettings
 
-REAL = {"members": people(300, 0), "holdout": people(300, 1)}
-LENIENT = Policy(min_protection=45, max_exposed=100, max_copies=100)
+# With a smaller holdout, the verdicts would come from rounds.
+REAL = {"members": people(300, 0), "holdout": people(500, 1)}
+LENIENT = Policy(min_protection=45, max_exposed=100, max_copies=100, max_excess=100)
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def test_whatever_leaves_an_audit_inconclusive_comes_with_a_step():
         "columns": ["a"], "column": "a", "tables": ["members", "holdout"], "rows": 12, "people": 12,
         "rows_needed": None, "detectable_protection": 50, "jointly": False, "through": "twins",
         "reason": "size", "p_value": 0.2, "method": "words", "auc": 0.7, "members": 20,
-        "holdout": 1, "person": "b",
+        "holdout": 1, "person": "b", "aspects": ["spread"], "rounds": [1],
         "members_tested": 50, "holdout_tested": 50, "kind": "gap", "exposed": None, "level": None,
     }  # fmt: skip
     findings = [Finding(code, values) for code in EFFECTS]

@@ -204,7 +204,8 @@ def test_the_distances_are_scipy_s():
 @pytest.mark.slow
 def test_under_random_disguises_members_never_pass_and_strangers_hardly_fail():
     copies, strangers = [], []
-    for seed in range(20):
+    # `benchmarks/disguised_releases.py` runs 200 draws of three real populations.
+    for seed in range(10):
         rng = np.random.default_rng(seed)
         members, holdout, fresh = (people(500, 3 * seed + part) for part in range(3))
         copies.append(judged(members, holdout, disguised(members, rng))[0])
@@ -212,8 +213,8 @@ def test_under_random_disguises_members_never_pass_and_strangers_hardly_fail():
     assert "pass" not in copies
     assert strangers.count("fail") <= 0.05 * len(strangers)
     # Or a product that settles nothing would do.
-    assert copies.count("fail") >= 16
-    assert strangers.count("pass") >= 5
+    assert copies.count("fail") >= 0.8 * len(copies)
+    assert strangers.count("pass") >= 0.25 * len(strangers)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -72,7 +72,7 @@ def test_a_truncated_file(form):
         ("a.csv", zipped("a.csv", CSV), "ZIP"),
         ("a.xlsx", zipped("a.csv", CSV), "ZIP"),
         ("a.xls", b"<html><table></table></html>", "HTML"),
-        ("a.json", b'[\n {"a": 1}]', "JSON"),
+        ("a.json", b'[\n {"a": 1}, 2]', "JSON"),
         ("a.jsonl", b'{"a": {"b": 1}}\n', "lists or records in column “a”"),
         ("a.xlsx", CSV, "mislabelled"),
         ("a.parquet", CSV, "mislabelled"),

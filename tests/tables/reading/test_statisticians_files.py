@@ -43,7 +43,7 @@ def parquet(**columns):
     return Upload("a.parquet", content.getvalue())
 
 
-@pytest.mark.parametrize("form", ["stata", "widened", "seven digits"])
+@pytest.mark.parametrize("form", ["stata", "widened", "nine digits"])
 @pytest.mark.parametrize("is_long", [False, True])
 def test_copies_are_found_at_the_coarser_precision(tmp_path, form, is_long):
     members, fresh = (
@@ -232,3 +232,9 @@ def test_p_values_down_to_the_smallest_float():
 def test_a_small_file_that_would_swell_is_refused(name):
     with pytest.raises(InputError, match="limit"):
         read_table(Upload(name, FILES[name]()), "members")
+
+
+@pytest.mark.parametrize("name", ["years_since_diagnosis", "delai_diagnostic", "psa_dx"])
+def test_a_measure_that_mentions_the_diagnosis_stays_a_quantity(name):
+    members = people(50, 0).rename(columns={"weight": name})
+    assert column(name, members=csv(members)).tolist() == members[name].tolist()

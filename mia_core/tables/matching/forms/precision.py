@@ -24,10 +24,7 @@ def at_coarser_precision(form: Form) -> Form:
     best, most = None, _meetings(*sides) + _FEWEST_GAINED - 1
     cuts: list[Callable[[Floats], Floats]] = [_single, *(partial(_in_digits, d) for d in _DIGITS)]
     for cut in cuts:
-        is_had = (
-            _is_kept(cut(v), v) or (cut is _single and _is_kept(v.astype(np.float32), v))
-            for v in glances
-        )
+        is_had = (_is_kept(cut(v), v) or (cut is _single and _are_singles(v)) for v in glances)
         if any(is_had) and (count := _meetings(*(new := (cut(sides[0]), cut(sides[1]))))) > most:
             best, most = new, count
     if best is None:
@@ -42,11 +39,16 @@ def _single(values: Floats) -> Floats:
     return np.where(np.isfinite(singles), singles, values)
 
 
+def _are_singles(values: Floats) -> bool:
+    """Widened, and then perhaps written to the nine digits that a single float needs."""
+    return bool(np.allclose(values.astype(np.float32), values, rtol=5.1e-9, atol=0))
+
+
 def _in_digits(digits: int, values: Floats) -> Floats:
     return comparable(values, digits)
 
 
-def _is_kept(cut: "np.typing.NDArray[np.floating]", values: Floats) -> bool:
+def _is_kept(cut: Floats, values: Floats) -> bool:
     return bool(np.allclose(cut, values, rtol=1e-13, atol=0))
 
 
