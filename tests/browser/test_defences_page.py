@@ -36,10 +36,22 @@ def test_the_filter_and_the_monitor_take_the_users_files(visit, tmp_path):
     dashboard.upload({"log": files["good"]})
     expect(dashboard.part("monitor")).to_contain_text("No client was flagged")
     for reply, answer in (
-        ("one two", "Allowed"),
+        ("one two", "too short to be checked"),
         ("TwoThree four five six seven eight 9 nine", "Allowed"),
         ("TwoThree four five six seven eight nine", "Blocked"),
     ):
         dashboard.main.get_by_label("A reply to check").fill(reply)
         dashboard.click("Check")
         expect(dashboard.part("filter")).to_contain_text(answer)
+
+
+def test_short_texts_are_said_to_be_unprotected_and_a_file_is_deduplicated(visit, tmp_path):
+    notes = ["one two three four five six seven eight nine", "Zoé Martin has HIV"]
+    (file := tmp_path / "notes.txt").write_text("\n".join(notes * 2) + "\n")
+    dashboard = visit("defences")
+    dashboard.upload({"corpus": file, "dedupe": file})
+    dashboard.main.get_by_label("A reply to check").fill(notes[1])
+    dashboard.click("Check")
+    expect(dashboard.part("filter")).to_contain_text("are not protected: there are 2")
+    expect(dashboard.part("deduplicated")).to_contain_text("Texts kept: 2. Removed: 2 exact")
+    assert dashboard.download("Download the file").read_text().splitlines() == notes
