@@ -49,11 +49,6 @@ def read_scores(table: RawTable, decimal: DecimalMark | None = None) -> ScoreTab
     reader = _Reader(table, decimal)
     member, source = (required_name(n, reader.unread, table.label) for n in required_columns(table))
     is_member, hits = reader.flags(member), None
-    if name_key(source) == "label":
-        classes = {name: reader.probabilities(name) for name in probability_columns(table)}
-        losses, hits = losses_and_hits(table, source, classes, is_member)
-    else:
-        losses = reader.numbers(source)
     if is_member.all() or not is_member.any():
         raise InputError(
             "In {file}, column {column} has one class only. Give the losses of members (1) and of "
@@ -61,6 +56,11 @@ def read_scores(table: RawTable, decimal: DecimalMark | None = None) -> ScoreTab
             file=table.label,
             column=[member],
         )
+    if name_key(source) == "label":
+        classes = {name: reader.probabilities(name) for name in probability_columns(table)}
+        losses, hits = losses_and_hits(table, source, classes, is_member)
+    else:
+        losses = reader.numbers(source)
     filled = (name for name in reader.unread if table.columns[name].filled())
     reference = next((name for name in filled if set(words(name)) in _REFERENCE), None)
     others = reader.numbers(reference) if reference else None

@@ -26,13 +26,15 @@ _TRUTH_LETTERS = (
     {"y": "1", "n": "0"},
     {"o": "1", "n": "0"},
 )
-# 007, 7.0 and 7,00 are all 7; 08:30:00 is 8:30. Digits are never parsed, so none is lost.
+# 007, 7.0 and 7,00 are all 7; 08:30:00 is 8:30; "Non." is "Non".
+# Digits are never parsed, so none is lost.
 _SAME_WRITING = (
     (r"^\+?0*(\d+)(?:[.,]0{1,2}|\.0+)?$", r"\1"),
     (r"^(-?\d+)(?:[.,]0{1,2}|[.,](\d*[1-9])0*)$", r"\1.\2"),
     (r"^(-?\d+)\.$", r"\1"),
     (r"^([1-9]\d{0,2}) (\d{3})$", r"\1\2"),
     (r"^0?(\d{1,2}:\d\d)(?::00)?$", r"\1"),
+    (r"^([^.]*\pL)\.$", r"\1"),
 )
 
 
@@ -93,7 +95,7 @@ def categories_of_values(field: Field, values: Mapping[Part, Floats]) -> Categor
 def level_keys(cells: Cells) -> pa.Array:
     """For each distinct text, a key that its other spellings share."""
     keys = cells.folded
-    if spelling.matches(keys, r"^[+0]|[.,: ]\d").any():
+    if spelling.matches(keys, r"^[+0]|[.,: ]\d|\.$").any():
         for pattern, replacement in _SAME_WRITING:
             keys = pc.replace_substring_regex(keys, pattern, replacement)
     return keys

@@ -62,6 +62,7 @@ def test_other_ways_to_write_two_classes(change):
         (lambda t: t.assign(p_value=0.3), "do not add up to 1"),
         (lambda t: t.assign(label=t.label.replace("yes", "oui")), "a class that has no column"),
         (lambda t: t.assign(label=t.label.mask(t.index == 300)), "first in data row 301"),
+        (lambda t: t[:0], "one class only"),
         (lambda t: t.drop(columns="label"), "no column “label”"),
     ],
 )

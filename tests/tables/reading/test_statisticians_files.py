@@ -238,3 +238,8 @@ def test_a_small_file_that_would_swell_is_refused(name):
 def test_a_measure_that_mentions_the_diagnosis_stays_a_quantity(name):
     members = people(50, 0).rename(columns={"weight": name})
     assert column(name, members=csv(members)).tolist() == members[name].tolist()
+
+
+def test_a_final_full_stop_makes_no_new_level():
+    members = people(40, 0).assign(smoker=["Oui", "Non", "Non.", "oui."] * 10)
+    assert len(set(column("smoker", members=csv(members)))) == 2
