@@ -82,7 +82,8 @@ def test_markup_in_a_name_stays_text_and_no_holdout_is_explained(visit, tmp_path
     dashboard.upload(write_csvs(tables, tmp_path))
     expect(dashboard.main.locator(".callout").filter(has_text=name)).to_be_visible()
     dashboard.open("Protection")
-    expect(dashboard.lead).to_contain_text("needs a holdout")
+    expect(dashboard.lead).to_contain_text("are twins of one member")
+    expect(dashboard.main).to_contain_text("needs a holdout")
     dashboard.open("Hidden Rate")
     expect(dashboard.gauge("hidden")).to_be_visible()
 

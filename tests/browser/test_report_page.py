@@ -40,7 +40,7 @@ def test_a_downloaded_report_opens_in_a_new_browser_with_the_same_verdict(visit,
     offline.on("request", lambda request: requests.append(request.url))
     page = offline.new_page()
     page.goto(files["HTML"].as_uri())
-    expect(page.locator("figure:has(.main-svg .trace)")).to_have_count(8)
+    expect(page.locator("figure:has(.main-svg .trace)")).to_have_count(10)
     for gauge in page.locator("figure:has(text.number)").all():
         frame, figure = gauge.bounding_box(), gauge.locator("text.number").bounding_box()
         assert abs(figure["x"] + figure["width"] / 2 - frame["x"] - frame["width"] / 2) < 10

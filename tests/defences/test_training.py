@@ -134,7 +134,7 @@ def test_an_interrupted_run_leaves_nothing_and_no_folder_is_overwritten(
         raise KeyboardInterrupt
 
     monkeypatch.setattr(type(load_causal(base).tokenizer), "save_pretrained", interrupt)
-    assert train(base, tmp_path / "out", "--epochs", 1).exit_code == 1
+    assert train(base, tmp_path / "out", "--epochs", 1).exit_code == 130
     assert list(tmp_path.iterdir()) == []
     assert "already exists" in train(base, base).stderr
 

@@ -136,7 +136,7 @@ class Dashboard:
     def upload(self, files):
         for part, path in files.items():
             card = self.part(f"upload-{part}")
-            card.locator("input[type=file]").set_input_files(path)
+            card.locator("input[type=file]").first.set_input_files(path)
             expect(card.locator(".callout").filter(has_text=path.name)).to_be_visible()
             self.settle()
 

@@ -94,9 +94,9 @@ def test_a_missing_field_gets_one_message(tmp_path, column):
     assert f"log.csv has no column “{column}”" in mia("monitor", path).stderr
     log.assign(**{column: log[column].mask(log.index == 3)}).to_csv(path, index=False)
     run = mia("monitor", path)
-    # An empty prompt is a request like any other.
+    # An empty prompt, or a temperature left to its default, is a request like any other.
     assert (run.exit_code, "data row 4" in run.stderr) == (
-        (0, False) if column == "prompt" else (2, True)
+        (0, False) if column in ("prompt", "temperature") else (2, True)
     )
 
 
