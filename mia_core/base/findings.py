@@ -117,6 +117,7 @@ EFFECTS: dict[str, Effect | Callable[[Mapping[str, Any]], Effect]] = {
     "compared_per_byte": "note",
     "conversations_scored": "note",
     "extraction_unconfirmed": "bars_pass",
+    "holdout_fitted": "bars_pass",
     "leak_uncalibrated": "bars_pass",
     "members_fit_worse": "voids",
     "members_set_aside": "note",

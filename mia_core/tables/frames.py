@@ -65,12 +65,27 @@ def _moments(seconds: Array) -> "pd.Series[Any]":
 def _like(cells: Array, column: Column, study: Study, source: "pd.Series[Any]") -> "pd.Series[Any]":
     if column.role == "categorical":
         codes, holders = np.unique(study.tables["members"].columns[column.name], return_index=True)
-        return source.iloc[holders[codes.searchsorted(cells)]].reset_index(drop=True)
+        places = pd.Index(codes).get_indexer(pd.Index(cells))
+        found = source.iloc[holders[places]].reset_index(drop=True)
+        if (places >= 0).all():
+            return found
+        # A gap or a level that no member has cannot be taken from their cells.
+        plain = _plain(cells, column, study)
+        return found.astype(object).where(places >= 0, plain.astype(object)).infer_objects()
     if column.role == "numeric" and pd.api.types.is_numeric_dtype(source):
-        return pd.Series(cells).astype(source.dtype)
+        fits = source.dtype.kind == "f" or _fits_integers(cells, source)
+        return pd.Series(cells).astype(source.dtype if fits else float)
     if column.role == "numeric" and pd.api.types.is_timedelta64_dtype(source):
         return pd.Series(pd.to_timedelta(cells, unit="s")).astype(source.dtype)
     if column.role == "date" and pd.api.types.is_datetime64_any_dtype(source):
         dates = _moments(cells).dt.tz_localize("UTC")
         return pd.Series(dates.dt.tz_convert(source.dt.tz), dtype=source.dtype)
     return _plain(cells, column, study)
+
+
+def _fits_integers(cells: Array, source: "pd.Series[Any]") -> bool:
+    known = cells[~np.isnan(cells)] if pd.api.types.is_extension_array_dtype(source) else cells
+    with np.errstate(invalid="ignore"):
+        return bool(
+            (known.astype(getattr(source.dtype, "numpy_dtype", source.dtype)) == known).all()
+        )

@@ -20,14 +20,12 @@ from mia_core.evidence.shadows import Shadows, assign_shadows
 from mia_core.models import blind
 from mia_core.models.calibration import calibrated_attacks, lira, squared_loss
 from mia_core.models.classifier import estimators, fitting
+from mia_core.models.classifier.provenance import check_provenance
 from mia_core.models.classifier.records import Records, encode
 from mia_core.models.result import Fit, Subject
 from mia_core.models.scored_model import ScoredModel, Traits
 from mia_core.tables.checks.drift import find_drift
 from mia_core.tables.table import stack
-
-# In mean probability of the true class.
-_SMALLEST_SHORTFALL = 0.02
 
 
 class ClassifierAuditor:
@@ -98,16 +96,17 @@ class ClassifierAuditor:
         if np.allclose(shadows.losses, losses, rtol=1e-12, atol=0) and losses.any():
             # A frozen estimator ignores what it is trained on.
             return replace(plain, findings=(*plain.findings, Finding("shadows_identical")))
-        is_foreign = self._seconds_a_model is None and _fits_like_a_stranger(
-            losses[records.is_member], shadows
-        )
+        doubts = []
+        if self._seconds_a_model is None:
+            signed = (self._errors, errors) if records.task.is_regression else None
+            doubts = check_provenance(losses, shadows, records.is_member, signed)
         scores = calibrated_attacks(losses, shadows, online=True)
         if records.task.is_regression:
             # The sign is evidence too, and a residual is closer to normal than its square.
             scores["lira"] = lira(self._errors, errors, saw)
         return replace(
             plain,
-            findings=plain.findings + (Finding("model_unlike_shadows"),) * is_foreign,
+            findings=(*plain.findings, *doubts),
             subject=replace(plain.subject, settings={**plain.subject.settings, "shadows": count}),
             scores={**plain.scores, **{name: units.mean(found) for name, found in scores.items()}},
         )
@@ -125,15 +124,6 @@ def _ask(model: Any, records: Records) -> tuple[Floats, Fit]:
     residuals = fitting.residuals(model, records.features, records.labels)
     unit = stack(*task.study.tables.values()).columns[task.target].std()
     return residuals, Fit("error", *(float(unit * abs(residuals[rows]).mean()) for rows in sets))
-
-
-def _fits_like_a_stranger(on_members: Floats, shadows: Shadows) -> bool:
-    """The model does no better on its members than shadows do on records that they never saw."""
-    ours, theirs = np.exp(-on_members), np.exp(-shadows.losses)
-    inside, outside = theirs[shadows.saw].mean(), theirs[~shadows.saw].mean()
-    spread = np.std([found[saw].mean() for found, saw in zip(theirs, shadows.saw, strict=True)])
-    noise = 4 * max(spread, ours.std() / np.sqrt(len(ours)))
-    return bool(inside - ours.mean() > max(noise, 0.75 * (inside - outside), _SMALLEST_SHORTFALL))
 
 
 @contextmanager

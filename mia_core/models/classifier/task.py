@@ -7,8 +7,8 @@ import numpy as np
 
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
-from mia_core.models.classifier.units import Units, find_units
-from mia_core.models.validity import check_enough, sets_overlap
+from mia_core.models.units import Units, find_units
+from mia_core.models.validity import sets_overlap
 from mia_core.tables.align import align
 from mia_core.tables.checks.identities import shared_beyond_chance
 from mia_core.tables.column_names import find_name, name_key
@@ -50,25 +50,27 @@ def read_task(
     roles = {n: role for n, role in reading.roles.items() if name_key(n) != name_key(target)}
     roles[target] = "numeric" if is_regression else "categorical"
     person = keys.person_column(raw, replace(reading, roles=roles))
+    if person == target:
+        raise InputError(
+            "Column {column} cannot be both the target and the person. Choose another for one.",
+            column=[target],
+        )
     roles |= {person: "identifier"} if person else {}
     study = align(raw, replace(reading, roles=roles))
     for part in study.tables:
         _check_target(study, target, raw[part], part, is_regression=is_regression)
+    if any(finding.code == "people_shared" for finding in study.findings):
+        raise sets_overlap(raw["members"].label, raw["holdout"].label)
     units = _units(raw, study, person, seed)
-    for part, table in study.tables.items():
-        rows, records = len(table), int((units.is_member == (part == "members")).sum())
-        if records < rows:
-            check_enough(raw[part].label, records)
-            values = {"table": part, "rows": rows, "records": records, "column": person}
-            findings.append(Finding("rows_grouped", values))
+    sizes = {part: (raw[part].label, len(table)) for part, table in study.tables.items()}
+    findings += units.findings(sizes, person)
     findings += [f for f in study.findings if not (person and f.code == "repeated_people")]
     return Task(raw, reading, study, target, is_regression, units, tuple(findings))
 
 
 def check_apart(task: Task) -> None:
     identities = row_identities(task.study.tables)
-    is_named_twice = any(finding.code == "people_shared" for finding in task.findings)
-    if is_named_twice or shared_beyond_chance(identities["members"], identities["holdout"]):
+    if shared_beyond_chance(identities["members"], identities["holdout"]):
         raise sets_overlap(task.raw["members"].label, task.raw["holdout"].label)
 
 

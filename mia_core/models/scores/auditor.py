@@ -14,6 +14,7 @@ from mia_core.models.classifier.records import encode
 from mia_core.models.result import Baseline, Fit, Subject
 from mia_core.models.scored_model import ScoredModel
 from mia_core.models.scores.table import read_scores
+from mia_core.models.units import find_units
 from mia_core.models.validity import check_enough
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Reading
@@ -41,15 +42,21 @@ def score_losses(table: RawTable, decimal: DecimalMark | None = None) -> ScoredM
         findings.append(Finding("reference_constant"))
     elif read.reference is not None:
         scores["reference"], unseen = losses - read.reference, read.reference
-    baselines = () if unseen is None else _baseline(unseen, is_member)
+    person, people = read.people or (None, None)
+    # Equal losses are no sign of equal rows.
+    units = find_units(np.arange(len(losses)), people, is_member, 0)
+    findings += units.findings(
+        {"members": (table.label, sizes[0]), "holdout": (table.label, sizes[1])}, person
+    )
+    baselines = () if unseen is None else _baseline(units.mean(unseen), units.is_member)
     findings += [] if baselines else [Finding("sets_unchecked")]
     sets = is_member, ~is_member
     fit = Fit("loss", *(float(losses[rows].mean()) for rows in sets))
     if (hits := read.hits) is not None and read.traits and read.traits.target:
         fit = Fit("accuracy", *(float(hits[rows].mean()) for rows in sets))
         # Some classes are easier than others, so another mix of them would pass for a leak.
-        classes = encode(read.traits.table.select([read.traits.target]))
-        baselines += (blind.by_values(classes, is_member, 0),) if classes.size else ()
+        if (classes := encode(read.traits.table.select([read.traits.target]))).size:
+            baselines += (blind.by_values(units.mean(classes.astype(float)), units.is_member, 0),)
     settings = {"shadows": len(read.shadows.saw)} if read.shadows else {}
     return ScoredModel(
         subject=Subject("scores", table.input.name or "scores", settings=settings),
@@ -58,12 +65,12 @@ def score_losses(table: RawTable, decimal: DecimalMark | None = None) -> ScoredM
             "holdout": replace(table.input, rows=sizes[1]),
         },
         seed=0,
-        is_member=is_member,
-        scores=scores,
+        is_member=units.is_member,
+        scores={name: units.mean(found) for name, found in scores.items()},
         fit=fit,
         baselines=baselines,
         findings=tuple(findings),
-        traits=read.traits,
+        traits=read.traits and replace(read.traits, table=read.traits.table.take(units.sample)),
         reading=Reading(decimal=decimal),
     )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mia_core.base.arrays import Floats, Mask
+from mia_core.base.arrays import Floats, Ints, Mask
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.evidence.shadows import Shadows
@@ -14,6 +14,7 @@ from mia_core.models.scored_model import Traits
 from mia_core.models.scores.probabilities import losses_and_hits, probability_columns
 from mia_core.tables.align import align
 from mia_core.tables.column_names import Field, name_key, required_name, words
+from mia_core.tables.people import key as keys
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Reading
 from mia_core.tables.values.booleans import read_booleans
@@ -38,6 +39,8 @@ class ScoreTable:
     # With probabilities: whether the likeliest class is the true one.
     hits: Mask | None
     traits: Traits | None
+    # The column that names the person, if some have several rows, and the person of each row.
+    people: tuple[str, Ints] | None
 
 
 def required_columns(table: RawTable) -> tuple[str, str]:
@@ -66,11 +69,11 @@ def read_scores(table: RawTable, decimal: DecimalMark | None = None) -> ScoreTab
     others = reader.numbers(reference) if reference else None
     shadows = reader.shadows(is_member)
     reader.check_identifiers(is_member)
-    traits = reader.traits()
+    traits, people = reader.traits(), reader.people(is_member)
     if reader.unread:
         reader.findings.append(Finding("columns_unused", {"columns": reader.unread}))
     findings = *table.findings, *reader.findings
-    return ScoreTable(is_member, losses, others, shadows, findings, hits, traits)
+    return ScoreTable(is_member, losses, others, shadows, findings, hits, traits, people)
 
 
 class _Reader:
@@ -110,6 +113,20 @@ class _Reader:
         alone = replace(self._table, columns={n: f.cells["members"] for n, f in taken.items()})
         study = align({"members": alone}, Reading(dict.fromkeys(taken, "categorical")))
         return Traits(study.tables["members"], study.levels, names.get("label"))
+
+    def people(self, is_member: Mask) -> tuple[str, Ints] | None:
+        columns = {name: self._table.columns[name] for name in self.unread}
+        name = keys.repeated_identifier(
+            {"members": replace(self._table, columns=columns)}, Reading()
+        )
+        if name is None:
+            return None
+        [people] = keys.numbered([self._take(name).cells["members"]])
+        if shared := len(np.intersect1d(people[is_member], people[~is_member])):
+            self.findings.append(Finding("people_shared", {"column": name, "people": shared}))
+            # The test is void, and only describes the rows.
+            return None
+        return name, people
 
     def flags(self, name: str) -> Mask:
         self.unread.remove(name)

@@ -208,8 +208,19 @@ def _model_unlike_shadows(values: Values) -> Statement:
         "warning",
         _("The model fits its members much worse than its own clones fit theirs."),
         _(
-            "Check that it was trained on these members, with the columns in the same order and "
-            "prepared the same way."
+            "Check that it was trained on these members, with the columns in the same order, and "
+            "with them and the target prepared the same way."
+        ),
+    )
+
+
+def _holdout_fitted(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _("The model fits the holdout as if it had been trained on it, which would hide a leak."),
+        _(
+            "Use a holdout that was set aside before the training. If it was, give all the "
+            "training rows as the members."
         ),
     )
 
@@ -275,6 +286,7 @@ def _template_unused(values: Values) -> Statement:
 
 
 WORDINGS: Wordings = {
+    "holdout_fitted": _holdout_fitted,
     "rows_grouped": _rows_grouped,
     "target_as_classes": _target_as_classes,
     "members_set_aside": _members_set_aside,

@@ -50,7 +50,10 @@ def _changes_untried(values: Values) -> Statement:
     return Statement(
         "info",
         _("Only new releases were tried."),
-        _("Changes to your own can only be tested on 500 outsiders or more, whom it never saw."),
+        _(
+            "Changes to your own can only be tested on 500 outsiders or more, whom it never saw, "
+            "and if it has the scales and categories of the real columns."
+        ),
     )
 
 

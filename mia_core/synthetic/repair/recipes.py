@@ -1,7 +1,7 @@
 """The ways to make a safer release: changes to the user's own, and new ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from mia_core.generators.trees import ColumnModel, Trees
 from mia_core.space.encoding import Scale
 from mia_core.synthetic.sweep.remedies import by_exposure
 from mia_core.tables.checks.rules import Rules
-from mia_core.tables.table import Study, Table, stack
+from mia_core.tables.table import Part, Study, Table, stack
 
 REPLACED_SHARE = 0.3
 CROWD = DEFAULT_K_OF["trees"]
@@ -56,6 +56,28 @@ class Recipe:
         )
 
 
+def members_beside(own: Study) -> Study:
+    """The members alone, in the columns and with the level codes of the user's release."""
+    members: dict[Part, Table] = {
+        "members": own.real["members"].select(own.tables["synthetic"].columns)
+    }
+    return replace(own, tables=members, real=members)
+
+
+def is_in_real_terms(own: Study) -> bool:
+    """A release that was compared by rank, or on merged levels, cannot be written back."""
+    for name, compared in own.tables["members"].columns.items():
+        real = own.real["members"].columns.get(name)
+        if real is None or real.dtype.kind != compared.dtype.kind:
+            return False
+        if real.dtype.kind == "i" and not np.array_equal(real, compared):
+            return False
+        # Rounding moves the real values a little, and another scale a lot.
+        if real.dtype.kind == "f" and np.nanmean(abs(real - compared)) > np.nanstd(real) / 2:
+            return False
+    return True
+
+
 def changes_to_try(release: Table, leaking: Sequence[str]) -> list[Recipe]:
     """``leaking`` are the columns that carry the leak, the worst first, if any stand out."""
     suspects = list(leaking) or sorted(
@@ -64,8 +86,8 @@ def changes_to_try(release: Table, leaking: Sequence[str]) -> list[Recipe]:
     smooth = Step("smooth", CROWD, tuple(release.quantities))
     coarsen = Step("coarsen", None, tuple(name for name in suspects if name in release.quantities))
     redraw = Step("redraw", CROWD, tuple(suspects[: min(_MOST_REDRAWN, len(release.columns) - 1)]))
-    replace = Step("replace", CROWD)
-    each = [(smooth,), (coarsen,), (redraw,), (replace,), (smooth, redraw, replace)]
+    renew = Step("replace", CROWD)
+    each = [(smooth,), (coarsen,), (redraw,), (renew,), (smooth, redraw, renew)]
     usable = (tuple(s for s in steps if s.columns or s.kind == "replace") for steps in each)
     return [Recipe(steps) for steps in dict.fromkeys(usable) if steps]
 

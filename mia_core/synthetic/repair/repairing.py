@@ -22,7 +22,7 @@ from mia_core.synthetic.audit import audit_release
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.repair.informed import informed_attacks
-from mia_core.synthetic.repair.recipes import CROWD, Recipe
+from mia_core.synthetic.repair.recipes import CROWD, Recipe, is_in_real_terms, members_beside
 from mia_core.synthetic.repair.result import Option, Repair, Standing
 from mia_core.synthetic.repair.search import Brief, GeneratorScreen, screen_changes
 from mia_core.synthetic.result import ReleaseAudit
@@ -96,7 +96,8 @@ class Repairer:
         self._own: Study | None = None
         if self._has_holdout and "synthetic" in raw:
             own = Assessment(read_study(raw, reading), seed=brief.seed)
-            self._own = own.study if is_valid_test(own.findings) else None
+            is_usable = is_valid_test(own.findings) and is_in_real_terms(own.study)
+            self._own = own.study if is_usable else None
         self._notes = (Finding("changes_untried"),) if "synthetic" in raw and not self._own else ()
         order = np.random.default_rng([brief.seed, 15]).permutation(self._outsiders)
         self._searched = np.sort(order[: min(_MOST_SEARCHED, round(_SEARCH_SHARE * len(order)))])
@@ -110,9 +111,7 @@ class Repairer:
                 self._margin(self._outsiders - len(self._searched)),
                 stage(progress, 0.45, 0.7),
             )
-            options += screen_changes(
-                self._own, self._members, self._searched, self._brief, margin, step
-            )
+            options += screen_changes(self._own, self._searched, self._brief, margin, step)
         found = Repair(verdict="fail", findings=self._notes)
         for attempt in range(1, MOST_CONFIRMATIONS + 1):
             if (option := _finalist(options)) is None:
@@ -123,8 +122,12 @@ class Repairer:
             )
             step(0, _("Confirming the best release on a fresh seed"))
             own = self._own.tables["synthetic"] if self._own else None
-            release = shuffled(option.recipe.make(self._members, own, seed), self._members, seed)
-            report = self._confirm(option.recipe, release, seed, step)
+            members = self._members
+            if self._own and not option.recipe.generator:
+                members = members_beside(self._own)
+            release = shuffled(option.recipe.make(members, own, seed), members, seed)
+            file = Upload(self._name, frame_to_csv(to_frame(release, members)))
+            report = self._confirm(option.recipe, read_table(file, "synthetic"), seed, step)
             standing: Standing = "confirmed" if report.verdict == "pass" else "unconfirmed"
             options[options.index(option)] = replace(option, standing=standing)
             if standing == "confirmed":
@@ -132,7 +135,7 @@ class Repairer:
                 report = replace(report, findings=(said, *report.findings))
                 found = replace(found, verdict="pass", verdict_reasons=(), report=report)
                 found = replace(found, recipe=option.recipe, seed=seed, tried=tuple(options))
-                return Repaired(found, self._members, release)
+                return Repaired(found, members, release)
             found = replace(found, verdict="inconclusive", verdict_reasons=report.verdict_reasons)
             if option.recipe.generator and attempt < MOST_CONFIRMATIONS:
                 options += filter(None, [generators.safer(step)])
@@ -151,12 +154,9 @@ class Repairer:
         return min(200 * _MARGIN * error, (100 - self._brief.policy.min_protection) / 2)
 
     def _confirm(
-        self, recipe: Recipe, release: Table, seed: int, progress: Progress
+        self, recipe: Recipe, file: RawTable, seed: int, progress: Progress
     ) -> ReleaseAudit | GeneratorAudit:
         """The file is read back as a user's would be, so the verdict is that of what they get."""
-        file = read_table(
-            Upload(self._name, frame_to_csv(to_frame(release, self._members))), "synthetic"
-        )
         if not self._has_holdout:
             return self._by_rounds(recipe, file, seed, progress)
         raw: dict[Part, RawTable] = {**self._raw, "synthetic": file}

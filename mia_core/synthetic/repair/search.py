@@ -19,7 +19,7 @@ from mia_core.synthetic.attacker import Aims
 from mia_core.synthetic.exposure import leaking_columns
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.usefulness import measure_usefulness
-from mia_core.synthetic.repair.recipes import Recipe, Step, changes_to_try
+from mia_core.synthetic.repair.recipes import Recipe, Step, changes_to_try, members_beside
 from mia_core.synthetic.repair.result import Option, Standing
 from mia_core.synthetic.rounds.cohort import dealing_units, fewest_members
 from mia_core.synthetic.rounds.result import Method
@@ -95,7 +95,7 @@ class GeneratorScreen:
 
 
 def screen_changes(
-    own: Study, members: Study, outsiders: Ints, brief: Brief, margin: float, progress: Progress
+    own: Study, outsiders: Ints, brief: Brief, margin: float, progress: Progress
 ) -> Iterator[Option]:
     """``own`` is the study of the user's release, and ``outsiders`` the holdout rows to use."""
 
@@ -108,6 +108,7 @@ def screen_changes(
     game = Job(_assess(study, release, brief).game, brief.known)()
     leaking = [column.column for column in leaking_columns(game)] if game else []
     recipes = [Recipe(()), *changes_to_try(release, leaking)]
+    members = members_beside(own)
     jobs = (Job(_screen_change, study, members, recipe, brief, margin) for recipe in recipes)
     yield from run_jobs(jobs, len(recipes), progress, step, locally="processes")
 

@@ -5,13 +5,17 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.metrics import mean_absolute_error, roc_auc_score
 from support.samples import codes, flags, mia, people, values_of, write_csvs
 
 import mia_core
 from mia_core.models.classifier.recipes import make_estimator
-from mia_core.models.classifier.units import find_units
+from mia_core.models.units import find_units
 
 NUMBERS = ["age", "stage"]
 
@@ -156,3 +160,35 @@ def test_boosters_with_a_rare_class_categories_and_early_stopping(kind, capfd):
     result = audit(members, holdout, target="cost", model=model)
     assert (result.verdict, len(result.attacks)) == ("fail", 4)
     assert capfd.readouterr().out == ""
+
+
+@pytest.mark.parametrize("kind", [RandomForestClassifier, RandomForestRegressor])
+def test_a_model_that_was_fitted_on_the_holdout_too_cannot_pass(kind):
+    tables = [measures(600, seed) for seed in (0, 1)]
+    if kind is RandomForestClassifier:
+        tables = [table.assign(cost=table.cost > 1000) for table in tables]
+    results = []
+    for seen in (tables[0], pd.concat(tables)):
+        model = kind(15, random_state=0).fit(seen.drop(columns="cost"), seen.cost)
+        results.append(audit(*tables, target="cost", model=model))
+    assert [result.verdict for result in results] == ["fail", "inconclusive"]
+    assert ["holdout_fitted" in codes(result.to_dict()) for result in results] == [False, True]
+
+
+@pytest.mark.parametrize("spread", [1, 2])
+def test_a_regression_that_was_fitted_on_a_logarithm_cannot_pass(spread):
+    tables = [measures(600, seed) for seed in (0, 1)]
+    tables = [table.assign(cost=np.exp(5 + spread * (table.cost - 1000) / 360)) for table in tables]
+    features, doubts = tables[0].drop(columns="cost"), []
+    for target in (tables[0].cost, np.log(tables[0].cost)):
+        model = RandomForestRegressor(15, random_state=0).fit(features, target)
+        doubts.append(
+            "model_unlike_shadows" in codes(audit(*tables, target="cost", model=model).to_dict())
+        )
+    assert doubts == [False, True]
+
+
+@pytest.mark.parametrize(("person", "said"), [("region", "overlap"), ("sex", "both the target")])
+def test_a_column_that_cannot_be_the_person(person, said):
+    with pytest.raises(mia_core.InputError, match=said):
+        audit(people(200, 0), people(200, 1), person=person)

@@ -107,3 +107,15 @@ def test_a_report_is_verified_against_its_table(tmp_path):
     assert "verdict" in mia("verify", report, "--scores", table).stdout
     predictions(2, 200).to_csv(table, index=False)
     assert "not the files" in mia("verify", report, "--scores", table).stdout
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_rows_of_a_person_count_once(seed):
+    rng = np.random.default_rng(seed)
+    once = pd.DataFrame({"member": [1, 0] * 60, "employee_id": range(120), "p_1": rng.random(120)})
+    once["label"] = rng.integers(2, size=120)
+    result = mia_core.audit_scores(once.loc[once.index.repeat(10)])
+    assert (result.verdict, result.records("holdout")) == ("inconclusive", 60)
+    assert result.p_value == pytest.approx(mia_core.audit_scores(once).p_value)
+    split = mia_core.audit_scores(pd.concat([once, once.assign(member=1 - once.member)]))
+    assert "people_shared" in [reason.code for reason in split.verdict_reasons]

@@ -5,10 +5,13 @@ from support.reports import opened, pdf_pages
 from support.samples import flags, json_of, noisy_copy, people, typed, write_csvs
 
 import mia_core
+from mia_core.api import load_study
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.game import MembershipGame
-from mia_core.synthetic.repair import repairing
+from mia_core.synthetic.repair import repairing, search
 from mia_core.synthetic.repair.informed import informed_attacks
+from mia_core.synthetic.repair.recipes import Recipe, Step, is_in_real_terms, members_beside
+from mia_core.tables.frames import to_frame
 
 pytestmark = pytest.mark.slow
 
@@ -64,3 +67,34 @@ def test_removing_close_rows_leaves_holes_that_an_informed_attacker_sees():
     found = {attack.name: attack for attack in game.attacks}
     assert found["holes"].auc > 0.7
     assert found["holes"].tpr_at_1pct_fpr > max(0.03, np.float64(found["nearest"].tpr_at_1pct_fpr))
+
+
+def test_the_users_release_comes_back_with_its_own_levels_gaps_and_fractions(monkeypatch):
+    monkeypatch.setattr(repairing.GeneratorScreen, "options", lambda *_: [])
+    monkeypatch.setattr(search, "changes_to_try", lambda *_: [])
+    release = people(1000, 2).drop(columns="income").assign(age=lambda f: f["age"] + 0.7)
+    release.loc[:9, "region"], release.loc[10:19, ["sex", "age"]] = "abroad", np.nan
+    found = mia_core.repair(members=people(1000, 0), holdout=people(1500, 1), synthetic=release)
+    assert found.verdict == "pass"
+    for name in ("region", "sex", "weight", "stage"):
+        counts = (f[name].value_counts(dropna=False).sort_index() for f in (found.release, release))
+        assert next(counts).tolist() == next(counts).tolist()
+    assert set(found.release["region"]) == set(release["region"])
+    assert found.release["age"].isna().sum() == 10
+
+
+@pytest.mark.parametrize("step", ["smooth", "coarsen", "redraw", "replace"])
+def test_every_change_takes_a_release_with_other_columns_and_levels(step):
+    release = people(300, 2).drop(columns="income")
+    release.loc[:9, "region"] = "abroad"
+    own = load_study({"members": people(300, 0), "holdout": people(300, 1), "synthetic": release})
+    members, recipe = members_beside(own), Recipe((Step(step, 50, ("weight",)),))
+    made = to_frame(recipe.make(members, own.tables["synthetic"], 0), members)
+    assert (list(made), len(made), "abroad" in set(made["region"])) == (list(release), 300, True)
+    assert is_in_real_terms(own)
+
+
+def test_a_release_that_was_compared_on_merged_levels_is_not_changed():
+    release = people(600, 2).replace({"region": {"east": "other", "west": "other"}})
+    own = load_study({"members": people(600, 0), "holdout": people(600, 1), "synthetic": release})
+    assert not is_in_real_terms(own)

@@ -1,5 +1,6 @@
 """Which rows are one piece of evidence: those of a person, and the copies of a record."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,10 @@ import pandas as pd
 import scipy
 
 from mia_core.base.arrays import Floats, Ints, Mask, first_rows
+from mia_core.base.findings import Finding
+from mia_core.models.validity import check_enough
 from mia_core.tables.checks.identities import repeated_apart
+from mia_core.tables.table import Part
 
 # Merging lookalikes costs only power, whereas counting copies apart narrows every interval.
 _SIGNIFICANCE = 0.01
@@ -28,6 +32,16 @@ class Units:
             return values
         by_unit = pd.DataFrame(values[self.counted]).groupby(self.of_row[self.counted]).mean()
         return by_unit.to_numpy().reshape(-1, *values.shape[1:])
+
+    def findings(self, sets: Mapping[Part, tuple[str, int]], person: str | None) -> list[Finding]:
+        """``sets`` give each one's file and number of rows."""
+        found = []
+        for part, (file, rows) in sets.items():
+            if (records := int((self.is_member == (part == "members")).sum())) < rows:
+                check_enough(file, records)
+                values = {"table": part, "rows": rows, "records": records, "column": person}
+                found.append(Finding("rows_grouped", values))
+        return found
 
 
 def find_units(identities: Ints, people: Ints | None, is_member: Mask, seed: int) -> Units:
@@ -52,6 +66,8 @@ def find_units(identities: Ints, people: Ints | None, is_member: Mask, seed: int
 def _are_copies(records: Ints, is_member: Mask) -> Mask:
     """In a coarse table different people look alike, and then fall in either set by chance."""
     sizes = np.bincount(records)
+    if is_member.all():
+        return sizes > 1
     if repeated_apart(records[is_member], records[~is_member]) < _SIGNIFICANCE:
         return sizes > 1
     inside = np.bincount(records, weights=is_member)
