@@ -1,4 +1,4 @@
-"""SDV's Gaussian copula, as a command for `mia rounds run`.
+"""SDV 2's Gaussian copula, as a command for `mia rounds run`.
 
 python benchmarks/sdv_script.py MEMBERS OUTPUT SEED
 """
@@ -9,9 +9,9 @@ import pandas as pd
 from sdv.metadata import Metadata
 from sdv.single_table import GaussianCopulaSynthesizer
 
-members = pd.read_csv(sys.argv[1])
-synthesizer = GaussianCopulaSynthesizer(Metadata.detect_from_dataframe(members, infer_keys=None))
-synthesizer.fit(members)
+tables = {"cohort": pd.read_csv(sys.argv[1])}
+synthesizer = GaussianCopulaSynthesizer(Metadata.detect_from_dataframes(tables, infer_keys=None))
+synthesizer.fit(tables)
 # SDV offers no public seed, and would draw the same numbers in every round.
 synthesizer._set_random_state(int(sys.argv[3]))
-synthesizer.sample(len(members)).to_csv(sys.argv[2], index=False)
+synthesizer.sample(len(tables["cohort"]))["cohort"].to_csv(sys.argv[2], index=False)
