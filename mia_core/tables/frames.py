@@ -66,7 +66,7 @@ def _like(cells: Array, column: Column, study: Study, source: "pd.Series[Any]") 
     if column.role == "categorical":
         codes, holders = np.unique(study.tables["members"].columns[column.name], return_index=True)
         places = pd.Index(codes).get_indexer(pd.Index(cells))
-        found = source.iloc[holders[places]].reset_index(drop=True)
+        found: pd.Series[Any] = source.iloc[holders[places]].reset_index(drop=True)
         if (places >= 0).all():
             return found
         # A gap or a level that no member has cannot be taken from their cells.
@@ -85,7 +85,6 @@ def _like(cells: Array, column: Column, study: Study, source: "pd.Series[Any]") 
 
 def _fits_integers(cells: Array, source: "pd.Series[Any]") -> bool:
     known = cells[~np.isnan(cells)] if pd.api.types.is_extension_array_dtype(source) else cells
+    stored: Any = getattr(source.dtype, "numpy_dtype", source.dtype)
     with np.errstate(invalid="ignore"):
-        return bool(
-            (known.astype(getattr(source.dtype, "numpy_dtype", source.dtype)) == known).all()
-        )
+        return bool((known.astype(stored) == known).all())

@@ -38,11 +38,12 @@ def test_a_format_1_report_on_a_model_opens_whole():
     assert "Defences tried" in html_body(opened(stored))
 
 
-def test_render_takes_a_model_report_and_verify_explains_why_it_does_not(tmp_path):
+def test_render_takes_a_model_report_and_verify_explains_when_it_cannot(tmp_path):
     path = tmp_path / "report.json"
     saved = mia_core.audit_scores(CASES["fail"]()).to_dict()
     path.write_text(json.dumps(saved))
     assert mia("render", path).stdout.startswith("Fail: this model")
-    assert "on a model" in mia("verify", path, "--members", path, "--synthetic", path).stderr
+    path.write_text(json.dumps(saved | {"model": saved["model"] | {"kind": "language_model"}}))
+    assert "on a model" in mia("verify", path, "--members", path, "--holdout", path).stderr
     path.write_text(json.dumps(saved | {"attacks": []}))
     assert "damaged" in mia("render", path).stderr

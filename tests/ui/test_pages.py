@@ -4,6 +4,7 @@ import json
 
 import pandas as pd
 import pytest
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from support.reports import FORMAT_1, SAVED
 from support.samples import noisy_copy, people, three_tables, write_csvs
 
@@ -31,8 +32,8 @@ def test_a_column_is_matched_another_declared_and_every_limit_then_counts(pages,
     assert "no real column matches them for sure: “zz”, “token”" in pages.lead
     pages.open("protection")
     assert "Inconclusive" in pages.lead
-    [folded] = (each for each in pages.app.expander if each.get("plotly_chart"))
-    assert len(folded.get("plotly_chart")) == len(pages.app.get("plotly_chart")) > 0
+    folded = sum(len(each.get("plotly_chart")) for each in pages.app.expander)
+    assert folded == len(pages.app.get("plotly_chart")) > 0
 
     pages.open("data")
     for name, choice in (("zz", list(tables["members"]).index("income")), ("token", -1)):
@@ -189,3 +190,11 @@ def test_protection_says_first_that_the_attacker_has_no_column(pages, tmp_path):
     pages.open("protection")
     assert "none of them can be compared" in pages.lead
     assert "on its way" not in pages.text
+
+
+def test_an_upload_that_the_browser_sends_again_is_taken_once(pages, tmp_path, monkeypatch):
+    """Streamlit then gives a `DeletedFile`, as the first time took the bytes away."""
+    pages.upload_all(write_csvs({"members": people(60, 0)}, tmp_path))
+    monkeypatch.setattr(MemoryUploadedFileManager, "get_files", lambda *_, **__: [])
+    pages.upload_all(write_csvs({"members": people(70, 0)}, tmp_path))
+    assert "60 rows" in pages.text

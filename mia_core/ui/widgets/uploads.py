@@ -33,9 +33,12 @@ def _uploader(
     key = state.widget_key(f"file-{name}")
 
     def take() -> None:
-        state.renew_widget(f"file-{name}")
-        if files := st.session_state[key]:
-            taken = tuple(map(state.take_upload, files if isinstance(files, list) else [files]))
+        sent = st.session_state[key]
+        sent = sent if isinstance(sent, list) else [sent]
+        # A click just after an upload sends the widget's value again, when the file is gone.
+        if files := [file for file in sent if isinstance(file, streamlit_internals.UploadedFile)]:
+            state.renew_widget(f"file-{name}")
+            taken = tuple(map(state.take_upload, files))
             try:
                 for upload in taken:
                     quota.hold_upload(upload)
