@@ -33,7 +33,7 @@ def show_criterion(name: str, found: Criterion | None) -> None:
 def show_columns(inference: Criterion) -> None:
     st.header(_("Inference, column by column"))
     guessed = text.guesses(inference, rare=False)
-    left, right = st.columns(2)
+    left, right = st.columns([2, 3])
     with left:
         blocks.chart(charts.paired_rates(guessed), "columns", _("Inference, column by column"))
     with right:

@@ -22,6 +22,7 @@ def two_rates(found: Excess) -> go.Figure:
         orientation="h",
         marker_color=[style.HOLDOUT, style.MEMBERS],
         text=[percent(share, 1) for share in shares],
+        textposition=["inside" if share > 0.5 else "outside" for share in shares],
         hoverinfo="skip",
     )
     return figure.update_layout(xaxis_range=[0, 100], yaxis_showgrid=False)

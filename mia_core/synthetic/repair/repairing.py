@@ -48,6 +48,8 @@ _SEARCH_SHARE, _MOST_SEARCHED = 0.3, 1_000
 _MOST_PEOPLE_FOR_ALL_ROUNDS = 1_000
 # In standard errors: two for the interval, and one for the luck of the draw.
 _MARGIN = 3
+# In points of usefulness.
+_WORTH_A_TRY = 15
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ class Repairer:
         margin = self._margin(self._outsiders if self._has_holdout else None)
         generators = GeneratorScreen(self._members, self._brief, margin)
         options = list(generators.options(stage(progress, 0, 0.45)))
+        # The protection at which a confirmation passes about every other time.
+        even = self._brief.policy.min_protection + margin * (_MARGIN - 1) / _MARGIN
         if self._own:
             margin, step = (
                 self._margin(self._outsiders - len(self._searched)),
@@ -114,7 +118,8 @@ class Repairer:
             options += screen_changes(self._own, self._searched, self._brief, margin, step)
         found = Repair(verdict="fail", findings=self._notes)
         for attempt in range(1, MOST_CONFIRMATIONS + 1):
-            if (option := _finalist(options)) is None:
+            borderline = _borderline(options, even) if attempt == 1 else None
+            if (option := borderline or _finalist(options)) is None:
                 break
             step, seed = (
                 stage(progress, 0.6 + 0.1 * attempt, 0.7 + 0.1 * attempt),
@@ -137,7 +142,7 @@ class Repairer:
                 found = replace(found, recipe=option.recipe, seed=seed, tried=tuple(options))
                 return Repaired(found, members, release)
             found = replace(found, verdict="inconclusive", verdict_reasons=report.verdict_reasons)
-            if option.recipe.generator and attempt < MOST_CONFIRMATIONS:
+            if option.recipe.generator and not borderline and attempt < MOST_CONFIRMATIONS:
                 options += filter(None, [generators.safer(step)])
         return Repaired(replace(found, tried=tuple(options)), self._members, None)
 
@@ -225,6 +230,15 @@ def _finalist(options: list[Option]) -> Option | None:
     promising, close = ([o for o in options if o.standing == s] for s in ("promising", "close"))
     most_useful = max(promising, key=lambda option: option.usefulness, default=None)
     return most_useful or max(close, key=lambda option: option.protection, default=None)
+
+
+def _borderline(options: list[Option], least_protection: float) -> Option | None:
+    """A new release that may not pass, but is so much more useful that it deserves a try."""
+    safe = max((o.usefulness for o in options if o.standing == "promising"), default=math.inf)
+    close = (o for o in options if o.standing == "close" and o.recipe.generator)
+    likely = (o for o in close if o.protection >= least_protection)
+    best = max(likely, key=lambda option: option.usefulness, default=None)
+    return best if best and best.usefulness >= safe + _WORTH_A_TRY else None
 
 
 def _own_columns(raw: Mapping[Part, RawTable]) -> set[str]:

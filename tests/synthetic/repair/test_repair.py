@@ -11,6 +11,7 @@ from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.repair import repairing, search
 from mia_core.synthetic.repair.informed import informed_attacks
 from mia_core.synthetic.repair.recipes import Recipe, Step, is_in_real_terms, members_beside
+from mia_core.synthetic.repair.result import Option
 from mia_core.tables.frames import to_frame
 
 pytestmark = pytest.mark.slow
@@ -98,3 +99,19 @@ def test_a_release_that_was_compared_on_merged_levels_is_not_changed():
     release = people(600, 2).replace({"region": {"east": "other", "west": "other"}})
     own = load_study({"members": people(600, 0), "holdout": people(600, 1), "synthetic": release})
     assert not is_in_real_terms(own)
+
+
+@pytest.mark.parametrize(
+    ("protection", "usefulness", "first"), [(88, 70, 50), (88, 40, 400), (82, 70, 400)]
+)
+def test_a_far_more_useful_release_near_the_limit_is_confirmed_first(
+    monkeypatch, protection, usefulness, first
+):
+    screened = [
+        Option(Recipe((Step("trees", 50),)), "close", protection, usefulness),
+        Option(Recipe((Step("trees", 400),)), "promising", 97, 30),
+    ]
+    monkeypatch.setattr(repairing.GeneratorScreen, "options", lambda *_: screened)
+    members, holdout = (people(1000, seed)[["age", "weight", "sex"]] for seed in (0, 1))
+    tried = mia_core.repair(members=members, holdout=holdout).to_dict()["tried"]
+    assert [o["recipe"]["steps"][0]["k"] for o in tried if o["standing"] == "confirmed"] == [first]
