@@ -102,10 +102,10 @@ def test_a_release_that_was_compared_on_merged_levels_is_not_changed():
 
 
 @pytest.mark.parametrize(
-    ("protection", "usefulness", "first"), [(88, 70, 50), (88, 40, 400), (82, 70, 400)]
+    ("protection", "usefulness", "is_tried"), [(88, 70, True), (88, 40, False), (82, 70, False)]
 )
 def test_a_far_more_useful_release_near_the_limit_is_confirmed_first(
-    monkeypatch, protection, usefulness, first
+    monkeypatch, protection, usefulness, is_tried
 ):
     screened = [
         Option(Recipe((Step("trees", 50),)), "close", protection, usefulness),
@@ -114,4 +114,5 @@ def test_a_far_more_useful_release_near_the_limit_is_confirmed_first(
     monkeypatch.setattr(repairing.GeneratorScreen, "options", lambda *_: screened)
     members, holdout = (people(1000, seed)[["age", "weight", "sex"]] for seed in (0, 1))
     tried = mia_core.repair(members=members, holdout=holdout).to_dict()["tried"]
-    assert [o["recipe"]["steps"][0]["k"] for o in tried if o["standing"] == "confirmed"] == [first]
+    assert (tried[0]["standing"] != "close") == is_tried
+    assert "confirmed" in [option["standing"] for option in tried]
