@@ -26,7 +26,7 @@ _PAIRS_WORTH_THREADS = 1 << 23
 
 def search_blocked(queries: Points, references: Points, k: int) -> tuple[Floats, Ints]:
     # References are cut into bundles; one look at a bundle's minimum can dismiss it whole.
-    bounds = _LowerBounds(references, max(1, math.isqrt(len(references) // (8 * k))))
+    bounds = LowerBounds(references, max(1, math.isqrt(len(references) // (8 * k))))
     squares, rows = np.empty((len(queries), k)), np.empty((len(queries), k), dtype=np.intp)
 
     def search(block: Ints) -> None:
@@ -38,7 +38,7 @@ def search_blocked(queries: Points, references: Points, k: int) -> tuple[Floats,
 
 def count_blocked(queries: Points, radii: Floats, references: Points, weights: Ints) -> Ints:
     """The total weight of the references within each query's radius."""
-    bounds, counts = _LowerBounds(references, 1), np.zeros(len(queries), dtype=np.int64)
+    bounds, counts = LowerBounds(references, 1), np.zeros(len(queries), dtype=np.int64)
 
     def count(block: Ints) -> None:
         batch, limits = queries.take(block), radii[block] ** 2
@@ -72,7 +72,7 @@ def _by_block(work: Callable[[Ints], None], queries: Points, references: Points)
 
 
 def _nearest(
-    queries: Points, references: Points, bounds: "_LowerBounds", k: int
+    queries: Points, references: Points, bounds: "LowerBounds", k: int
 ) -> tuple[Floats, Ints]:
     size, each = bounds.bundle_size, np.arange(len(queries))
     least = np.empty((bounds.bundles, len(queries)), np.float32)
@@ -102,7 +102,7 @@ def _nearest(
     return squares[best], row[best]
 
 
-class _LowerBounds:
+class LowerBounds:
     """``|q|² + |r|² - 2 q·r`` as one product, with the norms shrunk by its worst rounding error."""
 
     def __init__(self, references: Points, bundle_size: int) -> None:
@@ -110,12 +110,12 @@ class _LowerBounds:
         self.bundle_size, self.bundles = bundle_size, -(-count // bundle_size)
         terms = dimensions + len(references.levels) + 8
         self._error = 2 * terms * float(np.finfo(np.float32).eps)
-        self._factors = np.zeros((self.bundles * bundle_size, dimensions + 2), dtype=np.float32)
-        np.multiply(references.coordinates, -2, out=self._factors[:count, :-2], casting="same_kind")
-        self._factors[:count, -2], self._factors[:, -1] = self._shrunk_norms(references), 1
+        self.factors = np.zeros((self.bundles * bundle_size, dimensions + 2), dtype=np.float32)
+        np.multiply(references.coordinates, -2, out=self.factors[:count, :-2], casting="same_kind")
+        self.factors[:count, -2], self.factors[:, -1] = self._shrunk_norms(references), 1
         # What fills the last bundle is farther than any point.
-        self._factors[count:, -2] = 1e37
-        padding = (0, len(self._factors) - count)
+        self.factors[count:, -2] = 1e37
+        padding = (0, len(self.factors) - count)
         self._codes = [np.pad(column.codes, padding) for column in references.levels]
         self.own_slack = self.slack(references)
 
@@ -125,7 +125,7 @@ class _LowerBounds:
 
     def tiles(self, queries: Points) -> Iterator[tuple[int, Singles]]:
         """For whole bundles in turn: their first row, and a bound for each row and query."""
-        factors = np.ascontiguousarray(self._of(queries).T)
+        factors = np.ascontiguousarray(self.factors_of(queries).T)
         step = self.bundle_size * max(1, _PAIRS_A_TILE // len(queries) // self.bundle_size)
         shared = [
             (
@@ -134,8 +134,8 @@ class _LowerBounds:
             )
             for c in queries.levels
         ]
-        for tile in slices(len(self._factors), step):
-            lower: Singles = self._factors[tile] @ factors
+        for tile in slices(len(self.factors), step):
+            lower: Singles = self.factors[tile] @ factors
             for column, codes, (is_used, saved) in zip(
                 queries.levels, self._codes, shared, strict=True
             ):
@@ -145,8 +145,8 @@ class _LowerBounds:
 
     def within(self, queries: Points, query: Ints, bundle: Ints) -> Singles:
         """The bounds from each ``query`` to every row of the ``bundle`` beside it."""
-        factors = self._of(queries)
-        bundles = self._factors.reshape(self.bundles, self.bundle_size, -1)
+        factors = self.factors_of(queries)
+        bundles = self.factors.reshape(self.bundles, self.bundle_size, -1)
         lower = np.empty((len(query), self.bundle_size), np.float32)
         for part in slices(len(query), max(1, _CELLS_AT_ONCE // bundles[0].size)):
             lower[part] = (bundles[bundle[part]] @ factors[query[part], :, None])[..., 0]
@@ -155,7 +155,7 @@ class _LowerBounds:
             lower -= (codes.reshape(self.bundles, -1)[bundle] == ours) * (2 * column.weights[ours])
         return lower
 
-    def _of(self, queries: Points) -> Singles:
+    def factors_of(self, queries: Points) -> Singles:
         factors = [queries.coordinates, np.ones(len(queries)), self._shrunk_norms(queries)]
         return np.column_stack(factors).astype(np.float32)
 

@@ -1,4 +1,4 @@
-"""The compiled loops of `tree.py`.
+"""The compiled loops of `tree.py` and `orthants.py`.
 
 ``axes`` has one row a dimension and one column a point, in tree order, so that a leaf is scanned
 with vector instructions, which may read up to ``LEAF`` columns past the last point. Each search
@@ -38,15 +38,15 @@ def _compiled(function: Function) -> Function:
 
     def run(*arguments: Any) -> Any:
         nonlocal current
+        # A fault of the cache is raised before the loop starts; any other is raised again below.
+        with suppress(Exception):
+            return current(*arguments)
         with lock:
-            types = tuple(map(numba.typeof, arguments))
-            try:
-                current.compile(types)
-            except Exception:
-                # This empties the cache's index, so that the next run fills it again.
-                with suppress(Exception):
-                    jit(cache=True).recompile()
-                current = current if types in current.signatures else jit()
+            # This empties the cache's index, so that the next run fills it again.
+            with suppress(Exception):
+                jit(cache=True).recompile()
+            if tuple(map(numba.typeof, arguments)) not in current.signatures:
+                current = jit()
         return current(*arguments)
 
     return cast(Function, run)
@@ -181,6 +181,40 @@ def count_in(dimensions: int) -> Callable[..., None]:
             counts[query] = min(found, cap)
 
     return count
+
+
+@_compiled
+def keep_nearest(
+    lower: Array,
+    asked: Ints,
+    queries: Floats,
+    offered: Ints,
+    references: Floats,
+    squares: Floats,
+    rows: Ints,
+) -> None:
+    """Measures each ``offered`` row whose ``lower`` bound may put it on a query's list."""
+    last = squares.shape[1] - 1
+    for line in range(len(asked)):
+        query = asked[line]
+        for start in range(0, len(offered), LEAF):
+            bounds, hits = lower[line, start : start + LEAF], 0
+            worst = np.float32(squares[query, last] * (1 + 1e-6))
+            for step in range(len(bounds)):
+                hits += bounds[step] <= worst
+            for step in range(len(bounds) if hits else 0):
+                if bounds[step] > squares[query, last]:
+                    continue
+                row, square, place = offered[start + step], 0.0, last + 1
+                for side in range(queries.shape[1]):
+                    square += (queries[query, side] - references[row, side]) ** 2
+                while place and (square, row) < (squares[query, place - 1], rows[query, place - 1]):
+                    place -= 1
+                for later in range(last, place, -1):
+                    squares[query, later] = squares[query, later - 1]
+                    rows[query, later] = rows[query, later - 1]
+                if place <= last:
+                    squares[query, place], rows[query, place] = square, row
 
 
 @_inlined

@@ -14,6 +14,8 @@ from mia_core.space.points import NOISE_FLOOR, Points, settle
 _MOST_TREE_DIMENSIONS = 10
 # Below this many points, loading the compiled tree costs more than it saves.
 _LARGE_TABLE = 20_000
+# The same for the compiled search in many dimensions, which also sorts the references first.
+_LEAST_FOR_ORTHANTS, _LEAST_QUERIES = 8_000, 256
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ def nearest(queries: Points, references: Points, k: int = 1) -> Neighbours:
         tree = scipy.spatial.KDTree(references.coordinates, leafsize=32, balanced_tree=False)
         found = tree.query(queries.coordinates, k=np.arange(1, k + 1), workers=thread_count())
         distances, rows = map(np.asarray, found)
+    elif _suits_orthants(queries, references):
+        from mia_core.space.orthants import search_orthants
+
+        distances, rows = search_orthants(queries, references, k)
     else:
         distances, rows = search_blocked(queries, references, k)
     return Neighbours(settle(distances), kept[rows])
@@ -78,6 +84,11 @@ def count_within(
 
 def suits_a_tree(points: Points) -> bool:
     return len(points) >= _LARGE_TABLE and _has_few_dimensions(points)
+
+
+def _suits_orthants(queries: Points, references: Points) -> bool:
+    is_large = len(references) >= _LEAST_FOR_ORTHANTS and len(queries) >= _LEAST_QUERIES
+    return is_large and not references.levels
 
 
 def _has_few_dimensions(points: Points) -> bool:

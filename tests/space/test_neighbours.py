@@ -66,10 +66,29 @@ def test_the_tree_of_large_tables_matches_scipy(seed, cloud, dimensions, k):
     assert np.array_equal(count_within(Points(a), radii, Points(b), 2_000), counts.clip(max=2_000))
 
 
-def test_many_tiles_and_threads_give_the_same_neighbours(monkeypatch):
+@settings(max_examples=30)
+@given(
+    st.integers(0, 999), st.sampled_from(list(CLOUDS)), st.sampled_from([1, 7, 40]), st.booleans()
+)
+def test_the_orthants_of_large_tables_match_scipy(seed, cloud, k, has_indicators):
+    rng = np.random.default_rng(seed)
+    a, b = (CLOUDS[cloud](rng, (rows, 20)) for rows in (300, 9_000))
+    if has_indicators:
+        # Queries fall inside the gap, and so do a few references that a sample would miss.
+        a[:, :3], b[:, :3] = rng.uniform(0, 4, (300, 3)), 4 * rng.integers(2, size=(9_000, 3))
+        b[1:50:5] = a[:10]
+    apart = cdist(a, b)
+    found, expected = nearest(Points(a), Points(b), k), np.sort(apart)[:, :k]
+    np.testing.assert_allclose(found.distances, expected, rtol=1e-9, atol=1e-12)
+    np.testing.assert_allclose(np.take_along_axis(apart, found.rows, 1), expected)
+    assert all(len(set(rows)) == len(rows) for rows in found.rows)
+
+
+@pytest.mark.parametrize("shape", [(1_500, 7_001), (1_000, 9_001)])
+def test_many_tiles_and_threads_give_the_same_neighbours(monkeypatch, shape):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     rng = np.random.default_rng(0)
-    a, b = rng.normal(size=(1_000, 12)), rng.normal(size=(9_001, 12))
+    a, b = (rng.normal(size=(rows, 12)) for rows in shape)
     assert np.array_equal(nearest(Points(a), Points(b), 3).rows, cdist(a, b).argsort()[:, :3])
 
 

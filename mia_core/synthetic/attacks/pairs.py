@@ -1,11 +1,13 @@
 """An attack on generators that learn how often values occur together."""
 
-from itertools import combinations
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from mia_core.base.arrays import Floats, Ints
 from mia_core.base.i18n import later
+from mia_core.base.threads import in_threads
 from mia_core.synthetic.attacks.attack import Scores, attack
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.tables.table import comparable
@@ -30,9 +32,15 @@ def rare_pairs(knowledge: AttackerKnowledge) -> Scores:
             columns.append((codes, len(values)))
     columns = sorted(columns, key=lambda column: -column[1])[:_MOST_COLUMNS]
 
-    evidence = np.zeros(size)
-    for (first, _), (second, levels) in combinations(columns, 2):
-        pairs, kinds = first * levels + second, (first.max() + 1) * levels
+    each = in_threads(lambda start: _evidence(columns[start:], size), range(len(columns) - 1))
+    return Scores(-sum(each, np.zeros(size)))
+
+
+def _evidence(columns: Sequence[tuple[Ints, int]], size: int) -> Floats:
+    """From the first column paired with each of the others. Each comes with its count of levels."""
+    (first, first_levels), evidence = columns[0], np.zeros(size)
+    for second, levels in columns[1:]:
+        pairs, kinds = first * levels + second, first_levels * levels
         if kinds > len(pairs):
             pairs, distinct = pd.factorize(pairs)
             kinds = len(distinct)
@@ -43,4 +51,4 @@ def rare_pairs(knowledge: AttackerKnowledge) -> Scores:
         # A pair counts by how much its presence surprises, for that number of holders.
         usual = np.bincount(holders, is_released) / np.maximum(np.bincount(holders), 1)
         evidence[rare] += (is_released - usual[holders]) / holders
-    return Scores(-evidence)
+    return evidence

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mia_core.base.arrays import Array, Floats
+from mia_core.base.threads import in_threads, single_threaded_blas
 from mia_core.space.encoding import Scale
 from mia_core.synthetic.metrics.features import MOST_FEATURES, common_levels
 from mia_core.synthetic.metrics.fidelity import Fidelity, measure_fidelity
@@ -128,7 +129,9 @@ def _correlation_change(members: Table, release: Table) -> float | None:
     across = np.array(owners)[:, None] != np.array(owners)
     if not across.any():
         return None
-    before, after = (_correlations(side) for side in zip(*features, strict=True))
+    # BLAS's own threads wait on each other for most of the time when the machine is busy.
+    with single_threaded_blas():
+        before, after = in_threads(_correlations, zip(*features, strict=True))
     return float(np.abs(after - before)[across].mean())
 
 

@@ -85,18 +85,19 @@ class FineColumn:
         steps, real, side = self.cells.codes, self.cells.real, self.steps + 2
         expected, found = context.by(binned).novelty()
         rate = np.clip((found + 1 / real) / (expected + 1 / real), 0.05, 0.9)
-        keys, is_real = context.codes * side + steps, np.arange(len(steps)) < real
-        held = np.concatenate([[-side], np.sort(keys[:real]), [(context.count + 1) * side]])
-        # Searching in order is many times faster on large tables.
-        order = np.argsort(keys)
-        before = held.searchsorted(keys[order])
-        after = before + is_real[order]
-        is_novel = (held[after] != keys[order]) & (steps[order] < self.steps)
-        rows = order[is_novel]
-        origins, own = keys[rows] - steps[rows], steps[rows]
-        low = np.maximum(held[before[is_novel] - 1] - origins, -1) + 1
-        high = np.minimum(held[after[is_novel]] - origins, self.steps)
-        weights = np.where(is_real[rows], (1 - rate) * (len(steps) - real) / real, np.log(rate))
+        keys = context.codes * side + steps
+        held, holders = np.unique(keys[:real], return_counts=True)
+        used, uses = np.unique(keys[real:], return_counts=True)
+        held = np.concatenate([[-side], held, [(context.count + 1) * side]])
+        lone, places = np.flatnonzero(holders == 1) + 1, held.searchsorted(used)
+        is_new = held[places] != used
+        novel, new = np.append(held[lone], used[is_new]), places[is_new]
+        own = novel % side
+        origins = novel - own
+        low = np.maximum(held[np.append(lone, new) - 1] - origins, -1) + 1
+        high = np.minimum(held[np.append(lone + 1, new)] - origins, self.steps)
+        of_candidates = np.full(len(lone), (1 - rate) * (len(steps) - real) / real)
+        weights = np.append(of_candidates, uses[is_new] * np.log(rate)) * (own < self.steps)
         corners = (low, own, 1), (own + 1, own, -1), (low, high, -1), (own + 1, high, 1)
         changes = sum(sign * np.bincount(a * side + b, weights, side**2) for a, b, sign in corners)
         return np.reshape(changes, (side, side)).cumsum(axis=0).cumsum(axis=1).astype(float)

@@ -1,17 +1,19 @@
 """From the tables that a generator learnt to each candidate's odds of being a member."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import special
 
 from mia_core.base.arrays import Array, Floats
 from mia_core.base.i18n import later
+from mia_core.base.threads import in_threads
 from mia_core.synthetic.attacks.attack import Scores, attack
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.marginals.bins import FineColumn
 from mia_core.synthetic.attacks.marginals.cells import Cells
-from mia_core.synthetic.attacks.marginals.structure import Structure, recover_structure
+from mia_core.synthetic.attacks.marginals.structure import Marginal, Structure, recover_structure
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
 
 # The share of a column's cells that its parents are not expected to explain.
@@ -99,12 +101,17 @@ def marginals(knowledge: AttackerKnowledge) -> Scores | None:
 
 def _families(structure: Structure) -> list[_Family]:
     """For each column and each kind of merit, the best parents."""
+
+    def weigh(marginal: Marginal, child: int) -> tuple[tuple[float, float], _Family]:
+        parents = structure.cells(place for place in marginal if place != child).occupied()
+        family = _Family.of(structure.columns[child], parents)
+        return family.merits(), family
+
     best: dict[tuple[int, int], tuple[float, _Family]] = {}
     for marginal in structure.plausible():
-        for child in marginal:
-            parents = structure.cells(place for place in marginal if place != child).occupied()
-            family = _Family.of(structure.columns[child], parents)
-            for kind, merit in enumerate(family.merits()):
+        weighed = in_threads(partial(weigh, marginal), marginal)
+        for child, (merits, family) in zip(marginal, weighed, strict=True):
+            for kind, merit in enumerate(merits):
                 if merit > best.get((child, kind), (-np.inf,))[0]:
                     best[child, kind] = merit, family
     return [family for _, family in best.values()]
