@@ -79,15 +79,15 @@ def name_columns(grid: Grid) -> dict[str, Cells]:
     for position, (name, plain, cells) in enumerate(
         zip(grid.names, tidied, grid.columns, strict=True)
     ):
+        name = stem = name.strip() if plain else f"Unnamed: {position}"
         if _NO_NAME.fullmatch(plain):
             if cells.blank_rows().all():
                 grid.skipped["empty_columns"] += 1
                 continue
             if (plain or not named) and _counts_rows(cells):
                 grid.skipped["row_counters"] += 1
-                grid.counters[name.strip() if plain else f"Unnamed: {position}"] = cells
+                grid.counters[name] = cells
                 continue
-        name = stem = name.strip() if plain else f"Unnamed: {position}"
         repeat = 0
         while name in named:
             repeat += 1
@@ -124,8 +124,7 @@ def _starts_with_units(grid: Grid) -> bool:
 def _footer(grid: Grid, filled: np.typing.NDArray[np.int32]) -> Mask:
     """Last rows of totals, and one-cell notes that say so or that an empty row sets apart."""
     is_footer = np.zeros(grid.rows, dtype=bool)
-    wide = np.flatnonzero(filled > 1)
-    if len(wide) == 0:
+    if len(wide := np.flatnonzero(filled > 1)) == 0:
         return is_footer
 
     def opening(row: int) -> str:
