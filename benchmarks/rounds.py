@@ -1,6 +1,6 @@
 """The twin test and the rounds: what they find, their false alarms, and their time.
 
-python benchmarks/rounds.py DATA_FOLDER [twins] [strangers] [small] [null] [sdv]
+python benchmarks/rounds.py DATA_FOLDER [twins] [strangers] [small] [null] [shared] [sdv]
 
 `sdv` needs SDV_PYTHON: a Python that has it. Keep the machine idle for `small`.
 """
@@ -59,6 +59,10 @@ def twins():
         check(name, shown, fails in (None, is_failed), fails)
 
 
+def everyone_in(folder):
+    return pd.concat(pd.read_csv(DATA / folder / f"{part}.csv") for part in ("members", "holdout"))
+
+
 def strangers_draw(population, seed):
     rng, half = np.random.default_rng(seed), min(len(population) // 2, 600)
     everyone = population.sample(2 * half, random_state=rng, ignore_index=True)
@@ -68,13 +72,13 @@ def strangers_draw(population, seed):
 
 
 def strangers(draws=200):
-    for folder in ("wbcd/split0", "adult", "flchain", "nmes"):
-        people = pd.concat(pd.read_csv(DATA / folder / f"{p}.csv") for p in ("members", "holdout"))
-        people = people.select_dtypes(exclude="number") if folder == "nmes" else people
+    populations = {name: everyone_in(name) for name in ("wbcd/split0", "adult", "flchain", "nmes")}
+    populations["nmes"] = populations["nmes"].select_dtypes(exclude="number")
+    towns = np.random.default_rng(0).integers(500, size=len(populations["flchain"]))
+    populations["flchain with towns"] = populations["flchain"].assign(town=[f"t{n}" for n in towns])
+    for name, people in populations.items():
         failed = Parallel(-1)(delayed(strangers_draw)(people, seed) for seed in range(draws))
-        at_most(
-            f"{folder}, releases of other people that fail, of {draws}", sum(failed), draws // 20
-        )
+        at_most(f"{name}, releases of other people that fail, of {draws}", sum(failed), draws // 20)
 
 
 def blind_generator():
@@ -113,6 +117,38 @@ def null(runs=100):
     print(f"     {totals[2]:.0f} pass; {totals[3] / runs:.1%} of the intervals cover 0.5")
 
 
+def shared_run(population, seed):
+    """Whether an honest generator is said to have seen its outsiders. Then, for one that blurs a
+    tenth of its members: whether it fails, and if so whether it passes once it takes everyone."""
+    everyone = population.sample(frac=1, random_state=seed, ignore_index=True)
+    cohort, others = everyone[:300], everyone[300:]
+
+    def audit(generate):
+        return mia_core.audit_generator(
+            cohort=cohort,
+            generator=lambda members, own: generate(members, np.random.default_rng(own)),
+            rounds=8,
+            seed=seed,
+        )
+
+    def blurring(source, rng, rows=225):
+        copies = noise(source, rng, 0.1).sample(rows // 10, random_state=rng)
+        return pd.concat([others.sample(rows - len(copies), random_state=rng), copies])
+
+    honest = audit(GENERATORS[OTHERS[seed % (len(OTHERS) - 1)]])
+    fails = audit(blurring).verdict == "fail"
+    hides = fails and audit(lambda _members, rng: blurring(cohort, rng)).verdict == "pass"
+    return "rounds_saw_outsiders" in (f.code for f in honest.findings), fails, hides
+
+
+def shared(runs=12):
+    for folder in ("aids/split0", "adult", "flchain", "nmes"):
+        jobs = (delayed(shared_run)(everyone_in(folder), seed) for seed in range(runs))
+        alarms, failed, hidden = np.sum(Parallel(-1)(jobs), axis=0)
+        at_most(f"{folder}, wrongly said to have seen outsiders, of {runs}", alarms, 1)
+        at_most(f"{folder}, of {failed} that fail, those that pass from everyone", hidden, 1)
+
+
 def sdv():
     script = Path(__file__).with_name("sdv_script.py")
     command = shlex.join([os.environ["SDV_PYTHON"], str(script), "{members}", "{output}", "{seed}"])
@@ -126,7 +162,7 @@ def sdv():
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (twins, strangers, small, null, sdv)}
+    cases = {case.__name__: case for case in (twins, strangers, small, null, shared, sdv)}
     for name in sys.argv[2:] or cases:
         cases[name]()
     finish()

@@ -161,12 +161,18 @@ def postcodes(rng, rows=1800):
     )
 
 
-def null_draw(population, sizes, seed):
-    """Members, holdout and release are disjoint parts of one population."""
+def null_draw(population, sizes, seed, repeated=0):
+    """Members, holdout and release are disjoint parts of one population.
+
+    One of the real tables lists up to ``repeated`` of its rows again.
+    """
     rng = np.random.default_rng(seed)
     frame = population(rng) if callable(population) else population
     parts = np.split(rng.permutation(len(frame)), np.cumsum(sizes))[:3]
     tables = dict(zip(PARTS, (frame.iloc[rows] for rows in parts), strict=True))
+    if repeated:
+        part = PARTS[seed % 2]
+        tables[part] = pd.concat([tables[part], tables[part][: rng.integers(repeated)]])
     judgement = Assessment(load_study(tables), seed=seed).judge()
     return judgement.p_value, judgement.verdict
 
@@ -183,6 +189,7 @@ def null(data, run, draws):
     aids, wbcd = (pooled(data / name / "split0") for name in ("aids", "wbcd"))
     populations = {
         "aids, 4:1": (aids, (948, 237, 948)),
+        "aids, with rows listed twice": (aids, (600, 500, 600), 150),
         "wbcd, with its duplicates": (wbcd, (280, 120, 280)),
         "400 skewed postcodes": (postcodes, (700, 400, 700)),
         "one quantity and postcodes": (lambda r: postcodes(r).iloc[:, 2:], (700, 400, 700)),
@@ -195,8 +202,8 @@ def null(data, run, draws):
     }
     allowed = stats.binom.ppf(0.95, draws, 0.05)
     print(f"| Population | Sizes | p < 0.05 (at most {allowed:.0f}) | Verdicts | Reasons |")
-    for name, (population, sizes) in populations.items():
-        results = run(delayed(null_draw)(population, sizes, seed) for seed in range(draws))
+    for name, (population, sizes, *more) in populations.items():
+        results = run(delayed(null_draw)(population, sizes, seed, *more) for seed in range(draws))
         alarms, verdicts = sum(p < 0.05 for p, _ in results), Counter(v.outcome for _, v in results)
         reasons = Counter(reason.code for _, verdict in results for reason in verdict.reasons)
         print(f"| {name} | {sizes} | {alarms} | {dict(verdicts)} | {dict(reasons)} |")

@@ -84,6 +84,7 @@ EFFECTS: dict[str, Effect | Callable[[Mapping[str, Any]], Effect]] = {
     "no_holdout": "voids",
     "people_shared": "voids",
     "repeated_people": "note",
+    "repeats_counted_once": "note",
     "rows_shared": "voids",
     "same_table": lambda v: "voids" if "holdout" in v["tables"] else "note",
     "tables_swapped": "voids",

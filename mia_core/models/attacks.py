@@ -48,6 +48,12 @@ MODEL_ATTACKS = (
         later("The same, on what the user wrote in place of the assistant's replies."),
     ),
     AttackKind(
+        "reference_bare",
+        "reference",
+        later("Reference, without the template"),
+        later("Compares the two models on the conversation's words alone."),
+    ),
+    AttackKind(
         "neighbour",
         "rewordings",
         later("Neighbour"),

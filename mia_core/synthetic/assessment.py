@@ -102,7 +102,8 @@ class Assessment:
 
     @cached_property
     def twins(self) -> TwinTest:
-        return find_twins(self.study.member_rows, self.study.tables["synthetic"], self.seed)
+        members = self.study.member_rows.take(self.population.counted_once("members"))
+        return find_twins(members, self.study.tables["synthetic"], self.seed)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -159,7 +160,7 @@ class Assessment:
             findings += tuple(self.twins.findings(policy))
         if groups:
             findings += (*groups.findings(policy), *self._near_copy_findings(policy, copying))
-        rows = len(self.study.tables.get("holdout", ()))
+        rows = int((~game.is_member).sum()) if game else len(self.study.tables.get("holdout", ()))
         cap = MOST_WITHOUT_SAMPLE if game and self.population.candidates.sample else None
         verdict = membership = decide(attacks, p_value, policy, findings, rows, cap)
         criteria = None
@@ -269,13 +270,19 @@ class Assessment:
         if self._copied_rows and policy not in self._copying:
             self._copying[policy] = self._copied_rows.findings(policy)
         if policy not in self._copying:
-            plain = plain_copies(self.study.tables["members"], self._identities, policy)
+            members, rows = self.study.tables["members"], self._identities
+            # Rows are numbered as they first appear, so this spares most tables a closer look.
+            if rows["members"].max() + 1 < len(members):
+                kept = self.population.counted_once("members")
+                members, rows = members.take(kept), {**rows, "members": rows["members"][kept]}
+            plain = plain_copies(members, rows, policy)
             sizes = len(self.study.tables["members"]), len(self.study.tables.get("holdout", ()))
             self._copying[policy] = plain + excess_copies(self.copies, *sizes, policy)
         return self._copying[policy]
 
     def _near_copy_findings(self, policy: Policy, copying: list[Finding]) -> list[Finding]:
-        sizes = len(self.study.tables["members"]), len(self.study.tables["holdout"])
+        is_member = self.population.candidates.is_member
+        sizes = int(is_member.sum()), int((~is_member).sum())
         found = excess_near_copies(self._near_copies, *sizes, policy)
         # Verbatim copies are near-copies too, and need not be reported twice.
         return [f for f in found if not copying or f.values["members"] > self.copies.members]

@@ -1,19 +1,20 @@
 """Whether the generator saw the holdout. Members then look like outsiders, whatever leaks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 from scipy import special
 
-from mia_core.base.arrays import Array, Floats
+from mia_core.base.arrays import Floats
 from mia_core.base.findings import Finding
 from mia_core.evidence.significance import excess_p_value
 from mia_core.space.neighbours import Neighbours, nearest, nearest_others
 from mia_core.space.points import Points
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
-from mia_core.synthetic.copies.twins import RANK_KNOTS
+from mia_core.synthetic.copies.twins import RANK_KNOTS, without_rare_levels
 from mia_core.synthetic.histories.fingerprints import shows_holdout
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
@@ -28,25 +29,27 @@ _TWIN_SHARES = (0.01, 0.1)
 # The times more twins than expected, and the p-value of that, which prove it or ask the user.
 _PROOF, _SUSPICION = (1.5, 1e-4), (1.1, 1e-3)
 _DENSITIES = 5
-# A column has rare levels when those of so few rows hold this share of all.
-_RARE_LEVELS = (3, 0.05)
 _MOST_ROWS, _MOST_ROWS_OF_LARGE_TABLE = 4_000, 1_000
 # Of the new values that chance would not have found in the holdout.
 _LEAST_SHARE_OF_VALUES = 0.6
 
 
-def check_holdout_unseen(study: Study, population: Population, *, search: bool) -> list[Finding]:
+# For each space and closeness: the holdout rows that have a released twin, and how many would.
+TwinCounts: TypeAlias = Sequence[tuple[int, float]]
+
+
+def check_holdout_unseen(
+    study: Study, population: Population, *, search: bool, twins: TwinCounts | None = None
+) -> list[Finding]:
     """The user's statement settles a suspicion, and never outweighs evidence."""
     stated = [Finding("holdout_declared")] if study.reading.holdout_unseen else []
-    by_row = [rows.tables for rows in study.people.tables] if study.people else [study.tables]
-    tables = [(t["members"], t["holdout"], t["synthetic"]) for t in by_row if t["members"].columns]
+    tables = _by_row(study)
     if search and (columns := [name for three in tables for name in _holdout_values(*three)]):
         return [Finding("holdout_seen", {"through": "values", "columns": columns}), *stated]
     if search and study.people and shows_holdout(population.linked_rows):
         return [Finding("holdout_seen", {"through": "intervals"}), *stated]
-    twins = _holdout_twins(population.candidates, study.tables["synthetic"]) if search else []
-    for members, holdout, release in tables if search and study.people else ():
-        twins += _holdout_twins(Candidates(members, holdout, population.seed), release)
+    if twins is None:
+        twins = count_holdout_twins(study, population) if search else ()
     sizes = [[len(table) for table in three] for three in tables]
     if _exceed(twins, *_PROOF):
         return [Finding("holdout_seen", {"through": "twins"}), *stated]
@@ -59,7 +62,25 @@ def check_holdout_unseen(study: Study, population: Population, *, search: bool) 
     return stated or [Finding("holdout_unconfirmed", {"reason": reason}) for reason in reasons[:1]]
 
 
-def _exceed(twins: list[tuple[int, float]], times: float, level: float) -> bool:
+def count_holdout_twins(study: Study, population: Population) -> TwinCounts:
+    twins = _holdout_twins(population.candidates, study.tables["synthetic"])
+    for members, holdout, release in _by_row(study) if study.people else ():
+        twins += _holdout_twins(Candidates(members, holdout, population.seed), release)
+    return twins
+
+
+def show_holdouts_together(releases: Iterable[TwinCounts]) -> bool:
+    """Too few twins to tell in any one release may be too many in all of them."""
+    totals = (np.sum(counts, axis=0) for counts in zip(*releases, strict=False))
+    return _exceed([(int(count), usual) for count, usual in totals], *_PROOF)
+
+
+def _by_row(study: Study) -> list[tuple[Table, Table, Table]]:
+    by_row = [rows.tables for rows in study.people.tables] if study.people else [study.tables]
+    return [(t["members"], t["holdout"], t["synthetic"]) for t in by_row if t["members"].columns]
+
+
+def _exceed(twins: TwinCounts, times: float, level: float) -> bool:
     return any(count and special.pdtrc(count - 1, times * usual) < level for count, usual in twins)
 
 
@@ -92,8 +113,7 @@ def _holdout_values(members: Table, holdout: Table, release: Table) -> list[str]
 
 
 def _holdout_twins(candidates: Candidates, release: Table) -> list[tuple[int, float]]:
-    """For each space and closeness: the holdout rows that have a released twin, and how many would
-    if released rows singled out real ones as often as real rows do each other.
+    """Released rows are expected to single out real ones as often as those do each other.
 
     Generators favour dense regions, where twins come more easily, so like is compared with like.
     """
@@ -110,9 +130,7 @@ def _holdout_twins(candidates: Candidates, release: Table) -> list[tuple[int, fl
         rank_knots=RANK_KNOTS,
     )
     spaces: list[Callable[[], tuple[Points, Points]]] = [knowledge.ranked_points]
-    # Whitening weighs a level by its real rows, which sets a new row of a rare level apart from all
-    # but those: it would look like their twin.
-    kept = [name for name, cells in candidates.table.columns.items() if not _has_rare_levels(cells)]
+    kept = without_rare_levels(candidates.table)
     if kept and not is_large:
         fitted = candidates.projection if len(kept) == len(drawn.columns) else None
         ours, theirs = candidates.table.select(kept), drawn.select(kept)
@@ -136,11 +154,6 @@ def _holdout_twins(candidates: Candidates, release: Table) -> list[tuple[int, fl
             expected = ((twins + 1) / (rows + 1))[strata].sum() * (1 - share)
             counts.append((int((~candidates.is_member[twinned]).sum()), float(expected)))
     return counts
-
-
-def _has_rare_levels(cells: Array) -> bool:
-    rows, share = _RARE_LEVELS
-    return cells.dtype.kind == "i" and bool((np.bincount(cells)[cells] <= rows).mean() > share)
 
 
 def _ratios(found: Neighbours) -> tuple[Floats, Floats]:

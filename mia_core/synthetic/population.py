@@ -2,22 +2,28 @@
 
 from functools import cached_property
 
-from mia_core.base.arrays import Ints
+import numpy as np
+
+from mia_core.base.arrays import Ints, Mask
 from mia_core.base.findings import Finding
 from mia_core.base.options import Ncp
 from mia_core.space.points import Points
 from mia_core.space.projection import Projection, members_space
 from mia_core.synthetic.attacks.candidates import Candidates, pooled_order
+from mia_core.synthetic.copies.repeats import listed_again
 from mia_core.synthetic.histories.knowledge import RowKnowledge, row_knowledge
 from mia_core.synthetic.metrics.distances import Distances, opposite_distances
 from mia_core.synthetic.sampling import RowSample, draw_sample
-from mia_core.tables.table import Study
+from mia_core.tables.table import Part, Study
 
 
 class Population:
-    def __init__(self, study: Study, seed: int, scored: Ints | None = None) -> None:
+    def __init__(
+        self, study: Study, seed: int, scored: Ints | None = None, *, keeps_repeats: bool = False
+    ) -> None:
         """``scored`` is as in `Candidates`."""
         self.study, self.seed, self.scored = study, seed, scored
+        self._keeps_repeats = keeps_repeats or study.people is not None
         self._opposite: dict[tuple[Ncp, bool], Distances] = {}
 
     @cached_property
@@ -35,7 +41,26 @@ class Population:
     @cached_property
     def ordered(self) -> Ints:
         """From the tables as they were read, so that every release faces the same sample."""
-        return pooled_order(self.study.real["members"], self.study.real["holdout"])
+        order = pooled_order(self.study.real["members"], self.study.real["holdout"])
+        return order[~self._is_repeat[order]]
+
+    def counted_once(self, part: Part) -> Ints | slice:
+        """A real table's rows, without those that list a person again."""
+        size = len(self.study.real["members"])
+        is_repeat = self._is_repeat[:size] if part == "members" else self._is_repeat[size:]
+        return np.flatnonzero(~is_repeat) if is_repeat.any() else slice(None)
+
+    @property
+    def repeats_notice(self) -> list[Finding]:
+        rows = int(self._is_repeat.sum())
+        return [Finding("repeats_counted_once", {"rows": rows})] if rows else []
+
+    @cached_property
+    def _is_repeat(self) -> Mask:
+        real = self.study.real
+        if self._keeps_repeats:
+            return np.zeros(len(real["members"]) + len(real.get("holdout", ())), dtype=bool)
+        return listed_again(real["members"], real.get("holdout"))
 
     @cached_property
     def linked_rows(self) -> list[RowKnowledge]:

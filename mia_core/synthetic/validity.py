@@ -18,7 +18,7 @@ def check_validity(
     study: Study, identities: Identities, population: Population, *, quick: bool
 ) -> list[Finding]:
     """``quick`` leaves out the costly checks: drift, and the holdout in the release."""
-    members, seed = study.tables["members"], population.seed
+    seed = population.seed
     findings = [
         Finding("same_table", {"tables": [a, b]})
         for a, b in combinations(identities, 2)
@@ -26,11 +26,13 @@ def check_validity(
         and np.array_equal(np.sort(identities[a]), np.sort(identities[b]))
     ]
     may_be_swapped = study.is_compared and not findings
+    findings += [] if quick else population.repeats_notice
     if "holdout" not in study.tables:
         return [*findings, Finding("no_holdout")]
 
-    holdout = study.tables["holdout"]
     real = {part: study.tables[part] for part in PARTS[:2]}
+    if not quick:
+        real = {part: table.take(population.counted_once(part)) for part, table in real.items()}
     if study.people:
         # One row would not show a person who is in both, nor longer histories on one side.
         real = {part: _summaries_compared(study, part) for part in real}
@@ -47,7 +49,7 @@ def check_validity(
     if study.is_compared:
         search = not quick and is_valid_test(findings)
         findings += check_holdout_unseen(study, population, search=search)
-    return findings + check_size(len(members), len(holdout))
+    return findings + check_size(len(real["members"]), len(real["holdout"]))
 
 
 def _summaries_compared(study: Study, part: Part) -> Table:

@@ -1,7 +1,7 @@
 """The columns that the user's choices name, however loosely they were typed."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from mia_core.base.errors import InputError
@@ -50,16 +50,16 @@ def released_names(release: RawTable) -> list[str]:
 def for_each_release(reading: Reading, releases: Sequence[RawTable]) -> list[Reading]:
     """A choice applies to the releases that have its column. One that none has is kept, to be
     refused like any other unknown name."""
-    keys = [set(map(name_key, released_names(release))) for release in releases]
+    named = {name_key(name) for release in releases for name in released_names(release)}
+    unknown = {name_key(name) for name in (*reading.match, *reading.made_up)} - named
+    return [for_release(reading, release, unknown) for release in releases]
 
-    def applies(name: str, known: set[str]) -> bool:
-        return name_key(name) in known or not any(name_key(name) in others for others in keys)
 
-    return [
-        replace(
-            reading,
-            match={name: real for name, real in reading.match.items() if applies(name, known)},
-            made_up=tuple(name for name in reading.made_up if applies(name, known)),
-        )
-        for known in keys
-    ]
+def for_release(reading: Reading, release: RawTable, kept: Iterable[str] = ()) -> Reading:
+    """Without the choices about columns that it lacks, but for those of the ``kept`` keys."""
+    keys = {*map(name_key, released_names(release)), *kept}
+    return replace(
+        reading,
+        match={name: real for name, real in reading.match.items() if name_key(name) in keys},
+        made_up=tuple(name for name in reading.made_up if name_key(name) in keys),
+    )

@@ -1,5 +1,6 @@
 """Runs the audit of one language model, and keeps what it has computed for the next question."""
 
+import re
 import time
 from dataclasses import replace
 
@@ -92,7 +93,7 @@ class LanguageAuditor:
         scores = {
             name: found
             for name, found in self._scores.items()
-            if name.removesuffix("_mean").removesuffix("_prompts") in plan.attacks
+            if re.sub("_(mean|prompts|bare)$", "", name) in plan.attacks
         }
         if "neighbour" in plan.attacks:
             scores["neighbour"] = self._neighbour[plan.masked_model]
@@ -157,8 +158,8 @@ class LanguageAuditor:
         self, reference: LanguageModel, progress: Progress
     ) -> list[scoring.Scored] | None:
         """Adds the reference attack. Returns the reference's scores if its tokens are the same."""
-        texts = self.sets.texts
-        theirs = scoring.score(reference, texts, progress, detail=True)
+        texts, share = self.sets.texts, 0.5 if self._is_chat else 1
+        theirs = scoring.score(reference, texts, stage(progress, 0, share), detail=True)
         theirs = scoring.on_turns(reference, texts, theirs)
         ours, others = self._losses, scoring.mean_losses(theirs)
         if np.allclose(ours, others, rtol=0, atol=1e-6):
@@ -178,13 +179,23 @@ class LanguageAuditor:
         self._baselines.append(blind.by_reference(others, self.sets.is_member))
         if self._is_chat:
             asked = scoring.on_turns(reference, texts, theirs, replies=False)
-            self._scores["reference_prompts"] = (
-                scoring.capped_differences(self._prompts, asked)
-                if is_aligned
-                else scoring.losses_per_byte(self.model, self._prompts)
-                - scoring.losses_per_byte(reference, asked)
+            self._scores["reference_prompts"] = self._gaps(self._prompts, reference, asked)
+            # Within the template, what was learnt for everyone can hide what was learnt of one.
+            bare = list(map(str, texts))
+            self._scores["reference_bare"] = self._gaps(
+                scoring.score(self.model, bare, stage(progress, 0.5, 0.75)),
+                reference,
+                scoring.score(reference, bare, stage(progress, 0.75, 1)),
             )
         return theirs if is_aligned else None
+
+    def _gaps(
+        self, ours: list[scoring.Scored], reference: LanguageModel, theirs: list[scoring.Scored]
+    ) -> Floats:
+        if all(a.tokens == b.tokens for a, b in zip(ours, theirs, strict=True)):
+            return scoring.capped_differences(ours, theirs)
+        per_byte = scoring.losses_per_byte
+        return per_byte(self.model, ours) - per_byte(reference, theirs)
 
     def _run_costly(self, plan: Plan, progress: Progress) -> None:
         wanted = [name for name in COSTLY_ATTACKS if name in plan.attacks]

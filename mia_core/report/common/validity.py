@@ -129,6 +129,17 @@ def _rows_shared(values: Values) -> Statement:
     )
 
 
+def _repeats_counted_once(values: Values) -> Statement:
+    return Statement(
+        "info",
+        _(
+            "Some real rows repeat another one, more than chance explains ({rows}). The attacks "
+            "count each such person once.",
+            rows=values["rows"],
+        ),
+    )
+
+
 def _people_shared(values: Values) -> Statement:
     return Statement(
         "bad",
@@ -245,6 +256,7 @@ WORDINGS: Wordings = {
     "rows_shared": _rows_shared,
     "people_shared": _people_shared,
     "repeated_people": _repeated_people,
+    "repeats_counted_once": _repeats_counted_once,
     "holdout_differs": _holdout_differs,
     "holdout_small": _holdout_small,
     "holdout_seen": _holdout_seen,

@@ -53,10 +53,16 @@ def _rounds_swapped(values: Values) -> Statement:
 
 
 def _rounds_saw_outsiders(values: Values) -> Statement:
-    text = _(
-        "These releases bear signs of people who were left out of their round: {rounds}.",
-        rounds=_numbers(values),
-    )
+    if values["rounds"]:
+        text = _(
+            "These releases bear signs of people who were left out of their round: {rounds}.",
+            rounds=_numbers(values),
+        )
+    else:
+        text = _(
+            "Taken together, the releases bear signs of people who were left out of their round, "
+            "as when one trained model serves every round."
+        )
     return Statement("warning", text, _again())
 
 

@@ -21,7 +21,8 @@ class Candidates:
         ordered: Ints | None = None,
         scored: Ints | None = None,
     ) -> None:
-        """``ordered`` is the `pooled_order` of these people, if it was taken from other columns.
+        """``ordered`` is the `pooled_order` of these people, if it was taken from other columns
+        or leaves rows out.
 
         ``scored`` replaces the sample of a large table, as places among members and holdout.
         """
@@ -33,12 +34,13 @@ class Candidates:
         self.origins = ordered[shuffle]
         self.is_member = self.origins < len(members)
         self.table = stack(members, holdout).take(self.origins)
-        self.sample = draw_sample(len(members), len(holdout), seed)
+        inside = int(self.is_member.sum())
+        self.sample = draw_sample(inside, len(ordered) - inside, seed)
         self.scored = np.arange(len(self.origins))
         if scored is not None:
             self.scored = np.flatnonzero(np.isin(self.origins, scored))
         elif self.sample:
-            drawn = np.append(self.sample.members, len(members) + self.sample.holdout)
+            drawn = np.append(self.sample.members, inside + self.sample.holdout)
             self.scored = np.flatnonzero(np.isin(shuffle, drawn))
 
     @property

@@ -33,6 +33,9 @@ _DENSITIES = 5
 RANK_KNOTS = 21
 _MOST_ROWS, _MOST_ROWS_OF_LARGE_TABLE = 4_000, 1_500
 _FEWEST_RARE_VALUES = 10
+# A column has rare levels when those of so few rows hold this share of all.
+_RARE_LEVELS = (3, 0.05)
+_SERIES_RISK = 0.01
 
 
 @dataclass(frozen=True)
@@ -100,8 +103,20 @@ def _spaces(members: Table, release: Table) -> Iterator[tuple[Points, Points]]:
     space = RankSpace(members, release, RANK_KNOTS)
     yield space.points(FITTED), space.points(OTHER)
     # Where most people share one value, the least noise moves a rank far, and a z-score hardly.
-    encoding = Encoding(members)
-    yield encoding.unrotated(members), encoding.unrotated(release)
+    if kept := without_rare_levels(members):
+        encoding = Encoding(members.select(kept))
+        yield encoding.unrotated(members), encoding.unrotated(release)
+
+
+def without_rare_levels(real: Table) -> list[str]:
+    """The columns that may be standardised. That weighs a level by its real rows, which sets a new
+    row of a rare level apart from all but those: it would look like their twin."""
+    rows, share = _RARE_LEVELS
+    return [
+        name
+        for name, cells in real.columns.items()
+        if cells.dtype.kind != "i" or (np.bincount(cells)[cells] <= rows).mean() <= share
+    ]
 
 
 @dataclass(frozen=True)
@@ -183,7 +198,13 @@ def _reused(name: str, members: Table, release: Table) -> Twins | None:
 
 
 def _is_a_series(cells: Array, counts: Counts) -> bool:
-    """Values that fill their grid without repeating, as one date a day does, were not drawn."""
-    steps = np.diff(counts.values)
-    is_full = cells.dtype.kind == "f" and np.median(steps) < 2.5 * steps.min()
-    return bool(is_full and (counts.counts > 1).mean() < 0.1)
+    """Values that repeat far less than draws on their grid would, as one date a day does.
+
+    Even draws repeat the least, so they give a floor whatever the distribution.
+    """
+    if cells.dtype.kind != "f":
+        return False
+    with np.errstate(over="ignore", invalid="ignore"):
+        slots = np.ptp(counts.values) / np.diff(counts.values).min() + 1
+    floor = special.comb(counts.counts.sum(), 2) / slots
+    return bool(special.pdtr(special.comb(counts.counts, 2).sum(), floor) < _SERIES_RISK)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
-from mia_core.base.arrays import Ints, Mask
+from mia_core.base.arrays import Ints
 from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
 from mia_core.evidence.significance import excess_p_value
+from mia_core.synthetic.copies.repeats import too_unusual_to_recur
 from mia_core.tables.table import Identities, Table
 
 _SIGNIFICANCE = 0.025
@@ -95,12 +95,3 @@ def _strays_too_little(holders: Ints) -> bool:
     risk = np.sqrt(_BEYOND_DOUBT)
     most_zeros, most_twos = (special.gammaincinv(count + 1, 1 - risk) for count in (zeros, twos))
     return bool(special.gammaincinv(ones, risk) ** 2 > 2 * most_zeros * most_twos)
-
-
-def too_unusual_to_recur(members: Table, tries: int) -> Mask:
-    """A millionfold margin allows for columns that depend on each other."""
-    surprise = np.zeros(len(members))
-    for cells in members.columns.values():
-        codes = pd.factorize(cells, use_na_sentinel=False)[0]
-        surprise -= np.log(np.bincount(codes)[codes] / len(codes))
-    return np.greater(surprise, np.log(1e6 * len(members) * tries))

@@ -10,6 +10,7 @@ from mia_core.base.arrays import Ints, Mask, first_rows, group_equal_rows
 from mia_core.base.threads import in_threads
 from mia_core.space.encoding import Encoding
 from mia_core.space.neighbours import nearest, nearest_others
+from mia_core.synthetic.copies.repeats import first_row_of_person
 from mia_core.synthetic.criteria.attempt import Attempt, Setting, Successes
 from mia_core.tables.table import Table, comparable
 
@@ -25,8 +26,10 @@ _REGIONS_A_PERSON = 2
 def single_out(setting: Setting) -> dict[Attempt, Successes]:
     real, release = (table.select(setting.expand(setting.known)) for table in setting.space.tables)
     release = release.take(first_rows(group_equal_rows(release.columns.values(), len(release))))
-    found = {"region": _by_region(real, release, setting.targets)}
-    found |= _by_values(real, release, setting.targets)
+    # A person who is listed twice is no less alone.
+    people, places = np.unique(first_row_of_person(setting.space.tables[0]), return_inverse=True)
+    real, targets = real.take(people) if len(people) < len(real) else real, places[setting.targets]
+    found = {"region": _by_region(real, release, targets)} | _by_values(real, release, targets)
     return {Attempt(method): Successes(setting.targets, hit) for method, hit in found.items()}
 
 

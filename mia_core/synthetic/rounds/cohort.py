@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mia_core.base.arrays import Ints, Mask, first_rows, numbered_groups
+from mia_core.base.arrays import Ints, Mask, numbered_groups
 from mia_core.base.errors import InputError
 from mia_core.base.findings import SMALLEST_GROUP, Finding
 from mia_core.evidence.dealings import FOLDS
-from mia_core.synthetic.copies.verbatim import too_unusual_to_recur
+from mia_core.synthetic.copies.repeats import first_row_of_person
 from mia_core.tables.column_names import name_key
 from mia_core.tables.people.joining import Joined, join
 from mia_core.tables.people.key import person_column, real_key
@@ -17,7 +17,7 @@ from mia_core.tables.people.study import read_study
 from mia_core.tables.reading.linked import LinkedTables, link, tables_of
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.split import Split
-from mia_core.tables.table import PARTS, Part, Reading, Table, row_identities
+from mia_core.tables.table import PARTS, Part, Reading, Table
 
 FEWEST_PEOPLE = FOLDS * SMALLEST_GROUP
 
@@ -97,9 +97,7 @@ def dealing_units(people: Table) -> Ints:
 
     Otherwise an outsider's duplicate would be a member, and would hide any leak.
     """
-    groups = row_identities({"members": people})["members"]
-    is_one = too_unusual_to_recur(people, len(people))
-    return numbered_groups(np.where(is_one, first_rows(groups)[groups], np.arange(len(people))))
+    return numbered_groups(first_row_of_person(people))
 
 
 def duplicates_notice(units: Ints) -> tuple[Finding, ...]:

@@ -9,6 +9,7 @@ from mia_core.base.arrays import Array, Floats
 from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
 from mia_core.evidence.dealings import FOLDS, Dealings
+from mia_core.synthetic.contamination import show_holdouts_together
 from mia_core.synthetic.rounds.playing import Round
 
 # In standard errors. Among all pairs of 24 rounds, chance gets there about once in 500 audits.
@@ -33,6 +34,8 @@ def merged_findings(rounds: Sequence[Round], policy: Policy, *, is_vendor: bool)
                 merged.setdefault((code, values.get("column")), finding)
     suspected = seen["holdout_unconfirmed"]
     outsiders = sorted(seen["holdout_seen"] + suspected * (4 * len(suspected) > len(rounds) + 1))
+    if not outsiders and show_holdouts_together(each.summary.outsiders_twins for each in rounds):
+        return [*merged.values(), Finding("rounds_saw_outsiders", {"rounds": []})]
     found = [Finding("rounds_saw_outsiders", {"rounds": outsiders})] if outsiders else []
     return [*merged.values(), *found]
 

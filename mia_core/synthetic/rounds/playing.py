@@ -10,7 +10,7 @@ from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
 from mia_core.synthetic.assessment import Assessment, Provenance
 from mia_core.synthetic.attacker import Aims
-from mia_core.synthetic.contamination import check_holdout_unseen
+from mia_core.synthetic.contamination import TwinCounts, check_holdout_unseen, count_holdout_twins
 from mia_core.synthetic.criteria.attempt import Attempt
 from mia_core.synthetic.criteria.evaluation import attempt_criterion, criteria_notes, make_setting
 from mia_core.synthetic.criteria.result import CRITERIA
@@ -49,6 +49,7 @@ class Summary:
     coverage: tuple[Coverage, ...]
     usefulness: Usefulness
     profile: Mapping[str, float]
+    outsiders_twins: TwinCounts
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ class Round:
 def play(study: Study, people: Ints, terms: Terms, seed: int) -> Round:
     """``people`` says who in the cohort the study's members, then its outsiders, are."""
     is_large = len(people) > MOST_WITHOUT_SAMPLE
-    population = Population(study, seed, np.argsort(people)[terms.tracked] if is_large else None)
+    scored = np.argsort(people)[terms.tracked] if is_large else None
+    # Repeats are dealt together, and the pooled tests allow for that.
+    population = Population(study, seed, scored, keeps_repeats=True)
     assessment = Assessment(study, seed=seed, provenance=Provenance((), False, population))
     game, candidates = assessment.unplayed_game(terms.known), population.candidates
     places = np.argsort(people[candidates.origins])
@@ -94,8 +97,9 @@ def play(study: Study, people: Ints, terms: Terms, seed: int) -> Round:
     findings += [
         f for f in criteria_notes(study, candidates, terms.aims) if f.code != "criteria_sampled"
     ]
+    twins = count_holdout_twins(study, population) if terms.is_foreign else ()
     if terms.is_foreign:
-        findings += check_holdout_unseen(study, population, search=True)
+        findings += check_holdout_unseen(study, population, search=True, twins=twins)
     summary = Summary(
         attacks=attacks,
         attempts={name: tuple(each.successes) for name, each in tried.items()},
@@ -105,6 +109,7 @@ def play(study: Study, people: Ints, terms: Terms, seed: int) -> Round:
         coverage=study.coverage,
         usefulness=assessment.usefulness,
         profile=profile_of(assessment),
+        outsiders_twins=twins,
     )
     ranks = np.array([shares(game.on_scored(name)[among_scored]) for name in attacks], np.float32)
     return Round(summary, ranks, successes, _copied(assessment)[:, places])

@@ -93,6 +93,21 @@ def test_a_leak_in_the_prompts_alone_fails(lab, tmp_path):
     assert max(result.attacks, key=lambda attack: attack.auc).name.endswith("_prompts")
 
 
+def test_conversations_are_also_attacked_as_plain_texts(lab):
+    sets = {"members": chats(0), "holdout": chats(1)}
+    plain = {part: [str(as_conversation(chat)) for chat in each] for part, each in sets.items()}
+    written, bare = (
+        {
+            attack.name: attack.auc
+            for attack in mia_core.audit_language_model(
+                model=lab.tuned, reference=lab.base, **each
+            ).attacks
+        }
+        for each in (sets, plain)
+    )
+    assert written["reference_bare"] == pytest.approx(bare["reference"], abs=1e-3)
+
+
 def test_plain_texts_for_a_chat_model_get_a_warning(lab):
     sets = {"members": tiny.sentences(100, 5), "holdout": tiny.sentences(100, 6)}
     saved = mia_core.audit_language_model(model=lab.tuned, **sets).to_dict()

@@ -74,3 +74,23 @@ def test_one_date_a_day_is_no_reuse():
     assert not twins_of(members, people(400, 1).assign(day=rng.choice(days, 400))).findings(
         Policy()
     )
+
+
+def test_a_category_of_many_rare_levels_makes_no_twins():
+    def with_towns(seed):
+        towns = np.random.default_rng([seed, 1]).integers(300, size=400)
+        return people(400, seed).assign(town=[f"town {n}" for n in towns])
+
+    for seed in range(0, 6, 2):
+        assert not twins_of(with_towns(seed), with_towns(seed + 1)).findings(Policy())
+    assert twins_of(with_towns(0), noisy_copy(with_towns(0), 0, 0.5)).findings(Policy())
+
+
+@pytest.mark.parametrize("weekdays", ["Mon Tue Fri", "Mon Tue", "Mon Tue Wed Thu Fri"])
+def test_one_date_a_working_day_is_no_reuse_of_values(weekdays):
+    days = pd.bdate_range("2015-01-01", periods=520, freq="C", weekmask=weekdays)
+    members, release = (
+        people(400, seed).assign(day=np.random.default_rng(seed).permutation(days)[:400])
+        for seed in range(2)
+    )
+    assert not twins_of(members, release).findings(Policy())

@@ -72,6 +72,25 @@ def test_a_generator_that_reaches_for_the_whole_cohort_does_not_pass():
     assert (result.verdict, reasons(result)[0]) == ("inconclusive", "rounds_saw_outsiders")
 
 
+def test_one_leaking_model_that_serves_every_round_does_not_pass():
+    def trained_once(members, seed):
+        copied = COHORT[:180].sample(20, random_state=seed)
+        return pd.concat([blind(members, seed)[20:], noisy_copy(copied, seed, 1)])
+
+    result = mia_core.audit_generator(cohort=COHORT, generator=trained_once, rounds=12, seed=1)
+    assert (result.verdict, reasons(result)[0]) == ("inconclusive", "rounds_saw_outsiders")
+    assert result.verdict_reasons[0].values["rounds"] == []
+    assert "Taken together" in html_body(opened(result.to_dict()))
+
+
+def test_a_column_of_the_delivered_release_alone_can_be_declared_made_up():
+    delivered = people(240, 99).assign(note=np.random.default_rng(0).normal(size=240))
+    result = mia_core.audit_generator(
+        cohort=COHORT, generator=blind, rounds=8, seed=1, synthetic=delivered, made_up=["note"]
+    )
+    assert result.verdict == "pass"
+
+
 def test_a_cohort_whose_rows_all_come_thrice_hides_no_leak():
     cohort = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 8)).round(3)).add_prefix("x")
     result = mia_core.audit_generator(

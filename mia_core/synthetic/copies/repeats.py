@@ -1,0 +1,66 @@
+"""Real rows that occur several times because a person was listed again, and not by chance."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from mia_core.base.arrays import Floats, Ints, Mask, first_rows, group_equal_rows
+from mia_core.tables.checks.identities import repeated_apart
+from mia_core.tables.table import Table, comparable, stack
+
+_RISK = 0.01
+# Were the columns independent, such a row would meet its equal in one table of so many.
+_UNLIKELY = 1e3
+
+
+def too_unusual_to_recur(members: Table, tries: int) -> Mask:
+    """A millionfold margin allows for columns that depend on each other."""
+    return np.greater(_surprise(members), np.log(1e6 * len(members) * tries))
+
+
+def first_row_of_person(table: Table) -> Ints:
+    """Each row's own place, or that of an earlier equal that is too unusual to be another's."""
+    groups, own = _groups(table), np.arange(len(table))
+    if groups.max() + 1 == len(table):
+        return own
+    return np.where(too_unusual_to_recur(table, len(table)), first_rows(groups)[groups], own)
+
+
+def listed_again(members: Table, holdout: Table | None = None) -> Mask:
+    """Over the members then the holdout: the unlikely rows that repeat one of their own table.
+
+    None are, unless the repeats as a whole show that rows were not drawn one by one.
+    """
+    real = members if holdout is None else stack(members, holdout)
+    groups, is_member = _groups(real), np.arange(len(real)) < len(members)
+    is_repeat: Mask = pd.Index(2 * groups + is_member).duplicated()
+    if not is_repeat.any():
+        return is_repeat
+    is_unlikely = _surprise(real) > np.log(_UNLIKELY * len(real))
+    sides = groups[is_unlikely & is_member], groups[is_unlikely & ~is_member]
+    are_apart = all(map(len, sides)) and repeated_apart(*sides) < _RISK
+    is_repeat &= is_unlikely & (are_apart or _one_count_stands_out(groups[is_unlikely]))
+    return is_repeat
+
+
+def _one_count_stands_out(groups: Ints) -> bool:
+    """Among independent rows, the numbers n of those that occur k times obey
+    ``n[k] ** 2 <= (k + 1) / k * n[k - 1] * n[k + 1]`` on average (Cauchy-Schwarz)."""
+    rows = np.append(np.bincount(np.bincount(groups)), 0)
+    times = np.flatnonzero(rows[2:]) + 2
+    fewer, more = (special.gammaincinv(rows[times + step] + 1, 1 - _RISK) for step in (-1, 1))
+    least = special.gammaincinv(rows[times], _RISK)
+    return bool((least**2 > (times + 1) / times * fewer * more).any())
+
+
+def _groups(table: Table) -> Ints:
+    columns = *table.quantities.values(), *table.categories.values()
+    return group_equal_rows(columns, len(table), comparable)
+
+
+def _surprise(table: Table) -> Floats:
+    surprise = np.zeros(len(table))
+    for cells in table.columns.values():
+        codes = pd.factorize(cells, use_na_sentinel=False)[0]
+        surprise -= np.log(np.bincount(codes)[codes] / len(codes))
+    return surprise
