@@ -23,6 +23,15 @@ def about_the_method() -> str:
     )
 
 
+def what_a_pass_assumes(method: Method) -> str:
+    if method.kind in ("avatars", "trees"):
+        return ""
+    return _(
+        "It assumes that the generator was trained anew in each round, on that round's members "
+        "alone. The audit cannot always tell."
+    )
+
+
 def how_it_was_played(result: GeneratorAudit) -> str:
     return _(
         "In each of {rounds} rounds, one person in {folds} was left out, a release was made from "

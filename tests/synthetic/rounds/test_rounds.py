@@ -60,6 +60,7 @@ def test_a_generator_that_ignores_its_input_passes_and_sees_only_its_members():
 
     result = mia_core.audit_generator(cohort=COHORT, generator=watched, rounds=8, seed=1)
     assert (result.verdict, result.often_recognised) == ("pass", None)
+    assert "trained anew in each round" in html_body(opened(result.to_dict()))
     assert [len(members) for members in seen] == [180] * 8
     assert all(members.dtypes.equals(COHORT.dtypes) for members in seen)
     assert pd.concat(seen).value_counts(dropna=False).eq(6).all()
