@@ -45,6 +45,8 @@ def audit_rounds(
     if delivered:
         reasons = delivered.judge(policy).verdict.reasons
         findings += [f for f in reasons if f.code != "no_holdout" and f not in findings]
+        declared = (f for f in delivered.findings if f.code == "columns_declared")
+        findings += [f for f in declared if f not in findings]
         findings += check_likeness(delivered, [summary.profile for summary in summaries])
     judgement = pooled.judge(policy, findings)
     is_found = pooled.p_value < SIGNIFICANCE and pooled.attacks[0].tpr_at_1pct_fpr is not None

@@ -90,6 +90,7 @@ def test_a_column_of_the_delivered_release_alone_can_be_declared_made_up():
         cohort=COHORT, generator=blind, rounds=8, seed=1, synthetic=delivered, made_up=["note"]
     )
     assert result.verdict == "pass"
+    assert "columns_declared" in codes(result.to_dict())
 
 
 def test_a_cohort_whose_rows_all_come_thrice_hides_no_leak():
