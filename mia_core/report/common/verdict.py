@@ -13,7 +13,7 @@ from mia_core.report.criteria.terms import criterion_name
 from mia_core.report.model.text import model_remedies
 from mia_core.report.release.advice import release_remedies
 from mia_core.report.release.coverage import declarations
-from mia_core.report.rounds.text import about_the_method, what_a_pass_assumes, rounds_remedies
+from mia_core.report.rounds.text import about_the_method, rounds_remedies, what_a_pass_assumes
 from mia_core.synthetic.criteria.result import Criteria
 from mia_core.synthetic.rounds.result import GeneratorAudit
 
