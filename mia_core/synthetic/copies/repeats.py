@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mia_core.base.arrays import Floats, Ints, Mask, first_rows, group_equal_rows
+from mia_core.base.arrays import Floats, Ints, Mask, first_rows
 from mia_core.tables.checks.identities import repeated_apart
-from mia_core.tables.table import Table, comparable, stack
+from mia_core.tables.table import Table, row_identities, stack
 
 _RISK = 0.01
 # Were the columns independent, such a row would meet its equal in one table of so many.
@@ -54,8 +54,7 @@ def _one_count_stands_out(groups: Ints) -> bool:
 
 
 def _groups(table: Table) -> Ints:
-    columns = *table.quantities.values(), *table.categories.values()
-    return group_equal_rows(columns, len(table), comparable)
+    return row_identities({"members": table})["members"]
 
 
 def _surprise(table: Table) -> Floats:
