@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from mia_core.base.arrays import Array, Floats, Ints, Mask
 from mia_core.generators.smoothing import QuantileCurve
@@ -17,6 +18,8 @@ _MOST_ROWS_FITTED = 50_000
 # Where more of the members than this equal another, most rows are copies of someone by nature.
 _COARSE = 0.2
 _MOST_SCORES, _REDRAWS = 4, 8
+# Ranks nearer than this to an end are alike, so that no extreme weighs on the linear score.
+_TAIL = 0.005
 
 
 @dataclass(frozen=True)
@@ -98,10 +101,9 @@ class ColumnModel:
         # A level that fixes this one is copied as a rule, however few members it has.
         self._parent = next((n for n, c in real.items() if _fixes(c, self._values)), None)
         self._tree: Any = None
-        self._slopes: Floats | None = None
         if given and not self._parent:
             self._features = _most_related(self._features, real, target)
-            self._slopes = _ridge(self._matrix(real), target, leaf)
+            self._slopes = _ridge(self._terms(real), target, leaf)
             tree = DecisionTreeRegressor(
                 min_samples_leaf=leaf, random_state=int(rng.integers(2**31))
             )
@@ -125,9 +127,12 @@ class ColumnModel:
         return self._tree.apply(self._matrix(columns)) if self._tree else np.zeros(rows, dtype=int)
 
     def _matrix(self, columns: dict[str, Array]) -> Floats:
-        matrix = np.hstack([features(columns[name]) for name, features in self._features.items()])
+        each = [features(columns[name]) for name, features in self._features.items()]
         # A tree of few leaves misses many small effects, which a linear score adds up for it.
-        return matrix if self._slopes is None else np.hstack([matrix, matrix @ self._slopes])
+        return np.hstack([*each, self._terms(columns) @ self._slopes])
+
+    def _terms(self, columns: dict[str, Array]) -> Floats:
+        return np.hstack([each.terms(columns[name]) for name, each in self._features.items()])
 
 
 class _Features:
@@ -152,6 +157,14 @@ class _Features:
         twice = self._known.searchsorted(cells) + self._known.searchsorted(cells, "right")
         ranks = np.where(np.isnan(cells), 0.5, twice / max(2 * len(self._known), 1))
         return np.column_stack([ranks, np.isnan(cells)][: 1 + self._has_gaps])
+
+    def terms(self, cells: Array) -> Floats:
+        """For the linear score. A rank flattens the tails, which its normal score restores."""
+        features = self(cells)
+        if self._levels is not None:
+            return features
+        normal = special.ndtri(features[:, :1].clip(_TAIL, 1 - _TAIL))
+        return np.hstack([features, normal / 2, normal**2 / 4])
 
 
 def _ridge(features: Floats, target: Floats, leaf: int) -> Floats:

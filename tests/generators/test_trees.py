@@ -46,6 +46,15 @@ def test_types_gaps_and_rules_are_kept_and_no_rare_value_is(seed):
     )
 
 
+def test_large_leaves_keep_effects_that_lie_in_the_tails():
+    causes = pd.DataFrame(np.random.default_rng(0).normal(size=(3000, 6))).add_prefix("x")
+    members = causes.assign(risk=(causes**2).sum(axis=1))
+    study = load_study({"members": members})
+    release = to_frame(Trees(200)(study, 0), study, members)
+    true_risk = (release[causes.columns] ** 2).sum(axis=1)
+    assert release["risk"].corr(true_risk, method="spearman") > 0.85
+
+
 def test_the_commands_take_trees(tmp_path):
     paths = write_csvs({"members": people(300, 0), "holdout": people(200, 1)}, tmp_path)
     files = []
