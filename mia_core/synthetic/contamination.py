@@ -43,8 +43,9 @@ def check_holdout_unseen(
 ) -> list[Finding]:
     """The user's statement settles a suspicion, and never outweighs evidence."""
     stated = [Finding("holdout_declared")] if study.reading.holdout_unseen else []
-    tables = _by_row(study)
-    if search and (columns := [name for three in tables for name in _holdout_values(*three)]):
+    tables, once = _by_row(study), population.counted_once("members")
+    values = (_holdout_values(members.take(once), *others) for members, *others in tables)
+    if search and (columns := [name for names in values for name in names]):
         return [Finding("holdout_seen", {"through": "values", "columns": columns}), *stated]
     if search and study.people and shows_holdout(population.linked_rows):
         return [Finding("holdout_seen", {"through": "intervals"}), *stated]

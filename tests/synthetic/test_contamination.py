@@ -90,3 +90,13 @@ def test_a_tiny_release_is_not_mapped_onto_the_holdouts_values(rows):
         study = load_study(tables)
         assert not any("rescaled" in entry.changes for entry in study.coverage)
         assert "holdout_seen" not in [finding.code for finding in Assessment(study).findings]
+
+
+def test_members_who_are_all_listed_twice_do_not_hide_the_holdout_s_values():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(1300, 6)).round(5)).add_prefix("x")
+    members, holdout = pd.concat([frame[:700]] * 2), frame[700:]
+    for source, is_seen in ((frame, True), (frame[:700], False)):
+        release = source.apply(lambda cells: rng.choice(cells, 700))
+        study = load_study({"members": members, "holdout": holdout, "synthetic": release})
+        assert ("holdout_seen" in [f.code for f in Assessment(study).findings]) == is_seen
