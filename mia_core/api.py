@@ -193,7 +193,7 @@ def audit_generator(
         made_up=_names(made_up),
         **_person(person),
     )
-    people = open_cohort(cohort, reading, seed)
+    people = open_cohort(cohort, reading, seed, has_delivered=synthetic is not None)
     if callable(generator):
         source = sources.of_function(people, cohort, generator)
     else:
@@ -378,8 +378,11 @@ def beside_own_release(
     return replace(sweep, own_release=appraisal)
 
 
-def open_cohort(cohort: Sources, reading: Reading, seed: int) -> Cohort:
-    return Cohort(read_parts({"members": cohort}, reading)["members"], reading, seed)
+def open_cohort(
+    cohort: Sources, reading: Reading, seed: int, *, has_delivered: bool = False
+) -> Cohort:
+    raw = read_parts({"members": cohort}, reading)["members"]
+    return Cohort(raw, reading, seed, has_delivered=has_delivered)
 
 
 def open_rounds(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from mia_core.base.errors import InputError
 from mia_core.tables.column_names import Field, find_name, name_key
+from mia_core.tables.reading.linked import tables_of
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Part, Reading
 
@@ -50,16 +51,22 @@ def released_names(release: RawTable) -> list[str]:
 def for_each_release(reading: Reading, releases: Sequence[RawTable]) -> list[Reading]:
     """A choice applies to the releases that have its column. One that none has is kept, to be
     refused like any other unknown name."""
-    named = {name_key(name) for release in releases for name in released_names(release)}
+    named = {key for release in releases for key in _keys_of(release)}
     unknown = {name_key(name) for name in (*reading.match, *reading.made_up)} - named
     return [for_release(reading, release, unknown) for release in releases]
 
 
 def for_release(reading: Reading, release: RawTable, kept: Iterable[str] = ()) -> Reading:
     """Without the choices about columns that it lacks, but for those of the ``kept`` keys."""
-    keys = {*map(name_key, released_names(release)), *kept}
+    keys = {*_keys_of(release), *kept}
     return replace(
         reading,
         match={name: real for name, real in reading.match.items() if name_key(name) in keys},
         made_up=tuple(name for name in reading.made_up if name_key(name) in keys),
     )
+
+
+def _keys_of(release: RawTable) -> set[str]:
+    """A column of linked tables can be named with or without its table."""
+    tables = release, *tables_of(release).values()
+    return {name_key(name) for table in tables for name in released_names(table)}

@@ -104,7 +104,8 @@ def run(
             options.parse_aims(others),
         )
         request = take_request(others, [cohort, synthetic], exposed)
-        people = open_cohort(cohort, options.parse_reading(**others), seed)
+        reading = options.parse_reading(**others)
+        people = open_cohort(cohort, reading, seed, has_delivered=bool(synthetic))
         if command is None:
             source = sources.of_built_in(people, generator or "avatars", k, components)
         else:
@@ -189,7 +190,7 @@ def judge(
         manifest, reading = read_manifest(load_file(path)), options.parse_reading(**others)
         if manifest.is_person_stated and not (reading.person or reading.rows_are_people):
             reading = replace(reading, person=manifest.person, rows_are_people=not manifest.person)
-        people = open_cohort(cohort, reading, manifest.seed)
+        people = open_cohort(cohort, reading, manifest.seed, has_delivered=bool(synthetic))
         played = open_vendor_rounds(
             people, manifest, files_of(releases), releases.name, known, aims
         )

@@ -10,6 +10,7 @@ from mia_core.base.errors import InputError
 from mia_core.base.findings import SMALLEST_GROUP, Finding
 from mia_core.evidence.dealings import FOLDS
 from mia_core.synthetic.copies.repeats import first_row_of_person
+from mia_core.tables.choices import for_release
 from mia_core.tables.column_names import name_key
 from mia_core.tables.people.joining import Joined, join
 from mia_core.tables.people.key import person_column, real_key
@@ -25,8 +26,11 @@ FEWEST_PEOPLE = FOLDS * SMALLEST_GROUP
 class Cohort:
     """People are numbered as in ``study``, whose members they all are."""
 
-    def __init__(self, raw: RawTable, reading: Reading, seed: int) -> None:
-        self.raw, self.reading = raw, reading
+    def __init__(
+        self, raw: RawTable, reading: Reading, seed: int, *, has_delivered: bool = False
+    ) -> None:
+        """``has_delivered`` says that ``reading`` is also about a release of the whole cohort."""
+        self.raw, self.reading, self._has_delivered = raw, reading, has_delivered
         self.person = person_column({"members": raw}, reading)
         self._joined = self._join(raw)
         names = {name_key(header) for table in tables_of(raw).values() for header in table.columns}
@@ -45,6 +49,10 @@ class Cohort:
                 people=people,
                 least=FEWEST_PEOPLE,
             )
+
+    def reading_for(self, release: RawTable) -> Reading:
+        """A choice may be about the delivered release alone, which then refuses a wrong name."""
+        return for_release(self.reading, release) if self._has_delivered else self.reading
 
     def split(self, is_out: Mask) -> Split:
         owners = self._owners(self._joined, self.raw)

@@ -17,10 +17,9 @@ from mia_core.generators.command import Command
 from mia_core.synthetic.rounds.cohort import Cohort, fewest_members
 from mia_core.synthetic.rounds.result import Method
 from mia_core.synthetic.rounds.running import Opening, Source
-from mia_core.tables.choices import for_release
 from mia_core.tables.frames import to_frame, whole_frame
 from mia_core.tables.people.study import read_study
-from mia_core.tables.reading.linked import LinkedTables, read_part, tables_of
+from mia_core.tables.reading.linked import read_part, tables_of
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.split import study_of_rows
 from mia_core.tables.table import Coverage, Part, Reading, Study, Table
@@ -96,10 +95,7 @@ def of_releases(
     def prepare(number: int, is_out: Mask, seed: int) -> Opening:
         parts, people = cohort.parts(is_out)
         parts["synthetic"] = release(number, is_out, seed)
-        # A choice may be about a column that only the delivered release has.
-        is_linked = isinstance(parts["synthetic"], LinkedTables)
-        reading = cohort.reading if is_linked else for_release(cohort.reading, parts["synthetic"])
-        return partial(_read, parts, reading, people, seed)
+        return partial(_read, parts, cohort.reading_for(parts["synthetic"]), people, seed)
 
     return Source(method, prepare)
 

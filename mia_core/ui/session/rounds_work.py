@@ -48,7 +48,8 @@ class RoundsWork:
     def cohort(self, inputs: Inputs) -> Cohort:
         reading = replace(inputs.reading, link=None, holdout_unseen=False)
         if self._cohort is None or self._cohort.reading != reading:
-            self._cohort = open_cohort(inputs.tables["members"], reading, 0)
+            # Here, every choice about a released column was made on a loaded release.
+            self._cohort = open_cohort(inputs.tables["members"], reading, 0, has_delivered=True)
         return self._cohort
 
     def run(self, inputs: Inputs, generator: str, k: int, progress: Progress) -> None:

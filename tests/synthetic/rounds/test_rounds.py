@@ -93,6 +93,38 @@ def test_a_column_of_the_delivered_release_alone_can_be_declared_made_up():
     assert "columns_declared" in codes(result.to_dict())
 
 
+@pytest.mark.parametrize("delivered", [None, people(240, 99)], ids=["alone", "delivered"])
+def test_a_mistyped_declaration_is_refused(delivered):
+    with pytest.raises(mia_core.InputError, match="wieght"):
+        mia_core.audit_generator(
+            cohort=COHORT, generator=blind, rounds=4, synthetic=delivered, made_up=["wieght"]
+        )
+
+
+def test_so_can_a_column_of_delivered_linked_tables_be_declared_without_its_table():
+    def linked(seed, prefix, size=120):
+        frame = people(size, seed).assign(patient_id=[f"{prefix}{n}" for n in range(size)])
+        visits = people(2 * size, seed + 1)[["weight"]].assign(
+            patient_id=[*frame["patient_id"]] * 2
+        )
+        return {"patients": frame, "visits": visits}
+
+    def noted(tables):
+        notes = np.random.default_rng(0).normal(size=len(tables["visits"]))
+        return tables | {"visits": tables["visits"].assign(note=notes)}
+
+    result = mia_core.audit_generator(
+        cohort=linked(0, "P"),
+        generator=lambda _members, seed: linked(seed, "S", 90),
+        rounds=4,
+        person="patient_id",
+        synthetic=noted(linked(7, "S")),
+        made_up=["note"],
+    )
+    [declared] = [f for f in result.to_dict()["findings"] if f["code"] == "columns_declared"]
+    assert declared["values"]["columns"] == ["visits.note"]
+
+
 def test_a_cohort_whose_rows_all_come_thrice_hides_no_leak():
     cohort = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 8)).round(3)).add_prefix("x")
     result = mia_core.audit_generator(
