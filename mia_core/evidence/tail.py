@@ -1,6 +1,7 @@
 """How many members an attack recognises when it may accuse very few outsiders."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import scipy
@@ -30,13 +31,19 @@ def tpr_at(curve: FullRoc, fpr: float) -> Share | None:
 
     # Fixed draws only integrate the two laws; they are no part of the audit's randomness.
     rng = np.random.default_rng(0)
-    under = scipy.stats.binom.ppf((np.arange(_DRAWS) + 0.5) / _DRAWS, curve.holdout, fpr)
+    under = _binomial_quantiles(curve.holdout, fpr)
     before = np.where(under > 0, _height(curve, np.maximum(under - 0.5, 0) / curve.holdout), 0)
     after = _height(curve, (under + 0.5) / curve.holdout)
     caught = curve.members * (before + rng.random(_DRAWS) * (after - before))
     rates = rng.beta(caught + 0.5, curve.members - caught + 0.5)
     low, high = np.quantile(rates, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
     return Share(value, (min(float(low), value), max(float(high), value)))
+
+
+@lru_cache(maxsize=8)
+def _binomial_quantiles(holdout: int, fpr: float) -> Floats:
+    """Slow to find, and the same for every attack."""
+    return np.asarray(scipy.stats.binom.ppf((np.arange(_DRAWS) + 0.5) / _DRAWS, holdout, fpr))
 
 
 def _height(curve: FullRoc, at: Floats) -> Floats:

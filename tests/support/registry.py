@@ -1,5 +1,7 @@
 """A clean set of tables with every kind of column, and the test that another set reads the same."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
@@ -53,10 +55,15 @@ def assert_same(found, expected):
             np.testing.assert_array_equal(cells, wanted, err_msg=f"{part}: {name}")
 
 
+@cache
+def _clean_files_and_study():
+    files = {part: as_csv(frame) for part, frame in CLEAN.items()}
+    return files, study_of(**files)
+
+
 def assert_reads_as_clean(write, parts=None):
     """With each table in turn written this way, and then all three."""
-    clean = {part: as_csv(frame) for part, frame in CLEAN.items()}
-    expected = study_of(**clean)
+    clean, expected = _clean_files_and_study()
     for changed in parts or [*([part] for part in PARTS), PARTS]:
         assert_same(study_of(**clean | {p: write(CLEAN[p].copy()) for p in changed}), expected)
 

@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from mia_core.base.arrays import Floats
+from mia_core.base.arrays import Floats, Ints
 from mia_core.space.neighbours import nearest, nearest_distance, suits_a_tree
 from mia_core.space.points import Points
 from mia_core.synthetic.sampling import RowSample
@@ -43,12 +44,11 @@ def opposite_distances(
     Without the cut, the smaller group would find nearer neighbours, and that alone looks like
     a leak.
     """
-    rng = np.random.default_rng(seed)
     if sample is None:
         return Distances(
-            _to_subsamples(members, holdout, rng), _to_subsamples(holdout, members, rng)
+            _to_subsamples(members, holdout, seed), _to_subsamples(holdout, members, seed)
         )
-    size = min(len(members), len(holdout))
+    rng, size = np.random.default_rng(seed), min(len(members), len(holdout))
     return Distances(
         _to_one_subsample(members.take(sample.members), holdout, size, rng),
         _to_one_subsample(holdout.take(sample.holdout), members, size, rng),
@@ -70,27 +70,35 @@ def _to_one_subsample(
     return nearest(queries, others).distances
 
 
-def _to_subsamples(queries: Points, others: Points, rng: np.random.Generator) -> Floats:
+def _to_subsamples(queries: Points, others: Points, seed: int) -> Floats:
     size = len(queries)
     if len(others) <= size:
         return nearest(queries, others).distances
-    draws = min(_MOST_DRAWS, math.ceil(_POOLED_SCORES / size))
-    if draws == 1:
-        return _to_one_subsample(queries, others, size, rng)
+    draws = _draws(len(others), size, seed)
+    if len(draws) == 1:
+        return nearest(queries, others.take(draws[0])).distances
 
     # The nearest row of a draw is nearly always among the few nearest of the whole group, so one
     # search serves all draws.
     length = math.ceil(math.log(1e-5) / math.log1p(-size / len(others)))
     shortlist = nearest(queries, others, min(length, _LONGEST_SHORTLIST))
-    distances, everyone = np.empty((size, draws)), np.arange(size)
-    for draw in range(draws):
-        drawn = rng.choice(len(others), size, replace=False)
-        is_drawn = np.zeros(len(others), dtype=bool)
-        is_drawn[drawn] = True
-        listed = is_drawn[shortlist.rows]
-        first = listed.argmax(axis=1)
-        distances[:, draw] = shortlist.distances[everyone, first]
-        missed = np.flatnonzero(~listed[everyone, first])
-        if len(missed):
-            distances[missed, draw] = nearest_distance(queries.take(missed), others.take(drawn))
+    near, places = np.unique(shortlist.rows, return_inverse=True)
+    # All the rows that are on no shortlist share one last line.
+    line = np.full(len(others), len(near))
+    line[near] = np.arange(len(near))
+    is_drawn = np.zeros((len(near) + 1, len(draws)), dtype=bool)
+    is_drawn[line[draws], np.arange(len(draws))[:, None]] = True
+    listed = is_drawn[places.reshape(shortlist.rows.shape)]
+    distances = np.take_along_axis(shortlist.distances, listed.argmax(axis=1), axis=1)
+    is_missed = np.asarray(~listed.any(axis=1))
+    for draw in np.flatnonzero(is_missed.any(axis=0)):
+        missed = np.flatnonzero(is_missed[:, draw])
+        distances[missed, draw] = nearest_distance(queries.take(missed), others.take(draws[draw]))
     return distances
+
+
+@lru_cache(maxsize=2)
+def _draws(rows: int, size: int, seed: int) -> Ints:
+    """Row numbers, one draw a line. Every ``ncp`` asks for the same ones."""
+    rng, count = np.random.default_rng(seed), min(_MOST_DRAWS, math.ceil(_POOLED_SCORES / size))
+    return np.array([rng.choice(rows, size, replace=False) for _draw in range(count)])

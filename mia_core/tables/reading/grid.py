@@ -155,6 +155,6 @@ def _lone_word(cells: Cells, row: int) -> str:
     if cells.floats is not None:
         return ""
     code = cells.codes[row]
-    is_value = cells.numbers.is_number[code] or is_bound(cells.folded[code : code + 1])[0]
-    is_word = cells.counts[code] == 1 and not cells.may_be_gap[code] and not is_value
-    return _text(cells, row) if is_word else ""
+    if cells.counts[code] > 1 or cells.may_be_gap[code] or cells.numbers.is_number[code]:
+        return ""
+    return "" if is_bound(cells.folded[code : code + 1])[0] else _text(cells, row)

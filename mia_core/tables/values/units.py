@@ -14,7 +14,8 @@ _WITH_UNIT = rf"^(?P<number>[-+]?[\d.,' ]*\d) ?(?P<unit>{_UNIT})$"
 
 
 def units_in(folded: pa.Array) -> set[str]:
-    found = folded.filter(matches(folded, _WITH_UNIT))
+    if not len(found := folded.filter(with_unit(folded))):
+        return set()
     units = pc.extract_regex(found, _WITH_UNIT).field("unit").unique().to_pylist()
     return {unit.removesuffix("s") if len(unit) > 2 else unit for unit in units}
 
