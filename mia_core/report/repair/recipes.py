@@ -8,7 +8,7 @@ from mia_core.synthetic.repair.recipes import REPLACED_SHARE
 
 
 def recipe_name(steps: Iterable[Values]) -> str:
-    return "; ".join(map(_step_name, steps)) or _("Your release, without any identifier")
+    return _("; ").join(map(_step_name, steps)) or _("Your release, without any identifier")
 
 
 def _step_name(step: Values) -> str:
