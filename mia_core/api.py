@@ -15,6 +15,7 @@ from mia_core.base.options import (
     DEFAULT_SHADOWS,
     Ncp,
     as_names,
+    check_by_knowledge,
     check_flag,
     check_names,
     check_ncp,
@@ -28,7 +29,7 @@ from mia_core.generators.registry import DEFAULT_GENERATOR
 from mia_core.generators.sharing import sharing_seed, to_share
 from mia_core.models.language.plan import Plan, choose_attacks
 from mia_core.report.public import GeneratorReport, ModelReport, ReleaseReport, RepairResult
-from mia_core.synthetic.audit import audit_release
+from mia_core.synthetic.audit import audit_release, with_knowledge
 from mia_core.synthetic.question import ask
 from mia_core.synthetic.rounds import sources
 from mia_core.synthetic.rounds.audit import audit_rounds
@@ -76,6 +77,7 @@ def audit(
     sensitive: Sequence[str] | None = None,
     party: Sequence[str] | None = None,
     household: str | None = None,
+    by_knowledge: bool = False,
 ) -> ReleaseReport:
     """Measure how well a synthetic release hides who was in the data.
 
@@ -96,10 +98,11 @@ def audit(
 
     ``sensitive`` are columns to guess even if they are known, with their rare values apart.
     ``party`` are those that one party holds, and tries to link with the others.
+    ``by_knowledge`` also measures attackers who know only a few columns; it changes no verdict.
 
     Bad input raises ``InputError``; the other arguments say how to read the tables.
     """
-    ncp = check_ncp(ncp)
+    ncp, by_knowledge = check_ncp(ncp), check_by_knowledge(by_knowledge, quick)
     if synthetic is None:
         raise InputError("There is no release to audit. Give one as “synthetic”.")
     question = ask(
@@ -120,7 +123,8 @@ def audit(
     )
     tables = dict(zip(PARTS, (members, holdout, synthetic), strict=True))
     assessment = assess_release(tables, reading, seed=question.seed, quick=bool(quick))
-    return ReleaseReport.of(audit_release(assessment, ncp, question))
+    result = audit_release(assessment, ncp, question)
+    return ReleaseReport.of(with_knowledge(assessment, result) if by_knowledge else result)
 
 
 def make_avatars(

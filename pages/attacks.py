@@ -14,6 +14,7 @@ from mia_core.synthetic.disclosures.result import Disclosure
 from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.export import frame_to_csv
+from mia_core.ui.release.knowledge import show_knowledge
 from mia_core.ui.release.matching import holdout_statement, public_values_picker
 from mia_core.ui.session import state
 from mia_core.ui.widgets import attacks, blocks, current, downloads, jobs, policy
@@ -95,6 +96,7 @@ def show(audit: ReleaseAudit) -> None:
     if audit.p_value is not None and (holdout := audit.inputs["holdout"]):
         st.header(_("The attacks"))
         attacks.show_attacks(audit, audit.p_value, holdout.size)
+    show_knowledge(audit)
     if audit.control:
         show_control(audit, audit.control)
     if wording.valid_accusations(audit):

@@ -13,9 +13,11 @@ from mia_core.report.release.companions import companion_metrics
 from mia_core.synthetic.metrics.hidden_rate import ADVISED_HIDDEN_RATE
 from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.ui.release.people_map import show_map
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks, controls, current, jobs
 from mia_core.ui.widgets.results import figures_area, settings, verdict
+from mia_core.work.release import MapRelease
 
 
 def show_gauges(result: ReleaseAudit) -> None:
@@ -39,7 +41,18 @@ def show_gauges(result: ReleaseAudit) -> None:
                 view.mia[variant], variant, explanation, result.parameters.policy.min_protection
             )
         else:
-            blocks.findings(f for f in result.findings if f.code == "no_holdout")
+            with st.container(border=True, height="stretch", key="card-unmeasured"):
+                blocks.heading(
+                    _("Protection rate"), _("How hard it is to tell who was in the data.")
+                )
+                blocks.figure(
+                    "–",
+                    _(
+                        "It compares members with outsiders, so it needs a holdout. Hidden Rate "
+                        "cannot stand in for it."
+                    ),
+                )
+                st.page_link("pages/data.py", label=_("Add a holdout"), icon=":material/upload:")
 
 
 def show_companions(view: View) -> None:
@@ -91,8 +104,12 @@ def show_example() -> None:
                     blocks.verdict_line(example.verdict, name)
 
 
-st.title(_("Why do the two metrics disagree?"))
-audit = None
+workspace, audit = state.workspace(), None
+given = workspace.saved.inputs if workspace.saved else workspace.inputs.tables
+if given.get("members") and not given.get("holdout"):
+    st.title(_("Can an avatar be traced to its member?"))
+else:
+    st.title(_("Why do the two metrics disagree?"))
 with st.container(), jobs.waiting():
     if audit := current.current_audit():
         headline = hidden_rate_headline(audit, state.choices().variant)
@@ -101,9 +118,14 @@ with st.container(), jobs.waiting():
         verdict(audit)
 if audit:
     with figures_area(audit):
-        settings()
+        settings(has_variant=audit.mia is not None)
         show_gauges(audit)
         show_companions(audit.view)
+    if not state.workspace().saved and current.current_assessment().study.is_compared:
+        st.header(_("One person, on a map"))
+        with st.container(), jobs.waiting():
+            inputs = state.workspace().inputs
+            show_map(jobs.need(MapRelease(inputs.basis, inputs.ncp)))
 elif (study := current.prepared_study()) and study.is_compared:
     with st.container():
         settings()

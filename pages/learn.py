@@ -10,7 +10,7 @@ from mia_core.report.criteria import text
 from mia_core.report.findings.criteria import criterion_name
 from mia_core.report.release.charts import distance_histograms
 from mia_core.synthetic.criteria.result import CRITERIA
-from mia_core.ui.widgets import blocks
+from mia_core.ui.widgets import blocks, game
 
 
 def show_story() -> None:
@@ -24,11 +24,7 @@ def show_story() -> None:
             members=story.members,
         )
     )
-    names = [_("Sex"), _("Age"), _("Postcode"), _("Blood group")]
-    facts = story.patient[KNOWN_TO_A_NEIGHBOUR].iloc[0]
-    for column, name, fact in zip(st.columns(len(names)), names, facts, strict=True):
-        with column, st.container(border=True):
-            blocks.figure(str(fact), name)
+    game.show_facts({name: story.patient[name].iloc[0] for name in KNOWN_TO_A_NEIGHBOUR})
     st.markdown(
         _(
             "He searches the release and finds a row that is strikingly like her. So rare a "
@@ -43,7 +39,7 @@ def show_story() -> None:
 
 
 def show_test() -> None:
-    st.header(_("2. The audit plays the neighbour's part"))
+    st.header(_("3. The audit plays the neighbour's part"))
     st.markdown(
         _(
             "It takes the **members**, whom the generator saw, and a **holdout** of similar "
@@ -70,7 +66,7 @@ def show_three_releases() -> None:
 
 
 def show_formulas() -> None:
-    st.header(_("3. The formulas"))
+    st.header(_("4. The formulas"))
     st.markdown(
         _(
             "Columns of all kinds are first turned into a few summary axes (factor analysis of "
@@ -95,7 +91,7 @@ def show_formulas() -> None:
 
 
 def show_criteria() -> None:
-    st.header(_("4. Three more questions"))
+    st.header(_("5. Three more questions"))
     st.markdown(
         _(
             "European authorities judge anonymity on three criteria (WP29 Opinion 05/2014). The "
@@ -107,7 +103,7 @@ def show_criteria() -> None:
 
 
 def show_limits() -> None:
-    st.header(_("5. The limits"))
+    st.header(_("6. The limits"))
     st.markdown(
         _(
             "- **A good rate is not proof of anonymity.** It says that this attack could not "
@@ -136,6 +132,8 @@ blocks.callout(
 )
 with st.container(key="prose-story"):
     show_story()
+    st.header(_("2. Play the attacker"))
+    game.play()
     show_test()
 show_three_releases()
 with st.container(key="prose-detail"):

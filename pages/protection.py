@@ -132,6 +132,9 @@ def show_figures(result: ReleaseAudit, holdout_rows: int) -> None:
             blocks.note(note)
         with show_metric(result.view, result.parameters.policy.min_protection, holdout_rows):
             blocks.findings(result.view.findings if is_valid(result) else ())
+        if not state.workspace().saved:
+            label = _("See these distances on a map, for one person")
+            st.page_link("pages/hidden_rate.py", label=label, icon=":material/scatter_plot:")
         if result.mia and (result.verdict or state.workspace().saved):
             show_across_ncp(result)
 

@@ -80,6 +80,15 @@ def check_flag(name: str, value: object) -> bool:
     return bool(value)
 
 
+def check_by_knowledge(by_knowledge: object, quick: object) -> bool:
+    if check_flag("by_knowledge", by_knowledge) and quick:
+        raise InputError(
+            "A quick audit runs no attack, so it cannot measure what an attacker must know. "
+            "Ask for one or the other."
+        )
+    return bool(by_knowledge)
+
+
 def check_names(name: str, value: object) -> dict[str, str]:
     if not isinstance(value, Mapping | None):
         raise InputError(

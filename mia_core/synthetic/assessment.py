@@ -188,17 +188,17 @@ class Assessment(Keeper):
             # Games are large, so only the full one and the latest other are kept.
             self._games = {k: kept for k, kept in self._games.items() if not k}
             self._groups = {k: kept for k, kept in self._groups.items() if not k}
-            self._games[known] = self._new_game(known)
+            self._games[known] = self.new_game(known)
         return self._games[known]
 
     @property
     def full_knowledge(self) -> AttackerKnowledge:
-        return (self._games.get(()) or self._new_game(())).knowledge
+        return (self._games.get(()) or self.new_game(())).knowledge
 
     def has_played(self, known: tuple[str, ...]) -> bool:
         return known in self._games and bool(self._games[known].attacks)
 
-    def _new_game(self, known: tuple[str, ...]) -> MembershipGame:
+    def new_game(self, known: tuple[str, ...]) -> MembershipGame:
         study, levels, copied = self.study, level_values(self.study), None
         usable = usable_columns(study, known)
         # What is known may lie in a table that has no summary; the attacks on its rows then run.

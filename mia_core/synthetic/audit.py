@@ -23,6 +23,7 @@ from mia_core.synthetic.checks import recognition
 from mia_core.synthetic.criteria.evaluation import criteria_notes
 from mia_core.synthetic.disclosures.result import Disclosure
 from mia_core.synthetic.exact_tests import judge_release
+from mia_core.synthetic.explanations.by_knowledge import measure_by_knowledge
 from mia_core.synthetic.exposure import exposed_members, recognised_members
 from mia_core.synthetic.metrics.row_pairing import is_blended
 from mia_core.synthetic.metrics.view import View
@@ -53,6 +54,14 @@ def audit_release(
     view = assessment.views.complete(ncp)
     result = _unjudged(assessment, parameters, view, views, assessment.findings)
     return result if is_quick else _judged(assessment, result, stage(progress, 0.6, 1))
+
+
+def with_knowledge(
+    assessment: Assessment, result: ReleaseAudit, progress: Progress = silent
+) -> ReleaseAudit:
+    """Return the audit, with what attackers achieve who know only a few columns."""
+    points = measure_by_knowledge(assessment, progress) if result.has_valid_attacks else ()
+    return replace(result, by_knowledge=points)
 
 
 def rates_alone(

@@ -18,6 +18,7 @@ from mia_core.synthetic.copies.twins import Twins
 from mia_core.synthetic.copies.verbatim import Copies
 from mia_core.synthetic.criteria.result import Criteria
 from mia_core.synthetic.disclosures.result import Disclosure
+from mia_core.synthetic.explanations.by_knowledge import KnowledgePoint
 from mia_core.synthetic.exposure import Exposure
 from mia_core.synthetic.metrics.usefulness import Usefulness
 from mia_core.synthetic.metrics.view import ByVariant, View
@@ -64,6 +65,8 @@ class ReleaseAudit(Report):
     control: Control | None = None
     accusations: tuple[Accusation, ...] = ()
     exposure: Exposure | None = None
+    # None unless it was asked for, and empty if it could not be measured.
+    by_knowledge: tuple[KnowledgePoint, ...] | None = None
     # None after a quick audit, when nothing is matched, and in a report from before it was there.
     usefulness: Usefulness | None = None
     # Its rows pair with the members' and spread less, so advice about k may apply.
@@ -81,6 +84,10 @@ class ReleaseAudit(Report):
     def untested(self) -> tuple[str, ...]:
         """The released columns that the rates and the attacks may have missed."""
         return tuple(entry.column for entry in self.coverage or () if entry.state == "untested")
+
+    @property
+    def has_valid_attacks(self) -> bool:
+        return bool(self.attacks) and is_valid_test(self.findings)
 
     @property
     def is_leak_detected(self) -> bool:

@@ -13,7 +13,7 @@ from mia_core.base.findings import about
 from mia_core.base.options import DEFAULT_NCP
 from mia_core.base.progress import Progress, silent
 from mia_core.synthetic.assessment import Assessment
-from mia_core.synthetic.audit import audit_release
+from mia_core.synthetic.audit import audit_release, with_knowledge
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.synthetic.rounds.result import GeneratorAudit
 from mia_core.synthetic.search.evaluation import Evaluation
@@ -55,6 +55,8 @@ def verify(
     study = read_study(read_parts(files, asked.reading), asked.reading, asked.seed)
     assessment = Assessment(study, seed=asked.seed, quick=asked.quick)
     again = audit_release(assessment, asked.ncp, asked.question, progress)
+    if report.by_knowledge is not None:
+        again = with_knowledge(assessment, again, progress)
     return Verification((), tuple(differences(_figures(report), _figures(again), "")))
 
 

@@ -10,6 +10,12 @@ from mia_core.synthetic.appraisal import check_appraisable
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.audit import audit_release, rates_alone
 from mia_core.synthetic.comparison import Comparison, compare
+from mia_core.synthetic.explanations.by_knowledge import (
+    KnowledgePoint,
+    measure_by_knowledge,
+    measure_knowing,
+)
+from mia_core.synthetic.explanations.people_map import PeopleMap
 from mia_core.synthetic.question import Question, known_columns, usable_columns
 from mia_core.synthetic.result import ReleaseAudit
 from mia_core.tables.reading.read import RawTable
@@ -104,6 +110,59 @@ class Rates(Audit):
         usable_columns(assessment.study, known_columns(assessment.study, self.question.known))
         rates = rates_alone(assessment, self.ncp, self.question, worker.progress)
         return replace(rates, findings=assessment.findings)
+
+
+@dataclass(frozen=True)
+class ByKnowledge(OnTables[tuple[KnowledgePoint, ...]]):
+    lane = LANE
+    is_explicit = True
+    most_kept = 3
+
+    @property
+    def title(self) -> str:
+        return _("Measuring what the attacker must know")
+
+    def run(self, worker: Worker) -> tuple[KnowledgePoint, ...]:
+        worker.progress(0, self.title)
+        return measure_by_knowledge(worker.get(self.tables), worker.progress)
+
+
+@dataclass(frozen=True)
+class Knowing(OnTables[KnowledgePoint]):
+    """The point of the columns that the user ticked for one ``attacker``."""
+
+    attacker: str
+    columns: tuple[str, ...]
+
+    lane = LANE
+    most_kept = 8
+
+    @property
+    def title(self) -> str:
+        return _("Attacking with {count} of the columns", count=len(self.columns))
+
+    @property
+    def slot(self) -> object:
+        return Knowing, self.files, self.attacker
+
+    def run(self, worker: Worker) -> KnowledgePoint:
+        return measure_knowing(worker.get(self.tables), self.columns, worker.progress)
+
+
+@dataclass(frozen=True)
+class MapRelease(OnTables[PeopleMap]):
+    ncp: Ncp
+
+    lane = LANE
+
+    @property
+    def title(self) -> str:
+        return _("Drawing the map")
+
+    def run(self, worker: Worker) -> PeopleMap:
+        own = worker.get(self.tables)
+        space = own.population.space
+        return PeopleMap(own.study, space, self.ncp, own.seed, is_paired=own.is_paired)
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,15 @@
 import hashlib
 from dataclasses import dataclass, field
 
-from mia_core.base.arrays import Ints
 from mia_core.base.i18n import _
 from mia_core.base.options import Ncp
+from mia_core.space.projection import members_space
 from mia_core.synthetic.search.evaluation import AuditedFile
 from mia_core.synthetic.search.repair import Repaired, Repairer
 from mia_core.synthetic.search.sweep import Sweeper
 from mia_core.synthetic.sweep_result import Sweep
 from mia_core.tables.split import real_tables
-from mia_core.tables.table import Study, Table
+from mia_core.tables.table import Study
 from mia_core.work import release
 from mia_core.work.experiment import Experiment
 from mia_core.work.release import OnTables, Tables
@@ -22,15 +22,16 @@ SWEEP_LANE = "sweep"
 
 
 @dataclass(frozen=True)
-class RealStudy(OnTables[Study]):
-    """Members and holdout as a sweep reads them, for its form."""
+class RealStudy(OnTables[tuple[Study, int]]):
+    """Members and holdout as a sweep reads them, and their number of components, for its form."""
 
-    def run(self, worker: Worker) -> Study:
-        return real_tables(self.tables.raw, self.tables.reading, 0).study()
+    def run(self, worker: Worker) -> tuple[Study, int]:
+        study = real_tables(self.tables.raw, self.tables.reading, 0).study()
+        return study, members_space(study).rank
 
 
 @dataclass(frozen=True)
-class _OpenSweep(OnTables[Sweeper]):
+class OpenSweep(OnTables[Sweeper]):
     """It keeps the finished trials, from which a cancelled sweep goes on."""
 
     ncp: Ncp
@@ -59,7 +60,7 @@ class RunSweep(Experiment[Sweep]):
         return _("Sweep of k")
 
     def run(self, worker: Worker) -> Sweep:
-        sweeper = worker.get(_OpenSweep(self.tables, self.ncp, self.generator))
+        sweeper = worker.get(OpenSweep(self.tables, self.ncp, self.generator))
         arguments = self.ks, self.repeats, self.question, worker.progress
         return sweeper.sweep(*arguments, target=self.target, quick=self.quick)
 
@@ -77,7 +78,7 @@ class _AfterSweep(Request[Result]):
         return self.made_by.files
 
     def _sweeper(self, worker: Worker) -> Sweeper:
-        return worker.get(_OpenSweep(self.real, self.made_by.ncp, self.made_by.generator))
+        return worker.get(OpenSweep(self.real, self.made_by.ncp, self.made_by.generator))
 
 
 @dataclass(frozen=True)
@@ -100,30 +101,6 @@ class SweepFile(_AfterSweep[AuditedFile]):
         remedy = next((each for each in self.sweep.remedies if each.kind == self.remedy), None)
         sweeper = self._sweeper(worker)
         return sweeper.file(self.sweep, self.k, remedy, worker.progress, in_order=self.in_order)
-
-
-@dataclass(frozen=True)
-class Neighbourhood:
-    sweeper: Sweeper
-    avatars: Table
-    # Each member's k nearest.
-    neighbours: Ints
-
-
-@dataclass(frozen=True)
-class MapAvatars(_AfterSweep[Neighbourhood]):
-    k: int
-
-    most_kept = 1
-
-    @property
-    def title(self) -> str:
-        return _("Where avatars come from")
-
-    def run(self, worker: Worker) -> Neighbourhood:
-        sweeper = self._sweeper(worker)
-        avatars = sweeper.generate(self.k, self.sweep.seed)
-        return Neighbourhood(sweeper, avatars, sweeper.neighbours.nearest(self.k).rows)
 
 
 @dataclass(frozen=True)

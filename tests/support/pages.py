@@ -73,13 +73,14 @@ class Pages:
 
     @property
     def lead(self):
-        return _plain(next(body for body in self._markup() if " lead" in body[:40]))
+        return _plain(next(body for body in self.markup if " lead" in body[:40]))
 
     @property
     def text(self):
-        return " ".join(_plain(body) for body in self._markup() if not body.startswith(_UNSEEN))
+        return " ".join(_plain(body) for body in self.markup if not body.startswith(_UNSEEN))
 
-    def _markup(self):
+    @property
+    def markup(self):
         return [element.proto.body for element in self.app.get("html")]
 
 

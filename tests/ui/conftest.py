@@ -4,6 +4,7 @@ from streamlit.runtime.pages_manager import PagesManager
 from support.pages import Pages
 from support.stored import assess_once
 
+from mia_core.ui.explore import live
 from mia_core.ui.server import site, streamlit_internals
 from mia_core.ui.widgets import jobs
 from mia_core.work import release
@@ -19,6 +20,8 @@ def pages(monkeypatch):
     monkeypatch.setattr(release, "assess_release", assess_once)
     # A run then waits for its work, unless a test wants it left in the background.
     monkeypatch.setattr(jobs, "PATIENCE_SECONDS", 300)
+    # Each k on the slider is attacked in the background, which takes seconds.
+    monkeypatch.setattr(live, "default_ks", lambda members: (20,))
     opened = Pages()
     yield opened
     opened.runner.close()

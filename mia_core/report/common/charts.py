@@ -15,7 +15,7 @@ from mia_core.evidence.roc import Roc
 from mia_core.report.common import style
 from mia_core.report.common.attacks import attack_name
 
-_GUIDE = {"color": style.MUTED, "width": 1, "dash": "dot"}
+GUIDE = {"color": style.MUTED, "width": 1, "dash": "dot"}
 
 
 def gauge(
@@ -73,7 +73,7 @@ def roc_curves(curves: Mapping[str, Roc], *, logarithmic: bool, holdout_rows: in
         line = style.LINES[position % len(style.LINES)]
         figure.add_scatter(name=escape(name, False), x=roc.fpr, y=roc.tpr, mode="lines", line=line)
     ends = [1 / holdout_rows if logarithmic else 0, 1]
-    figure.add_scatter(name=_("Chance"), x=ends, y=ends, mode="lines", line=_GUIDE)
+    figure.add_scatter(name=_("Chance"), x=ends, y=ends, mode="lines", line=GUIDE)
     ticks = [0.0001, 0.001, 0.01, 0.1, 1] if logarithmic else [0, 0.25, 0.5, 0.75, 1]
     axis = {
         "type": "log" if logarithmic else "linear",
@@ -106,7 +106,7 @@ def ranked_rates(rates: Mapping[str, Rate], limit: float) -> go.Figure:
         hovertemplate="%{x:.1f}<extra></extra>",
     )
     label = _("Limit: {limit}", limit=short_number(limit))
-    figure.add_vline(limit, line=_GUIDE, annotation_text=label, annotation_position="top")
+    figure.add_vline(limit, line=GUIDE, annotation_text=label, annotation_position="top")
     return figure.update_layout(xaxis_range=[-2, 103], yaxis_type="category", margin_t=26)
 
 
@@ -118,7 +118,7 @@ def attack_curves(attacks: Sequence[AttackEvidence], holdout_rows: int) -> go.Fi
 
 def add_limit(figure: go.Figure, limit: float) -> None:
     label = _("Limit: {limit}", limit=short_number(limit))
-    figure.add_hline(limit, line=_GUIDE, annotation_text=label, annotation_position="top right")
+    figure.add_hline(limit, line=GUIDE, annotation_text=label, annotation_position="top right")
 
 
 def add_band(

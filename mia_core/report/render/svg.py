@@ -58,12 +58,12 @@ class _Axis:
         return math.log10(max(value, 1e-9)) if self._is_log else float(value)
 
 
-def to_svg(figure: go.Figure) -> str:
+def to_svg(figure: go.Figure, font: str = "Libertinus Serif") -> str:
     is_gauge = figure.data[0].type == "indicator"
     body = "".join(_gauge(figure.data[0]) if is_gauge else _plot(figure))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} '
-        f'{_GAUGE_HEIGHT if is_gauge else _HEIGHT}" font-family="Libertinus Serif">{body}</svg>'
+        f'{_GAUGE_HEIGHT if is_gauge else _HEIGHT}" font-family="{font}">{body}</svg>'
     )
 
 

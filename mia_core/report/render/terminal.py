@@ -27,6 +27,7 @@ from mia_core.report.model.defences import trials_table
 from mia_core.report.model.text import baselines_table, extraction_table
 from mia_core.report.release.appraisals import appraisals_table
 from mia_core.report.release.coverage import coverage_table, is_plain
+from mia_core.report.release.knowledge import knowledge_statement, knowledge_table
 from mia_core.report.repair.text import options_table, repair_headline, search_note
 from mia_core.report.rounds.text import rounds_facts
 from mia_core.report.sweep import text
@@ -56,6 +57,9 @@ def summarise(result: Audit) -> list[str]:
     width = max(map(len, figures))
     lines += [f"{label:<{width}}  {value}" for label, value in figures.items()]
     lines += [line for table in tables if table.rows for line in ("", *as_lines(table))]
+    if result.kind == "release" and result.by_knowledge is not None:
+        table = knowledge_table(result.by_knowledge) if result.by_knowledge else None
+        lines += ["", *_with_tables(knowledge_statement(result), [table])]
     if result.verdict:
         steps = [word_finding(reason).text for reason in result.verdict_reasons] + remedies(result)
         lines += ["", *(f"- {step}" for step in steps)]

@@ -1,6 +1,7 @@
 """Plotly figures for a sweep."""
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import plotly.graph_objects as go
 
@@ -10,30 +11,30 @@ from mia_core.report.common.terms import generator_names, k_name, variant_name
 from mia_core.report.release.appraisals import add_releases, privacy_against_usefulness
 from mia_core.synthetic.sweep_result import Band, Sweep
 
+# For each line of a chart, its figure at each k that has one.
+Series: TypeAlias = Mapping[str, Mapping[int, Band | None]]
+
 
 def protection_by_k(sweep: Sweep) -> go.Figure:
-    figure = _by_k(
-        sweep,
-        _("Protection rate"),
-        {
-            _("Strongest attack"): [p.strongest_attack for p in sweep.points if p.strongest_attack],
-            variant_name("normalised"): [point.normalised for point in sweep.points],
-            variant_name("raw"): [point.raw for point in sweep.points],
-            "Hidden Rate": [point.hidden_rate for point in sweep.points if point.hidden_rate],
-        },
-    )
+    series: Series = {
+        _("Strongest attack"): {point.k: point.strongest_attack for point in sweep.points},
+        variant_name("normalised"): {point.k: point.normalised for point in sweep.points},
+        variant_name("raw"): {point.k: point.raw for point in sweep.points},
+        "Hidden Rate": {point.k: point.hidden_rate for point in sweep.points},
+    }
+    figure = curves_by_k(series, k_name(sweep.generator), _("Protection rate"))
     charts.add_limit(figure, sweep.policy.min_protection)
     return figure.update_layout(yaxis_range=[-4, 104])
 
 
 def usefulness_by_k(sweep: Sweep) -> go.Figure:
-    bands = {_("Usefulness"): [point.overall_usefulness for point in sweep.points]}
-    return _by_k(sweep, _("Usefulness"), bands).update_layout(showlegend=False, height=260)
+    bands = {point.k: point.overall_usefulness for point in sweep.points}
+    return _one_curve(sweep, _("Usefulness"), bands)
 
 
 def cloaking_by_k(sweep: Sweep) -> go.Figure:
-    bands = {_("Local cloaking"): [p.local_cloaking for p in sweep.points if p.local_cloaking]}
-    return _by_k(sweep, _("Local cloaking"), bands).update_layout(showlegend=False, height=260)
+    bands = {point.k: point.local_cloaking for point in sweep.points}
+    return _one_curve(sweep, _("Local cloaking"), bands)
 
 
 def frontier(sweep: Sweep) -> go.Figure:
@@ -54,12 +55,19 @@ def frontier(sweep: Sweep) -> go.Figure:
     return figure.update_layout(showlegend=True)
 
 
-def _by_k(sweep: Sweep, y_title: str, series: Mapping[str, list[Band]]) -> go.Figure:
-    figure = style.new_figure(x_title=k_name(sweep.generator), y_title=y_title, height=360)
-    ks = [point.k for point in sweep.points]
-    for (name, bands), line in zip(series.items(), style.LINES, strict=False):
-        if bands:
-            charts.add_band(figure, ks, [band.interval for band in bands], str(line["color"]))
-            means = [band.mean for band in bands]
+def curves_by_k(series: Series, x_title: str, y_title: str) -> go.Figure:
+    """Return a line for each series, through the values of k that it has a figure for."""
+    figure = style.new_figure(x_title=x_title, y_title=y_title, height=360)
+    for (name, by_k), line in zip(series.items(), style.LINES, strict=False):
+        if bands := {k: band for k, band in by_k.items() if band}:
+            ks, intervals = list(bands), [band.interval for band in bands.values()]
+            charts.add_band(figure, ks, intervals, str(line["color"]))
+            means = [band.mean for band in bands.values()]
             figure.add_scatter(name=name, x=ks, y=means, mode="lines+markers", line=line)
-    return figure.update_layout(xaxis={"type": "log", "tickvals": ks}, yaxis_hoverformat=".1f")
+    ticks = sorted({k for by_k in series.values() for k in by_k})
+    return figure.update_layout(xaxis={"type": "log", "tickvals": ticks}, yaxis_hoverformat=".1f")
+
+
+def _one_curve(sweep: Sweep, name: str, bands: Mapping[int, Band | None]) -> go.Figure:
+    figure = curves_by_k({name: bands}, k_name(sweep.generator), name)
+    return figure.update_layout(showlegend=False, height=260)

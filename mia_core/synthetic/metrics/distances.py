@@ -55,6 +55,11 @@ def opposite_distances(
     )
 
 
+def first_draw(rows: int, size: int, seed: int) -> Ints:
+    """Return the rows of a group that are compared, in the first draw, with a group of ``size``."""
+    return np.arange(rows) if rows <= size else _draws(rows, size, seed)[0]
+
+
 def normalised_distances(raw: Distances, opposite: Distances) -> Distances:
     return Distances(
         raw.members[:, None] / (opposite.members + _EPSILON),

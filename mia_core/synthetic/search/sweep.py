@@ -72,6 +72,10 @@ class Sweeper:
         self._confirmations: dict[_Trial, Appraisal] = {}
         self._tasks: dict[str, PredictionTask] = {}
 
+    @property
+    def quick_findings(self) -> tuple[Finding, ...]:
+        return self._evaluation.findings(quick=True)
+
     def generate(self, k: int, seed: int) -> Table:
         generator = self._kind.make(k, self.ncp)
         if isinstance(generator, Avatars):
@@ -104,35 +108,12 @@ class Sweeper:
         quick: bool = False,
     ) -> Sweep:
         """Return the sweep. A ``quick`` one runs no attack. ``target`` is a column to predict."""
-        assert question.seed == self.seed
-        ks = sorted({check_k(k, len(self.study.tables["members"])) for k in ks})
         question = question.in_study(self.study)
-        usable_columns(self.study, question.known)
-        self._task(target)
-        progress(0, _("Preparing the tables"))
-        self.neighbours.nearest(ks[-1])
-        dealt = [k for k in ks if not quick and self._needs_rounds(k)]
-        trials = {
-            k: [_Trial(k, r, question, target, quick or k in dealt) for r in range(repeats)]
-            for k in ks
-        }
-        middle = 0.85 * (1 - 0.95 * len(dealt) / len(ks))
-        self._run([t for k in ks if k not in dealt for t in trials[k]], stage(progress, 0, middle))
-        points = []
-        for k in ks:
-            runs = self._run(trials[k])
-            appraisals, curves = [appraisal for appraisal, _view in runs], runs[0][1].curves
-            if k in dealt:
-                width = (0.85 - middle) / len(dealt)
-                start = middle + width * dealt.index(k)
-                recipe, step = new_release(self.generator, k), stage(progress, start, start + width)
-                judgement = self._by_rounds(recipe, repeats, question, step)
-                appraisals = [with_judgement(appraisal, judgement) for appraisal in appraisals]
-            assert curves
-            points.append(summarise_repeats(k, appraisals, curves))
-
+        step = stage(progress, 0, 0.85)
+        points = self.points(ks, repeats, question, step, target=target, quick=quick)
+        ks = [point.k for point in points]
         findings = self._evaluation.findings(quick)
-        if dealt:
+        if not quick and any(map(self._needs_rounds, ks)):
             values = {"rounds": FOLDS * repeats, "people": self._people}
             findings = (*self._findings_but_size, Finding("swept_by_rounds", values))
         elif not quick:
@@ -154,6 +135,45 @@ class Sweeper:
             points=tuple(points),
             remedies=self._remedies(points, fresh, stage(progress, 0.9, 1)) if needs_more else (),
         )
+
+    def points(
+        self,
+        ks: Sequence[int],
+        repeats: int,
+        question: Question,
+        progress: Progress = silent,
+        *,
+        target: str | None = None,
+        quick: bool = False,
+    ) -> list[SweepPoint]:
+        """Return the figures of each k, from the smallest, without recommending any."""
+        assert question.seed == self.seed
+        ks = sorted({check_k(k, len(self.study.tables["members"])) for k in ks})
+        question = question.in_study(self.study)
+        usable_columns(self.study, question.known)
+        self._task(target)
+        progress(0, _("Preparing the tables"))
+        self.neighbours.nearest(ks[-1])
+        dealt = [k for k in ks if not quick and self._needs_rounds(k)]
+        trials = {
+            k: [_Trial(k, r, question, target, quick or k in dealt) for r in range(repeats)]
+            for k in ks
+        }
+        middle = 1 - 0.95 * len(dealt) / len(ks)
+        self._run([t for k in ks if k not in dealt for t in trials[k]], stage(progress, 0, middle))
+        points = []
+        for k in ks:
+            runs = self._run(trials[k])
+            appraisals, curves = [appraisal for appraisal, _view in runs], runs[0][1].curves
+            if k in dealt:
+                width = (1 - middle) / len(dealt)
+                start = middle + width * dealt.index(k)
+                recipe, step = new_release(self.generator, k), stage(progress, start, start + width)
+                judgement = self._by_rounds(recipe, repeats, question, step)
+                appraisals = [with_judgement(appraisal, judgement) for appraisal in appraisals]
+            assert curves
+            points.append(summarise_repeats(k, appraisals, curves))
+        return points
 
     def _run(
         self, wanted: list[_Trial], progress: Progress = silent

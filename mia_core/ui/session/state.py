@@ -41,6 +41,8 @@ class Choices:
     logarithmic: bool = False
     swapped_percent: int = 100
     k: int = DEFAULT_K
+    # The game on the Learn page, and what is ticked in it.
+    game: dict[str, Any] = field(default_factory=dict)
     way: Way = "classifier"
     # What a tab that is loaded again starts with.
     reported: Reported = "release"

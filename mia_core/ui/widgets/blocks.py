@@ -21,6 +21,8 @@ from mia_core.report.findings.wording import word_finding
 from mia_core.report.render import markup
 from mia_core.synthetic.metrics.view import Variant
 
+_LARGE_FONT = 17
+
 
 def styles() -> None:
     ui = Path(__file__).parents[1]
@@ -85,6 +87,12 @@ def figure(value: str, beside: str = "") -> None:
 
 def chart(drawing: go.Figure, key: str, description: str) -> None:
     st.plotly_chart(drawing, key=key, theme=None, config=PLOTLY_CONFIG, alt=description)
+
+
+def large_chart(drawing: go.Figure, key: str, description: str) -> None:
+    """Draw a chart whose words can be read from the back of a room."""
+    axis = {"title_font_size": _LARGE_FONT}
+    chart(drawing.update_layout(font_size=_LARGE_FONT, xaxis=axis, yaxis=axis), key, description)
 
 
 def chart_card(title: str, explanation: str, drawing: go.Figure, key: str) -> None:

@@ -20,7 +20,7 @@ def bind(
     name: str, value: object, save: Callable[[Any], None], scope: object = ""
 ) -> dict[str, Any]:
     """Arguments for a widget that is clicked. A new ``scope`` makes a new widget."""
-    key = f"{state.widget_key(name)}-{current_language()}{scope}"
+    key = _key(name, scope)
     st.session_state[key] = value
     return {"key": key, "on_change": lambda: save(st.session_state[key])}
 
@@ -29,6 +29,18 @@ def bound(choice: str, scope: object = "") -> dict[str, Any]:
     """Likewise, for a field of ``Choices``."""
     choices = state.choices()
     return bind(choice, getattr(choices, choice), partial(setattr, choices, choice), scope)
+
+
+def bound_once(choice: str, scope: object = "") -> dict[str, Any]:
+    """Likewise, for a slider that jobs redraw: to send its value again would undo a move."""
+    choices, key = state.choices(), _key(choice, scope)
+    if st.session_state.get(key) != getattr(choices, choice):
+        return bound(choice, scope)
+    return {"key": key, "on_change": lambda: setattr(choices, choice, st.session_state[key])}
+
+
+def _key(name: str, scope: object) -> str:
+    return f"{state.widget_key(name)}-{current_language()}{scope}"
 
 
 def segments(label: str, choice: str, names: Mapping[Any, str]) -> None:

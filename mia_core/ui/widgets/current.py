@@ -19,7 +19,7 @@ from mia_core.ui.session.model_workspace import LoadedModel
 from mia_core.ui.widgets.jobs import need
 from mia_core.ui.widgets.loading import offer_data
 from mia_core.work.experiment import Last
-from mia_core.work.release import Ranking
+from mia_core.work.release import ByKnowledge, Ranking
 from mia_core.work.rounds import OpenCohort, Played, PlayRounds
 from mia_core.work.search import BesideOwn, RunSweep, SaferRelease, SearchSafer
 
@@ -46,6 +46,9 @@ def current_audit() -> ReleaseAudit | None:
         return None
     result = need(workspace.audit(choices.policy, choices.prior))
     current_assessment()
+    if result.has_valid_attacks:
+        points = state.store().result(ByKnowledge(workspace.inputs.basis))
+        result = replace(result, by_knowledge=points)
     return replace(result, context=workspace.inputs.context, demo=workspace.demo_data)
 
 

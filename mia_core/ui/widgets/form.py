@@ -46,10 +46,13 @@ class Form:
         field: str,
         options: Iterable[str] | Mapping[Any, str],
         placeholder: str | None = None,
+        *,
+        default: object = None,
     ) -> Any:
-        """With a placeholder it may stay empty; otherwise it starts at the first option."""
+        """With a placeholder it may stay empty. Else it starts at ``default``, or at the first."""
         labels = options if isinstance(options, Mapping) else {name: name for name in options}
-        default = None if placeholder else next(iter(labels))
+        if default not in labels and not placeholder:
+            default = next(iter(labels))
         name, value, save = self._field(field, default)
         if value not in labels:
             save(value := default)

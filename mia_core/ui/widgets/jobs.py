@@ -45,6 +45,12 @@ def need(request: Request[Result]) -> Result:
     raise Unfinished(request)
 
 
+def start(request: Request[Any]) -> None:
+    """Start work that the page can do without. It is drawn again when that ends."""
+    if job := state.runner().start(request):
+        state.tab().watched.add(job.number)
+
+
 @contextmanager
 def waiting() -> Iterator[None]:
     """Work that is not finished stops this part of the page only, and shows in its place."""
@@ -87,20 +93,20 @@ def button(
     tab, session = state.tab(), state.session()
     page, key = tab.page, key + session.demo
 
-    def start() -> None:
+    def act() -> None:
         request = make()
         prepare()
         session.started[key] = state.Started(without_data(request), page, session.demo, shows_top)
         _wait(tab.runner.restart(request))
 
     def note_click() -> None:
-        tab.clicks[key] = state.Click(page, start)
+        tab.clicks[key] = state.Click(page, act)
 
     # A click is acted on here, with all that was typed before it, even if a later one cut its run.
     refusal = None
     if tab.clicks.pop(key, None):
         try:
-            start()
+            act()
         except InputError as error:
             refusal = error
         else:

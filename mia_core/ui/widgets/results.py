@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mia_core.base.findings import Finding
 from mia_core.base.i18n import _
+from mia_core.base.options import Ncp
 from mia_core.evidence.verdict import Outcome
 from mia_core.report.common.blocks import Statement
 from mia_core.report.common.terms import Audit, ncp_name, variant_name
@@ -89,16 +90,26 @@ def figures_area(result: ReleaseAudit) -> DeltaGenerator:
     return st.container()
 
 
-def settings() -> None:
-    """Draw the choice of ``ncp`` and of the variant."""
+def settings(*, has_variant: bool = True) -> None:
+    """Draw the choice of ``ncp`` and of the variant, for the release's figures."""
     workspace = state.workspace()
-    if workspace.saved:
-        offered = [view.ncp for view in workspace.saved.views]
-        chosen = workspace.saved.at(workspace.inputs.ncp).view.ncp
+    if saved := workspace.saved:
+        _settings(
+            [view.ncp for view in saved.views], saved.at(workspace.inputs.ncp).view.ncp, has_variant
+        )
     else:
-        assessment = current.current_assessment()
-        offered = [*range(1, min(assessment.population.space.rank, _MOST_COMPONENTS + 1)), "all"]
-        chosen = assessment.views.capped(workspace.inputs.ncp)
+        ncp_and_variant(current.current_assessment().population.space.rank, has_variant=has_variant)
+
+
+def ncp_and_variant(rank: int, *, has_variant: bool = True) -> None:
+    """Draw the same choice, for tables with so many components."""
+    ncp = state.workspace().inputs.ncp
+    offered: list[Ncp] = [*range(1, min(rank, _MOST_COMPONENTS + 1)), "all"]
+    _settings(offered, "all" if ncp == "all" or ncp >= rank else ncp, has_variant)
+
+
+def _settings(offered: list[Ncp], chosen: Ncp, has_variant: bool) -> None:
+    workspace = state.workspace()
     names = {ncp: ncp_name(ncp) for ncp in offered}
     with st.container(border=True):
         left, right = st.columns([3, 2], gap="large")
@@ -109,6 +120,6 @@ def settings() -> None:
                 st.select_slider(label, offered, format_func=names.__getitem__, **binding)
             else:
                 st.caption(_("There is only one value of ncp to show."))
-        with right:
-            variants = {name: variant_name(name) for name in VARIANTS}
-            controls.segments(_("Variant"), "variant", variants)
+        if has_variant:
+            with right:
+                controls.segments(_("Variant"), "variant", {v: variant_name(v) for v in VARIANTS})

@@ -1,12 +1,13 @@
 """Setting up a sweep, and making its files."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
 
 from mia_core.base.i18n import _
-from mia_core.base.options import DEFAULT_REPEATS, parse_ks
-from mia_core.report.common.terms import generator_names
+from mia_core.base.options import DEFAULT_REPEATS, Ncp, parse_ks
+from mia_core.generators.registry import DEFAULT_GENERATOR
 from mia_core.report.findings.wording import word_finding
 from mia_core.report.rounds.text import method_name
 from mia_core.report.sweep.text import file_statement
@@ -23,14 +24,16 @@ from mia_core.work.search import RealStudy, RunSweep, SweepFile
 _MOST_REPEATS = 20
 
 
+def chosen_generator() -> str:
+    return str(state.workspace().form.get("sweep-generator", DEFAULT_GENERATOR))
+
+
 def sweep_form() -> None:
     workspace, choices = state.workspace(), state.choices()
-    study = jobs.need(RealStudy(workspace.inputs.real_basis))
+    study, _rank = jobs.need(RealStudy(workspace.inputs.real_basis))
     form, usual = Form(workspace.form, "sweep"), default_ks(study.inputs["members"].rows)
     with st.container(border=True, key="sweep"):
-        generator_at, ks_at, repeats_at, target_at = st.columns([2, 3, 1, 2])
-        with generator_at:
-            generator = form.select(_("Generator"), "generator", generator_names())
+        ks_at, repeats_at, target_at = st.columns([3, 1, 2])
         with ks_at:
             ks = form.text(_("Values of k"), "ks", ", ".join(map(str, usual)))
         with repeats_at:
@@ -43,8 +46,9 @@ def sweep_form() -> None:
             _("Run the sweep"),
             "sweep",
             lambda: workspace.sweep(
-                choices.policy, generator, parse_ks(ks), repeats, target, quick
+                choices.policy, chosen_generator(), parse_ks(ks), repeats, target, quick
             ),
+            shows_top=False,
             type="primary",
         )
     policy.assumptions(study)
@@ -63,7 +67,9 @@ def offer_file(label: str, key: str, name: str, request: SweepFile) -> None:
         label, key, name, lambda worker: worker.get(request).content, request.lane
     )
     if file := state.store().result(request):
-        subject = subject_line(request.made_by.question, settings_name(request.sweep, request.k))
+        sweep = request.sweep
+        made_by = settings_name(sweep.generator, sweep.ncp, [request.k])
+        subject = subject_line(request.made_by.question, made_by)
         blocks.callout(file_statement(file), subject=subject)
         said = map(word_finding, file.findings)
         blocks.bullets(f"{statement.text} {statement.detail}".strip() for statement in said)
@@ -71,8 +77,7 @@ def offer_file(label: str, key: str, name: str, request: SweepFile) -> None:
         blocks.note(_("The file is made with a secret seed, then audited. Its verdict comes here."))
 
 
-def settings_name(sweep: Sweep, k: int | None = None) -> str:
+def settings_name(generator: str, ncp: Ncp, ks: Sequence[int]) -> str:
     """Return the generator with its settings, for one k or for all that were tried."""
-    ks = [k] if k else [point.k for point in sweep.points]
-    method = built_in_method(sweep.generator, ks[0], sweep.ncp)
+    method = built_in_method(generator, ks[0], ncp)
     return method_name(replace(method, settings={**method.settings, "k": " / ".join(map(str, ks))}))

@@ -1,0 +1,1 @@
+"""What shows a leak to people. None of it moves a verdict."""

@@ -1,0 +1,1 @@
+"""The parts of Explore k: the slider, its frames, and the sweep."""
