@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
@@ -52,6 +52,9 @@ from mia_core.workflows import (
     open_rounds,
 )
 
+# A column, or that column in each of some tables, or the statement that there is none.
+Person: TypeAlias = str | Mapping[str, str] | Literal[False] | None
+
 
 def audit(
     *,
@@ -73,7 +76,7 @@ def audit(
     made_up: Sequence[str] | None = None,
     public_values: Sequence[str] | None = None,
     holdout_unseen: bool = False,
-    person: str | Literal[False] | None = None,
+    person: Person = None,
     sensitive: Sequence[str] | None = None,
     party: Sequence[str] | None = None,
     household: str | None = None,
@@ -93,7 +96,8 @@ def audit(
     the generator got these columns' lists of values from outside the data.
 
     ``person`` is the column whose value a person's rows share; False states that every row is
-    another person, although an identifier repeats. Linked tables are a dict by name, or a folder.
+    another person, although an identifier repeats. Linked tables are a dict by name, or a folder,
+    and ``person`` may then give the key of one or several of them, as ``{"patients": "Id"}``.
     ``household`` is the column whose value relatives share.
 
     ``sensitive`` are columns to guess even if they are known, with their rare values apart.
@@ -158,7 +162,7 @@ def audit_generator(
     generator: str | Callable[[Any, int], Any] = DEFAULT_GENERATOR,
     rounds: int = DEFAULT_ROUNDS,
     seed: int = 0,
-    person: str | Literal[False] | None = None,
+    person: Person = None,
     policy: Mapping[str, float] | None = None,
     synthetic: Sources | None = None,
     k: int | None = None,
@@ -284,7 +288,7 @@ def audit_classifier(
     sheet: str | Mapping[Part, str] | None = None,
     decimal: DecimalMark | None = None,
     date_order: DateOrder | None = None,
-    person: str | Literal[False] | None = None,
+    person: Person = None,
 ) -> ModelReport:
     """Audit a classifier or a regression that learnt ``target`` from the members.
 
@@ -335,7 +339,10 @@ def audit_language_model(
     return ModelReport.of(assessment.judge(limits, prior))
 
 
-def _person(person: str | Literal[False] | None) -> dict[str, Any]:
+def _person(person: Person) -> dict[str, Any]:
+    if isinstance(person, Mapping):
+        keys = tuple(f"{str(table).replace('.', '_')}.{key}" for table, key in person.items())
+        return {"person": keys[0] if keys else None, "person_keys": keys[1:]}
     column = None if person is None or person is False else str(person)
     return {"person": column, "rows_are_people": person is False}
 

@@ -120,9 +120,12 @@ assessment = None
 with status, jobs.waiting():
     assessment = show_status()
 study = assessment.study if assessment else None
-if state.workspace().inputs.has("members"):
+inputs = state.workspace().inputs
+# With the members alone, the next step is the cut, which asks this itself.
+is_to_cut = inputs.tables.keys() == {"members"} and not inputs.cut
+if inputs.has("members") and not is_to_cut:
     st.header(_("Can a person have several rows?"))
-    person.person_editor(study.findings if study else ())
+    person.person_editor(study.findings if study else None)
     person.household_editor()
 if assessment:
     show_checks(assessment)

@@ -134,7 +134,7 @@ with st.container(key="advice"), jobs.waiting():
     elif last:
         show_outdated(last)
 with top:
-    if advice:
+    if advice and sweep and (not has_data or sweep.generator == sweeping.chosen_generator()):
         pointer = _("The sweep, below, gives the reasons and the limits of that answer.")
         blocks.callout(Statement(advice.tone, advice.text, pointer), lead=True)
     elif has_data:
@@ -156,4 +156,8 @@ if sweep:
     if last:
         offer_release(last)
 if has_data or sweep:
-    blocks.note(sweep_text.method_notice(sweep.generator if sweep else sweeping.chosen_generator()))
+    blocks.note(
+        sweep_text.method_notice(
+            sweep.generator if sweep and not has_data else sweeping.chosen_generator()
+        )
+    )

@@ -121,11 +121,10 @@ if audit:
         settings(has_variant=audit.mia is not None)
         show_gauges(audit)
         show_companions(audit.view)
-    if not state.workspace().saved and current.current_assessment().study.is_compared:
-        st.header(_("One person, on a map"))
-        with st.container(), jobs.waiting():
-            inputs = state.workspace().inputs
-            show_map(jobs.need(MapRelease(inputs.basis, inputs.ncp)))
+        if not workspace.saved and current.current_assessment().study.is_compared:
+            st.header(_("One person, on a map"))
+            with st.container(), jobs.waiting():
+                show_map(jobs.need(MapRelease(workspace.inputs.basis, workspace.inputs.ncp)))
 elif (study := current.prepared_study()) and study.is_compared:
     with st.container():
         settings()

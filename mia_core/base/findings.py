@@ -27,9 +27,9 @@ _CODES: dict[tuple[str, Effect], str] = {
     "unit_read unreadable_cells",
     ("coverage", "note"): "columns_declared matches_declared values_declared",
     ("coverage", "bars_pass"): "columns_mismatched columns_untested",
-    ("coverage", "voids"): "nothing_matched",
     ("people", "note"): "households_inferred households_named households_renumbered "
-    "keys_missing orphan_rows "
+    "joined_through keys_followed keys_missing orphan_rows tables_empty tables_leaking "
+    "tables_set_aside "
     "people_audited person_denied rows_sampled split_by_household split_grouped table_missing",
     ("people", "bars_pass"): "people_unsupported person_too_narrow person_unconfirmed "
     "person_unshared",
@@ -46,6 +46,9 @@ _CODES: dict[tuple[str, Effect], str] = {
     ("reasons", "note"): "leak_within_limits partial_attacker",
     ("reasons", "fails"): "members_copied",
     ("reasons", "breaks_limit"): "protection_too_low too_many_copies too_many_exposed",
+    ("extracts", "bars_pass"): "real_rows value_shared",
+    ("extracts", "fails"): "alone_in_class value_read_off",
+    ("coverage", "voids"): "nothing_matched table_of_counts",
     ("control", "fails"): "beyond_control",
     ("disclosures", "bars_pass"): "disclosure_suspected",
     ("disclosures", "note"): "judged_as_shuffled",
@@ -79,13 +82,14 @@ _VOIDS_IF: dict[str, Callable[[Mapping[str, Any]], bool]] = {
 _ACROSS = {
     # What a verdict takes on the user's word.
     "declarations": "columns_declared matches_declared values_declared holdout_declared "
-    "person_denied rows_linked",
+    "person_denied rows_linked tables_set_aside",
     "to_settle": "person_unconfirmed person_unshared person_too_narrow columns_untested "
-    "holdout_unconfirmed relatives_shared",
+    "holdout_unconfirmed relatives_shared table_of_counts",
     "holdout_unseen": "holdout_unconfirmed holdout_declared",
     "person_key": "people_audited person_unconfirmed person_unshared person_denied "
     "person_too_narrow keys_missing orphan_rows table_missing households_inferred "
-    "households_named households_renumbered",
+    "households_named households_renumbered keys_followed joined_through tables_set_aside "
+    "tables_empty",
     # More outsiders would settle these.
     "margins": "group_unconfirmed holdout_small intervals_too_wide leak_unconfirmed "
     "near_copies_unconfirmed recognition_suspected",
@@ -95,7 +99,9 @@ _ACROSS = {
     "criteria_scope": "criteria_sampled aims_not_compared",
     "sweep_scope": "split_for_sweep swept_by_rounds people_unsupported",
     "file_made": "made_here made_from values_guarded",
-    "beside_verdict": "twins_found noise_seeded judged_as_shuffled",
+    "beside_verdict": "twins_found noise_seeded judged_as_shuffled tables_leaking",
+    # What kind of file the release is, if it is not synthetic rows.
+    "kind_of_file": "real_rows table_of_counts",
     "beside_pass": "uncalibrated template_unused",
     "attack_limits": "protection_too_low too_many_exposed",
     "recognition": "protection_too_low too_many_exposed members_unmistaken",

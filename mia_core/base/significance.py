@@ -29,6 +29,9 @@ RECOGNITION_SUSPECTED = 0.01
 NEAR_COPIES_SUSPECTED = 0.001
 PLAIN_COPIES = 1e-4
 NEW_ROWS = 1e-4
+# The release's rows are the members' own, or its numbers count them. Either bars a pass.
+REAL_ROWS = 1e-6
+COUNTS = 1e-4
 # Each round is another try for chance, so a check must fire in more rounds than this explains.
 RECURRENCE = 0.005
 
@@ -53,6 +56,10 @@ LOSS_REVERSED = 0.025
 # Equal rows are one person. Merging lookalikes only costs power, whereas counting copies apart
 # would narrow every interval, so this is the loosest.
 REPEATS = 0.01
+# A column stays the same within a key, or its values are among another's. Many pairs of columns are
+# tried, and a true key clears these by far.
+STEADY = 1e-4
+KEY_MATCH = 1e-6
 # A column that repeats less than draws would is a series, and takes no part in the twin test.
 SERIES = 0.01
 # A shifted rate or median, over the whole table. It caps the usefulness, and moves no verdict.

@@ -144,7 +144,10 @@ reading = together(
 )
 person = together(
     click.option(
-        "--person", metavar="COLUMN", help="The rows that share this value are one person."
+        "--person",
+        multiple=True,
+        metavar="[TABLE.]COLUMN",
+        help="The rows that share this value are one person. Repeatable, for linked tables.",
     ),
     click.option(
         "--no-person",
@@ -218,7 +221,11 @@ def parse_question(values: dict[str, Any], seed: int = 0) -> "Question":
 
 
 def parse_reading(
-    role: tuple[str, ...], sheet: tuple[str, ...], match: tuple[str, ...] = (), **rest: Any
+    role: tuple[str, ...],
+    sheet: tuple[str, ...],
+    match: tuple[str, ...] = (),
+    person: tuple[str, ...] = (),
+    **rest: Any,
 ) -> "Reading":
     from mia_core.tables.table import PARTS, Reading
 
@@ -230,7 +237,9 @@ def parse_reading(
     pairs = [text.rpartition("=") for text in match]
     if wrong := [real for released, _, real in pairs if not released]:
         raise InputError("--match is {text}. Write it as RELEASED=REAL.", text=wrong[:1])
-    return Reading(roles, sheets, match={released: real for released, _, real in pairs}, **rest)
+    matched = {released: real for released, _, real in pairs}
+    first = person[0] if person else None
+    return Reading(roles, sheets, match=matched, person=first, person_keys=person[1:], **rest)
 
 
 def check_csv_names(*paths: Path) -> None:

@@ -17,6 +17,7 @@ from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.patterns.text import text_attacks
 from mia_core.synthetic.attacks.realigned import level_values
+from mia_core.synthetic.copies.extract import Extract, describe, find_real_rows
 from mia_core.synthetic.copies.near import NearCopies
 from mia_core.synthetic.copies.twins import TwinTest, find_twins
 from mia_core.synthetic.copies.verbatim import Copies, CopyTest, count_copies, weigh_copies
@@ -102,6 +103,15 @@ class Assessment(Keeper):
         tables = self.study.tables
         return weigh_copies(self.copies, len(tables["members"]), len(tables.get("holdout", ())))
 
+    def extract(self, question: Question) -> Extract | None:
+        """Return the classes of a file of real rows, or None for any other release."""
+        is_tested = self._provenance is None and self.study.is_compared
+        if not is_tested or any(finding.code == "table_of_counts" for finding in self.findings):
+            return None
+        tables = self.kept("real rows", lambda: find_real_rows(self.study))
+        aims = question.known, question.sensitive
+        return self.kept(("extract", aims), lambda: describe(self.study, tables, *aims))
+
     def twins(self, known: tuple[str, ...] = ()) -> TwinTest | None:
         """Return the twin test, or None if the release has no column that the attacker knows."""
 
@@ -185,6 +195,7 @@ class Assessment(Keeper):
 
     def unplayed_game(self, known: tuple[str, ...]) -> MembershipGame:
         if known not in self._games:
+            usable_columns(self.study, known)
             # Games are large, so only the full one and the latest other are kept.
             self._games = {k: kept for k, kept in self._games.items() if not k}
             self._groups = {k: kept for k, kept in self._groups.items() if not k}
@@ -200,7 +211,8 @@ class Assessment(Keeper):
 
     def new_game(self, known: tuple[str, ...]) -> MembershipGame:
         study, levels, copied = self.study, level_values(self.study), None
-        usable = usable_columns(study, known)
+        # Someone who knows free text alone has only the attacks on it.
+        usable = usable_columns(study, known) if {*known} & {*study.compared} else known
         # What is known may lie in a table that has no summary; the attacks on its rows then run.
         if names := usable and known_summaries(study, usable):
             seen = {part: table.select(names) for part, table in study.tables.items()}

@@ -24,6 +24,7 @@ from mia_core.synthetic.criteria.evaluation import criteria_notes
 from mia_core.synthetic.disclosures.result import Disclosure
 from mia_core.synthetic.exact_tests import judge_release
 from mia_core.synthetic.explanations.by_knowledge import measure_by_knowledge
+from mia_core.synthetic.explanations.leaking_tables import leaking_tables
 from mia_core.synthetic.exposure import exposed_members, recognised_members
 from mia_core.synthetic.metrics.row_pairing import is_blended
 from mia_core.synthetic.metrics.view import View
@@ -156,7 +157,12 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
     if judgement.attacks:
         notes += [Finding("partial_attacker", {"columns": known})] if known else []
         notes += criteria_notes(study, assessment.population.candidates, question)
+    notes += about(judgement.findings, "extracts")
     notes += assessment.order_notice
+    if judgement.verdict.outcome == "fail" and study.inputs["members"].tables:
+        notes.append(
+            Finding("tables_leaking", {"tables": leaking_tables(assessment, judgement, known)})
+        )
     if is_valid:
         notes += [each.finding for each in recognition.observe(assessment, known)]
     notes += assessment.population.sampling_notice
@@ -171,6 +177,7 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
         membership_verdict=judgement.membership.outcome,
         criteria=judgement.criteria,
         twins=twins.result(policy) if twins else None,
+        extract=assessment.extract(question),
         disclosures=disclosures,
         coverage=_without_disclosed_levels(study.coverage, disclosures),
         findings=(*result.findings, *notes),

@@ -35,6 +35,8 @@ def judge_release(
     """
     policy, known = question.policy, question.known
     is_played = assessment.game(known, stage(progress, 0, 0.5)) and assessment.has_outsiders
+    extract = assessment.extract(question)
+    about_rows = extract.findings(is_sensitive_named=bool(question.sensitive)) if extract else []
 
     def judged(*, rests_on_few: bool) -> Judgement:
         control, about_control = None, list[Finding]()
@@ -43,7 +45,7 @@ def judge_release(
             control, about_control = play_control(
                 assessment, known, step, rests_on_few=rests_on_few
             )
-        about_tables = [*assessment.findings, *about_control]
+        about_tables = [*about_rows, *assessment.findings, *about_control]
         step, is_valid = stage(progress, 0.75, 1), is_valid_test(about_tables)
         beyond = beyond_control(control, policy) if control and control.release else []
         found = judge(

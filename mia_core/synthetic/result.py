@@ -14,6 +14,7 @@ from mia_core.evidence.result import Report
 from mia_core.evidence.verdict import Outcome
 from mia_core.synthetic.comparison import Comparison
 from mia_core.synthetic.controls.result import Control
+from mia_core.synthetic.copies.extract import Extract
 from mia_core.synthetic.copies.twins import Twins
 from mia_core.synthetic.copies.verbatim import Copies
 from mia_core.synthetic.criteria.result import Criteria
@@ -57,6 +58,8 @@ class ReleaseAudit(Report):
     local_cloaking: float | None
     copies: Copies
     twins: Twins | None = None
+    # None unless the release's rows are the members' own.
+    extract: Extract | None = None
     # None after a quick audit, and in a report from before they were searched for.
     disclosures: tuple[Disclosure, ...] | None = None
     findings: tuple[Finding, ...]

@@ -9,6 +9,7 @@ from mia_core.base.arrays import Array
 from mia_core.base.errors import InputError
 from mia_core.base.findings import SMALLEST_GROUP, Finding
 from mia_core.base.threads import in_threads
+from mia_core.tables.checks.counts import check_counts
 from mia_core.tables.checks.identifier_search import Searched, search_release
 from mia_core.tables.checks.identities import check_identifiers, link_rows
 from mia_core.tables.choices import with_exact_names
@@ -107,6 +108,11 @@ def align(
         if reading.public_values:
             findings.append(Finding("values_declared", {"columns": list(reading.public_values)}))
     tables = {part: Table({name: cells[part] for name, cells in compared.items()}) for part in raw}
+    if pairing and compared:
+        # A count may have been matched with a real quantity by its values.
+        named = {h for m in matches.values() if m.by in ("name", "user") for h in m.headers}
+        others = {n: cells for n, cells in raw["synthetic"].columns.items() if n not in named}
+        findings += check_counts(tables["members"], tables["synthetic"], others)
     file_rows = None
     for a in aligned:
         if a.column.reason == "link" and pairing:
@@ -129,6 +135,11 @@ def align(
         row_numbers=row_numbers,
         written=tuple(written),
         file_rows=file_rows,
+        released={
+            match.pair.column.name: match.pair.field.cells["synthetic"]
+            for match in matches.values()
+            if match.pair.column.role != "ignored"
+        },
         as_released={
             pair.column.name: pair.start.released
             for pair in (match.pair for match in matches.values())

@@ -3,8 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import Protocol
 
 from mia_core.base.errors import InputError
+
+
+class HasColumns(Protocol):
+    @property
+    def columns(self) -> Mapping[str, object]: ...
 
 
 def find_name(wanted: str, names: list[str], file: str) -> str:
@@ -21,6 +28,13 @@ def find_name(wanted: str, names: list[str], file: str) -> str:
         column=[wanted],
         columns=names,
     )
+
+
+def find_header(table: HasColumns, wanted: str) -> str | None:
+    """Return the table's header for this name, if it has one."""
+    with suppress(InputError):
+        return find_name(wanted, list(table.columns), "")
+    return None
 
 
 def find_columns(wanted: str, headers: Mapping[str, str], file: str) -> list[str]:

@@ -17,7 +17,7 @@ from mia_core.tables.export import csv_as_given, workbook_as_given
 from mia_core.tables.headers import find_columns
 from mia_core.tables.people.households import name_households, with_households
 from mia_core.tables.people.joining import join
-from mia_core.tables.people.key import person_column, real_key
+from mia_core.tables.people.key import find_links, person_column, real_keys, wider_identifier
 from mia_core.tables.reading.linked import LinkedTables, qualified, tables_of
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Part, Reading, Study
@@ -27,7 +27,7 @@ from mia_core.tables.values.levels import level_keys
 @dataclass(frozen=True)
 class Split:
     table: RawTable
-    # For each of its tables; a lone one has no name.
+    # For each of its tables about people; a lone one has no name. The others go to both sides.
     in_holdout: Mapping[str, Mask]
     # None if each row was taken for a person.
     people: Mapping[str, int] | None
@@ -42,7 +42,10 @@ class Split:
         return self.people or self.rows
 
     def part(self, name: str = "", *, holdout: bool) -> RawTable:
-        table, rows = tables_of(self.table)[name], np.flatnonzero(self.in_holdout[name] == holdout)
+        table = tables_of(self.table)[name]
+        if name not in self.in_holdout:
+            return table
+        rows = np.flatnonzero(self.in_holdout[name] == holdout)
         return replace(
             table,
             input=replace(table.input, rows=len(rows)),
@@ -77,7 +80,7 @@ class Split:
         """One for each linked table. A sheet's name may not suit a file."""
         return {
             re.sub(r'[\\/:*?"<>|]', "_", name) + ".csv": self.csv(name, holdout=holdout)
-            for name in self.in_holdout
+            for name in tables_of(self.table)
         }
 
 
@@ -96,14 +99,22 @@ def split_table(
             share=repr(share),
         )
     reading = reading or Reading()
-    tables, person = tables_of(table), person_column({"members": table}, reading)
+    tables, links = tables_of(table), find_links({"members": table}, reading)
+    person = links.name if links else None
     findings = [finding for each in tables.values() for finding in each.findings]
     owners: Mapping[str, Ints] = {"": np.arange(table.input.rows)}
     people = table.input.rows
-    if person is not None:
-        joined = join("members", {name: (t, real_key(t, person)) for name, t in tables.items()})
+    if links:
+        joined = join("members", keyed := real_keys(links, tables))
         owners, people = joined.owners, len(joined.keys)
-        findings += [Finding("split_grouped", {"column": person}), *joined.findings]
+        findings += [Finding("split_grouped", {"column": person}), *links.findings]
+        findings += joined.findings
+        for name, (_keyed, key) in keyed.items():
+            if len(owners[name]) and (
+                other := wider_identifier(tables[name], key, owners[name], reading)
+            ):
+                values = {"column": qualified(name, other), "person": person}
+                findings.append(Finding("person_too_narrow", values))
     strata = np.zeros(people) if stratify is None else _strata(table, stratify, owners, people)
     units = np.arange(people)
     if (households := _households(table, reading, person)) is not None:
@@ -122,7 +133,7 @@ def split_table(
     is_picked[order] = np.diff(marks // max(1, len(order))) > 0
     is_picked = is_picked[units]
 
-    in_holdout = {name: is_picked[owners[name]] for name in tables}
+    in_holdout = {name: is_picked[rows] for name, rows in owners.items()}
     reached = float(np.concatenate(list(in_holdout.values())).mean()) if people else share
     if abs(reached - share) > min(share, 1 - share) / 3:
         findings.append(Finding("split_uneven", {"share": reached, "asked": share}))
@@ -219,6 +230,13 @@ def _strata(raw: RawTable, column: str, owners: Mapping[str, Ints], people: int)
     name, header = places[
         find_columns(column, {n: h for n, (_, h) in places.items()}, raw.label)[0]
     ]
+    if name not in owners:
+        raise InputError(
+            "In {file}, column {column} is in a table about nobody. Choose a column of a table "
+            "about people.",
+            file=raw.label,
+            column=[column],
+        )
     cells = tables_of(raw)[name].columns[header]
     levels = np.where(cells.may_be_gap, -1, level_keys(cells).dictionary_encode().indices)
     holders, firsts = np.unique(owners[name], return_index=True)

@@ -21,6 +21,7 @@ from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.base.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES, check_choice
 from mia_core.base.threads import slices
+from mia_core.tables.cells import Cells
 from mia_core.tables.parsing.dates import DateOrder
 from mia_core.tables.parsing.numbers import DecimalMark
 
@@ -142,6 +143,11 @@ class Input:
         """In people."""
         return self.people or self.rows
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether it is one table with one row for each person, as a safer release needs."""
+        return not self.tables and self.size == self.rows
+
 
 @dataclass(frozen=True)
 class Column:
@@ -186,6 +192,8 @@ class Reading:
     # The column whose value a person's rows share, or the statement that no two rows do.
     person: str | None = None
     rows_are_people: bool = False
+    # The same key in other tables, as "table.column", where its values do not show it.
+    person_keys: tuple[str, ...] = ()
     # The column whose value relatives share.
     household: str | None = None
 
@@ -220,6 +228,8 @@ class Written:
     owners: Ints
     # The real column that it is or is matched with.
     real: str | None
+    # They are a whole real list about nobody, which would be the same whoever was a member.
+    is_lookup: bool = False
 
 
 @dataclass(frozen=True)
@@ -276,6 +286,8 @@ class Study:
     written: tuple[Written, ...] = ()
     # For each released row, its row in the file, if a link column put them in another order.
     file_rows: Ints | None = None
+    # The release's cells, by the real column that each is matched with.
+    released: Mapping[str, Cells] = field(default_factory=dict)
 
     def source(self, name: str) -> str:
         """The real column behind a summary; any other column is its own."""
@@ -304,7 +316,7 @@ class Study:
     def members_alone(self) -> "Study":
         inputs: dict[Part, Input] = {"members": self.inputs["members"]}
         tables: dict[Part, Table] = {"members": self.tables["members"]}
-        return replace(self, inputs=inputs, tables=tables, real=tables, written=())
+        return replace(self, inputs=inputs, tables=tables, real=tables, written=(), released={})
 
     def released_as(self, real: str) -> str:
         """Return the release's header for a real column, or its own name if there is not one."""

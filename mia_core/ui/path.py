@@ -16,6 +16,7 @@ from mia_core.report.findings.wording import word_finding
 from mia_core.ui.session import state
 from mia_core.ui.session.state import Reported
 from mia_core.ui.widgets import blocks, loading
+from mia_core.ui.widgets.results import is_repairable
 
 _MODEL_PAGES = ("models", "defences")
 _ICONS = {
@@ -86,7 +87,7 @@ def _of_release() -> tuple[list[Step], Next]:
     search = last.result if last and not last.changes else None
     is_found = bool(search and search.content)
     page = "rounds" if result and result.kind == "generator" else "protection"
-    remedy = _remedy(result, "safer")
+    remedy = _remedy(result, "attacks" if result and not is_repairable(result) else "safer")
     if search:
         standing = _("a release passes") if is_found else _("none found")
         remedy = Step("safer", standing, "pass" if is_found else "inconclusive")
@@ -110,6 +111,10 @@ def _of_release() -> tuple[list[Step], Next]:
         return steps, lack or Next("protection", _("The tables are ready: get the verdict."))
     if result.verdict == "fail" and search:
         following = Next("report", _("Do not share this release. File the report of its failure."))
+    elif result.verdict == "fail" and not is_repairable(result):
+        following = Next(
+            "attacks", _("Do not share this release. See where it leaks, and what to do.")
+        )
     elif result.verdict == "fail":
         following = Next("safer", _("Do not share this release. Look for one that passes."))
     else:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from mia_core.base.arrays import Ints
+from mia_core.base.findings import Finding
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_REPEATS, Ncp
 from mia_core.generators.registry import generator_kind
@@ -54,12 +55,14 @@ class PreviewKs(_Live[Preview]):
         study = sweeper.study
         ks = [k for k in self.ks if k < len(study.tables["members"])]
         points = sweeper.points(ks, DEFAULT_REPEATS, ask(), worker.progress, quick=True)
-        return Preview(tuple(points), study.inputs, sweeper.quick_findings, sample_sizes(study))
+        return Preview(
+            tuple(points), study.inputs, sweeper.findings_before_control, sample_sizes(study)
+        )
 
 
 @dataclass(frozen=True)
-class JudgeK(_Live[SweepPoint]):
-    """One point of the usual sweep, on the whole table. A later sweep finds its trials done."""
+class JudgeK(_Live[tuple[SweepPoint, tuple[Finding, ...]]]):
+    """One point of the usual sweep on the whole table, and the findings. A sweep reuses it."""
 
     question: Question
     k: int
@@ -71,9 +74,10 @@ class JudgeK(_Live[SweepPoint]):
     def title(self) -> str:
         return _("Attacking k = {k}", k=self.k)
 
-    def run(self, worker: Worker) -> SweepPoint:
+    def run(self, worker: Worker) -> tuple[SweepPoint, tuple[Finding, ...]]:
         sweeper = worker.get(OpenSweep(self.tables, self.ncp, self.generator))
-        return sweeper.points([self.k], DEFAULT_REPEATS, self.question, worker.progress)[0]
+        [point] = sweeper.points([self.k], DEFAULT_REPEATS, self.question, worker.progress)
+        return point, sweeper.findings
 
 
 @dataclass(frozen=True)

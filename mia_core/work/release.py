@@ -18,6 +18,8 @@ from mia_core.synthetic.explanations.by_knowledge import (
 from mia_core.synthetic.explanations.people_map import PeopleMap
 from mia_core.synthetic.question import Question, known_columns, usable_columns
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.tables.people.key import find_links
+from mia_core.tables.people.links import Links
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Input, Part, Reading, Study
 from mia_core.work.request import Request, Result, Worker
@@ -147,6 +149,14 @@ class Knowing(OnTables[KnowledgePoint]):
 
     def run(self, worker: Worker) -> KnowledgePoint:
         return measure_knowing(worker.get(self.tables), self.columns, worker.progress)
+
+
+@dataclass(frozen=True)
+class FindPerson(OnTables[tuple[Links | None]]):
+    """How the members' rows find their person, before there is a release. It may be None."""
+
+    def run(self, worker: Worker) -> tuple[Links | None]:
+        return (find_links(self.tables.raw, self.tables.reading),)
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,18 @@ def test_the_map_shows_a_real_person_only_when_asked(pages, tmp_path):
     pages.run()
     assert first not in pages.text
     assert second not in pages.text
+    pages.widget("text_input", "Person number").set_value("1")
+    pages.run()
+    assert first not in pages.text
+
+
+def test_a_holdout_that_differs_is_said_before_any_verdict(pages, tmp_path, monkeypatch):
+    monkeypatch.setattr(live, "_MOST_ROWS_ATTACKED", 0)
+    older = people(200, 1).eval("age = age + 30")
+    pages.upload_all(write_csvs({"members": people(200, 0), "holdout": older}, tmp_path))
+    pages.open("explore")
+    assert "“age”" in pages.text
+    assert "not valid" in pages.app.expander[0].label
 
 
 def test_the_curve_of_knowledge_is_filed_with_its_own_release(pages, tmp_path):

@@ -44,7 +44,7 @@ def split(
     holdout: Path,
     share: float,
     stratify: str | None,
-    person: str | None,
+    person: tuple[str, ...],
     rows_are_people: bool,
     household: str | None,
     group: str | None,
@@ -64,7 +64,8 @@ def split(
         sheets: dict[Part, str] = {"members": sheet} if sheet else {}
         reading = Reading(
             sheets=sheets,
-            person=person or group,
+            person=person[0] if person else group,
+            person_keys=person[1:],
             rows_are_people=rows_are_people,
             household=household,
         )

@@ -1,5 +1,6 @@
 """The product's vocabulary, so that every output calls a thing by the same name."""
 
+from collections.abc import Iterable
 from typing import TypeAlias
 
 from mia_core.base.i18n import _, number, percent
@@ -15,6 +16,11 @@ from mia_core.tables.table import Part, Role
 
 TableAudit: TypeAlias = ReleaseAudit | GeneratorAudit
 Audit: TypeAlias = TableAudit | ModelAudit
+
+
+def all_quoted(names: Iterable[str]) -> str:
+    """Return them all, where a message would cut a list short."""
+    return ", ".join(_("“{name}”", name=name) for name in names)
 
 
 def part_name(part: Part) -> str:

@@ -156,6 +156,10 @@ def doubt(found: Criterion) -> str:
         "margin": _("The margin of error reaches past your limit. More people would narrow it."),
         "rare_values": _("Too few people have a rare value to be sure that it cannot be learnt."),
         "incomplete": _("The audit found a problem with the files, which bars a pass here too."),
+        "real_rows": _(
+            "The rows are the members' own, so it clears nothing that outsiders fall in the same "
+            "classes."
+        ),
         "recognised": _(
             "A criterion whose excess is within your limit is still left open here, because "
             "an average cannot clear a release that gives members away."

@@ -163,6 +163,7 @@ def _metric(result: ReleaseAudit) -> Iterator[Block]:
 
 
 def _exposure(result: ReleaseAudit) -> Iterator[Block]:
+    yield from word_topic(result.findings, "extracts")
     yield from disclosure_blocks(result.disclosures or None)
     yield from (word_finding(f) for f in result.findings if f.code == "members_unmistaken")
     if exposure := result.exposure:

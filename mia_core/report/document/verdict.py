@@ -42,7 +42,7 @@ def verdict_statement(result: Audit) -> Statement | None:
         )
     elif result.membership_verdict not in (None, "fail"):
         texts["fail"] = _("Fail: this release tells more about its members than your limits allow.")
-    details = [*_explanation(result), *caveats(result)]
+    details = list(dict.fromkeys([*_kind_of_file(result), *_explanation(result), *caveats(result)]))
     if result.verdict == "pass":
         details += [said.text for said in word_topic(result.findings, "declarations")]
     if not isinstance(result, ModelAudit) and result.attacks:
@@ -55,7 +55,8 @@ def verdict_statement(result: Audit) -> Statement | None:
 def deciding_figure(result: Audit) -> str:
     """Return the one finding that the verdict rests on, with its figure and its limit."""
     if result.verdict != "pass":
-        return word_finding(result.verdict_reasons[0]).text
+        first = word_finding(result.verdict_reasons[0]).text
+        return " ".join(dict.fromkeys([*_kind_of_file(result), first]))
     rate = strongest(result.attacks).rate
     return _(
         "Against the strongest attack, protection is {rate} out of 100, and your limit is {limit}.",
@@ -67,7 +68,8 @@ def deciding_figure(result: Audit) -> str:
 def reasons_in_words(result: Audit) -> list[str]:
     said = [word_finding(reason).text for reason in result.verdict_reasons]
     if result.verdict != "pass":
-        return said
+        classes = [each.text for each in word_topic(result.findings, "extracts")]
+        return list(dict.fromkeys([*_kind_of_file(result), *said, *classes]))
     within = _("Against the attacks on membership, every margin of error lies within your limits.")
     return [*said, within, *filter(None, [_unsettled(result)])]
 
@@ -89,6 +91,10 @@ def caveats(result: Audit) -> list[str]:
         said.append(about_the_method())
         said += [what_a_pass_assumes(result.generator)] * (result.verdict == "pass")
     return list(filter(None, said))
+
+
+def _kind_of_file(result: Audit) -> list[str]:
+    return [said.text for said in word_topic(result.findings, "kind_of_file")]
 
 
 def _explanation(result: Audit) -> list[str]:

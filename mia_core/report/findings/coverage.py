@@ -31,6 +31,17 @@ def columns_untested(values: Values) -> Statement:
             ),
             _("Correct or remove your match (on the Data page[[, or with --match|]])."),
         ),
+        "no_key": (
+            _(
+                "Untested, as their table has no key and may be about people: {columns}.",
+                columns=columns,
+            ),
+            _(
+                "Give that table the person's key in all the files, or remove it from the release. "
+                "Only if it is about nobody, declare its columns made up (on the Data page[[, or "
+                "--made-up|]])."
+            ),
+        ),
         "few_rows": (
             _("Untested, as their table has under 10 rows: {columns}.", columns=columns),
             _("Remove that table from the release."),
@@ -137,6 +148,18 @@ nothing_matched = Words(
     later(
         "Check that it is the right file. If it is, match its columns or give them the real "
         "headers."
+    ),
+)
+table_of_counts = Words(
+    "bad",
+    later(
+        "This file is a table of counts ({columns}), and not one row for each person. Of its "
+        "{cells} cells, those that count 1 to 9 people: {small}. This audit does not test what "
+        "subtraction between tables reveals."
+    ),
+    later(
+        "Such a file never passes here. Merge or withhold the small cells, and have it checked for "
+        "statistical disclosure together with its totals and every other table of the same people."
     ),
 )
 columns_mismatched = Words(

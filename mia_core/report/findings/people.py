@@ -2,7 +2,7 @@
 
 from mia_core.base.i18n import _, later
 from mia_core.report.common.blocks import Statement, Values
-from mia_core.report.common.terms import part_name
+from mia_core.report.common.terms import all_quoted, part_name
 from mia_core.report.findings.words import Words
 from mia_core.synthetic.result import ReleaseAudit
 
@@ -83,6 +83,42 @@ def split_by_household(values: Values) -> Statement:
     return Statement("info", text, _("If a column gives the household, name it instead."))
 
 
+def keys_followed(values: Values) -> Statement:
+    text = _(
+        "The person's key was found in these columns: {columns}.",
+        columns=all_quoted(values["columns"]),
+    )
+    return Statement("info", text, _("If one is wrong, name the right one for that table."))
+
+
+def tables_set_aside(values: Values) -> Statement:
+    return Statement(
+        "warning",
+        _(
+            "These tables were taken to be about nobody: {tables}.",
+            tables=all_quoted(values["tables"]),
+        ),
+        _(
+            "A cut copies them to both sides, and in a release they are only searched for what "
+            "one member alone holds. If one is about people, name its key."
+        ),
+    )
+
+
+def tables_leaking(values: Values) -> Statement:
+    if not values["tables"]:
+        return Statement("bad", _("The leak could not be laid on one table."))
+    return Statement(
+        "bad", _("The tables that leak: {tables}.", tables=all_quoted(values["tables"]))
+    )
+
+
+tables_empty = Words("info", later("These tables have no row: {tables}."))
+joined_through = Words(
+    "info",
+    later("Column {column} leads to the person through {to}."),
+    to=lambda values: [values["to"]],
+)
 households_named = Words(
     "info",
     later("According to column {column}, {people} real people form {households} households."),

@@ -4,11 +4,15 @@ from mia_core.base.findings import about
 from mia_core.base.i18n import _
 from mia_core.evidence.attack import strongest
 from mia_core.evidence.verdict import limits_broken
+from mia_core.report.common.terms import all_quoted
+from mia_core.report.findings.wording import word_topic
 from mia_core.synthetic.result import ReleaseAudit
 
 
 def release_remedies(result: ReleaseAudit) -> list[str]:
-    reasons, steps = result.verdict_reasons, []
+    # A file that no generator made has its own advice, among the findings.
+    reasons = () if about(result.findings, "kind_of_file") else result.verdict_reasons
+    steps = [said.detail for said in word_topic(result.findings, "kind_of_file")]
     if about(reasons, "copying"):
         steps.append(_("Find out why the generator returns real rows, and generate again."))
     if about(reasons, "recognition"):
@@ -47,16 +51,29 @@ def release_remedies(result: ReleaseAudit) -> list[str]:
     if about(reasons, "generator"):
         steps.append(stronger_generator(result))
     if result.verdict == "fail":
-        steps.insert(
-            min(len(steps), 1),
-            _("Look for a release that passes (the Safer release page[[, or mia repair|]])."),
-        )
+        steps.insert(min(len(steps), 1), _way_to_a_pass(result))
         steps.append(_("Until a new audit passes, treat this release as personal data."))
     if result.verdict == "pass":
         steps.append(
             _("Assess the other risks too, and audit again when the data or its use changes.")
         )
     return steps
+
+
+def _way_to_a_pass(result: ReleaseAudit) -> str:
+    if (members := result.inputs["members"]) and members.is_flat:
+        return _("Look for a release that passes (the Safer release page[[, or mia repair|]]).")
+    leaking = (f.values["tables"] for f in result.findings if f.code == "tables_leaking")
+    if tables := next(leaking, None):
+        return _(
+            "Leave {tables} out of the release, or have their rows generated: new keys and "
+            "shifted dates do not hide real rows. Then audit again.",
+            tables=all_quoted(tables),
+        )
+    return _(
+        "Have the rows generated, or release one table that sums each person up in one row, for "
+        "which a safer release can be searched. Then audit again."
+    )
 
 
 def _breaks_a_limit(result: ReleaseAudit, name: str) -> bool:

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from mia_core.base.i18n import _, number, percent, short_number
 from mia_core.report.common import charts, style
 from mia_core.report.common.blocks import Block, Chart, Charts, Statement, Text, TextTable
-from mia_core.report.common.terms import figure_text, share_text
+from mia_core.report.common.terms import all_quoted, figure_text, share_text
 from mia_core.report.release.coverage import partial_rate
 from mia_core.synthetic.explanations.by_knowledge import FEWEST_OUTSIDERS, KnowledgePoint
 from mia_core.synthetic.result import ReleaseAudit
@@ -20,6 +20,10 @@ _SYMBOLS = ("diamond", "square", "triangle-up")
 
 def is_beyond_chance(point: KnowledgePoint) -> bool:
     return point.tpr_at_1pct_fpr_interval[0] > _BEYOND_CHANCE
+
+
+def _may_exceed(point: KnowledgePoint, limit: float) -> bool:
+    return 100 * point.tpr_at_1pct_fpr_interval[1] > limit
 
 
 def knowledge_statement(result: ReleaseAudit) -> Statement:
@@ -34,9 +38,19 @@ def knowledge_statement(result: ReleaseAudit) -> Statement:
                 people=FEWEST_OUTSIDERS,
             ),
         )
+    limit = result.parameters.policy.max_exposed
     enough = next(filter(is_beyond_chance, points), None)
     caveats = [partial_rate(result.coverage or ())] if result.untested else []
+    if result.parameters.known:
+        caveats.append(
+            _("This curve tries every column, where the verdict keeps to your attacker's.")
+        )
     caveats.append(_("The verdict does not depend on this."))
+    if enough is None and (result.is_leak_detected or _may_exceed(points[-1], limit)):
+        text = _("The margins of error are too wide to say how many facts are enough.")
+        return Statement(
+            "warning", text, " ".join([_("More outsiders would narrow them."), *caveats])
+        )
     if enough is None:
         text = _("No set of facts that was tried recognises members clearly more than chance does.")
         caveats.insert(0, _("That is an average, which can miss a few exposed people."))
@@ -56,17 +70,22 @@ def knowledge_statement(result: ReleaseAudit) -> Statement:
             else _("Knowing this one fact is enough to recognise {share} of the members.", **values)
         )
         whole = percent(everything.tpr_at_1pct_fpr)
-        said = [f"{_quoted(enough.columns)}.", _("With every column, it is {share}.", share=whole)]
+        said = [
+            f"{all_quoted(enough.columns)}.",
+            _("With every column, it is {share}.", share=whole),
+        ]
     said.append(_("The attacker wrongly accuses 1 in 100 outsiders."))
     return Statement("warning", text, " ".join([*said, *caveats]))
 
 
-def attacker_statement(point: KnowledgePoint) -> Statement:
+def attacker_statement(point: KnowledgePoint, limit: float) -> Statement:
     """Return what someone achieves with the columns that the user ticked."""
     share = share_text(point.tpr_at_1pct_fpr, point.tpr_at_1pct_fpr_interval)
     text = _("Members recognised: {share}.", share=share)
     if is_beyond_chance(point):
         return Statement("warning", text)
+    if _may_exceed(point, limit):
+        return Statement("warning", text, _("The margin of error is too wide to be sure."))
     return Statement("info", text, _("That is not clearly more than chance."))
 
 
@@ -115,7 +134,7 @@ def knowledge_table(points: Sequence[KnowledgePoint]) -> TextTable:
         rows.append(
             (
                 number(before),
-                _("All the others") if point is points[-1] and rows else _quoted(added),
+                _("All the others") if point is points[-1] and rows else all_quoted(added),
                 share_text(point.tpr_at_1pct_fpr, point.tpr_at_1pct_fpr_interval),
                 figure_text(point.auc, point.auc_interval, 2),
             )
@@ -126,9 +145,9 @@ def knowledge_table(points: Sequence[KnowledgePoint]) -> TextTable:
 
 def knowledge_method() -> str:
     return _(
-        "The columns and the attack are chosen on a third of the people, and measured on the "
-        "others, so that the choice flatters nothing. The last point is the best attack on "
-        "everyone, as in the verdict. Other columns could reveal more."
+        "The columns and the attack are chosen on some people and measured on the others,"
+        " so that the choice flatters nothing. The verdict takes the best attack on "
+        "everyone, and so can be a little higher. Other columns could reveal more."
     )
 
 
@@ -140,8 +159,3 @@ def knowledge_section(result: ReleaseAudit) -> Iterator[Block]:
         yield Charts((Chart(_("Members recognised, by facts known"), curve),))
         yield knowledge_table(points)
         yield Text("note", knowledge_method())
-
-
-def _quoted(columns: Sequence[str]) -> str:
-    """Return all their names, where a list of columns would be cut short."""
-    return ", ".join(_("“{name}”", name=name) for name in columns)

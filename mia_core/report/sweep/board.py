@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import plotly.graph_objects as go
 
 from mia_core.base.i18n import _, short_number
+from mia_core.base.options import COMFORTABLE_HOLDOUT
 from mia_core.report.common import charts, style
 from mia_core.report.common.blocks import Chart, Statement
 from mia_core.report.common.terms import k_name, variant_name
@@ -14,6 +15,7 @@ from mia_core.report.findings.wording import word_finding
 from mia_core.report.release.charts import distance_histograms
 from mia_core.report.release.usefulness import with_usefulness
 from mia_core.report.sweep.charts import Series, curves_by_k
+from mia_core.report.sweep.text import passed_by_rounds
 from mia_core.synthetic.metrics.hidden_rate import ADVISED_HIDDEN_RATE
 from mia_core.synthetic.metrics.usefulness import LEAST_USEFUL
 from mia_core.synthetic.metrics.view import Variant
@@ -55,6 +57,8 @@ class Board:
             reasons = (word_finding(reason).text for reason in worst.verdict_reasons[:1])
             return Statement(TONES[judged.verdict], text, " ".join(reasons))
         scope = _("That is for trial releases. A file to share gets a verdict of its own.")
+        if self.holdout_rows < COMFORTABLE_HOLDOUT:
+            doubt = f"{doubt} {passed_by_rounds()}".strip()
         statement = Statement("warning" if doubt else "good", text, f"{doubt} {scope}".strip())
         return with_usefulness(statement, worst.usefulness)
 
@@ -103,4 +107,8 @@ class Board:
         return point.raw if self.variant == "raw" else point.normalised
 
     def _strongest(self, point: SweepPoint) -> Band | None:
-        return self.judged[point.k].strongest_attack if point.k in self.judged else None
+        """Return that of the worst trial, as the verdict is."""
+        runs = self.judged[point.k].repeats if point.k in self.judged else ()
+        rates = [run.strongest.rate for run in runs if run.strongest]
+        worst = min(rates, key=lambda rate: rate.protection, default=None)
+        return Band(worst.protection, worst.interval) if worst else None

@@ -50,11 +50,11 @@ def file_statement(file: AuditedFile) -> Statement:
     )
     details = [f"{s.text} {s.detail}".strip() for s in map(word_finding, file.verdict.reasons[:1])]
     if file.confirmed_on == "rounds" and outcome == "pass":
-        tone, details = "warning", [_passed_by_rounds()]
+        tone, details = "warning", [passed_by_rounds()]
     return with_usefulness(Statement(tone, text, " ".join(details)), file.usefulness)
 
 
-def _passed_by_rounds() -> str:
+def passed_by_rounds() -> str:
     return _(
         "That pass comes from rounds, which judge the method. Without a large holdout, a file that "
         "is audited alone is inconclusive at best. For a report to file, give it as the delivered "
@@ -75,7 +75,7 @@ def _found(sweep: Sweep, k: int, usefulness: Usefulness, file: AuditedFile | Non
         return Statement("warning", text, f"{got} {step}")
     if sweep.inputs["holdout"].rows < COMFORTABLE_HOLDOUT:
         text = _("k = {k} is the smallest value tried that meets your limits.", k=k)
-        return Statement("warning", text, _passed_by_rounds())
+        return Statement("warning", text, passed_by_rounds())
     usefulness = file.usefulness if file else usefulness
     detail = _(
         "It passed on every repeat and again on a fresh seed, with a usefulness of "

@@ -5,13 +5,15 @@ from dataclasses import dataclass, fields, replace
 from typing import Literal, TypeAlias
 
 from mia_core.base import significance
-from mia_core.base.findings import Finding, is_valid_test, with_effect
+from mia_core.base.findings import Finding, about, is_valid_test, with_effect
 from mia_core.base.policy import Policy
 from mia_core.evidence.excess import Excess
 from mia_core.evidence.verdict import Outcome
 from mia_core.synthetic.criteria.attempt import Attempt
 
-Doubt: TypeAlias = Literal["invalid", "margin", "rare_values", "incomplete", "recognised"]
+Doubt: TypeAlias = Literal[
+    "invalid", "margin", "rare_values", "incomplete", "recognised", "real_rows"
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,6 +131,7 @@ def _judge(weighed: Weighed, policy: Policy, findings: Sequence[Finding]) -> Cri
     high = max(t.excess_interval[1] for t in (best, *overall))
     doubts: dict[Doubt, object] = {
         "invalid": not is_valid_test(findings),
+        "real_rows": about(findings, "extracts"),
         "margin": high > limit,
         "rare_values": not weighed.is_whole or any(t.excess_interval[1] > limit for t in tried),
         # These attacks do not read identifiers, which single out and link on their own.

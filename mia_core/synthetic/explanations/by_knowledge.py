@@ -2,34 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from mia_core.base.arrays import Floats, Mask
+from mia_core.base.arrays import Floats, Ints, Mask
 from mia_core.base.i18n import _
 from mia_core.base.progress import Progress, silent, stage
 from mia_core.base.threads import in_threads
-from mia_core.evidence.attack import AttackEvidence, Interval, most_exposing, weigh_attack
+from mia_core.evidence.attack import Interval, weigh_attack
+from mia_core.evidence.auc import share_below
 from mia_core.evidence.p_values import by_side
 from mia_core.evidence.power import FEWEST_HOLDOUT_ROWS
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.registry import ATTACKS
+from mia_core.tables.table import Study
 
 # The numbers of columns that are tried, before all of them.
 _COUNTS = (1, 2, 3, 4, 6, 8, 12, 18, 27)
-# One person in so many serves to choose the columns, and is then not measured.
-_CHOOSERS = 3
+# The people of the last fold serve to choose the columns, and are then not measured.
+_FOLDS = 3
+_CHOOSERS = _FOLDS - 1
+# Free text comes first if it leads by this many standard errors, and otherwise last.
+_CLEAR_LEAD = 3
 # With fewer, too few outsiders would be left to measure 1% of false alarms on.
-FEWEST_OUTSIDERS = FEWEST_HOLDOUT_ROWS * _CHOOSERS // (_CHOOSERS - 1)
+FEWEST_OUTSIDERS = FEWEST_HOLDOUT_ROWS * _FOLDS // (_FOLDS - 1)
 
 
 @dataclass(frozen=True)
 class KnowledgePoint:
-    """What one attack achieves for someone who knows these columns alone."""
+    """What the attacks achieve for someone who knows these columns alone."""
 
     columns: tuple[str, ...]
     auc: float
@@ -47,7 +53,8 @@ def measure_by_knowledge(
     """
     game = assessment.game((), stage(progress, 0, 0.15))
     assert game
-    is_chooser = _choosers(game)
+    folds = _folds(game)
+    is_chooser = folds == _CHOOSERS
     is_member = game.scored_is_member
     fewest = min((is_chooser & side).sum() for side in (is_member, ~is_member))
     if fewest < 2 or (~is_chooser & ~is_member).sum() < FEWEST_HOLDOUT_ROWS:
@@ -57,57 +64,64 @@ def measure_by_knowledge(
     for done, count in enumerate(counts):
         step = _("Attacking with {count} of the columns", count=count)
         progress(0.4 + 0.6 * done / len(counts), step)
-        attack = _on_the_others(assessment.new_game(order[:count]).run(), is_chooser)
-        points.append(_point(order[:count], attack))
-    # No column is chosen here, so this is the figure that the verdict gives.
-    return *points, _point(order, most_exposing(game.attacks))
+        points.append(
+            _measured(order[:count], assessment.new_game(order[:count]), folds, [_CHOOSERS])
+        )
+    return *points, _measured(order, game, folds)
 
 
 def measure_knowing(
     assessment: Assessment, columns: tuple[str, ...], progress: Progress = silent
 ) -> KnowledgePoint:
-    """Return the figure that a verdict would give, were these the only columns known."""
-    return _point(columns, most_exposing(assessment.new_game(columns).run(progress).attacks))
+    """Return the point of columns that the user chose, measured on everyone."""
+    game = assessment.new_game(columns)
+    game.score(progress)
+    return _measured(columns, game, _folds(game))
 
 
-def _point(columns: tuple[str, ...], attack: AttackEvidence) -> KnowledgePoint:
-    assert attack.tpr_at_1pct_fpr is not None
-    assert attack.tpr_at_1pct_fpr_interval is not None
-    return KnowledgePoint(
-        columns,
-        attack.auc,
-        attack.auc_interval,
-        attack.tpr_at_1pct_fpr,
-        attack.tpr_at_1pct_fpr_interval,
-    )
+def facts_of(study: Study) -> list[str]:
+    """Return the columns that an attacker could use: those compared, then those of free text."""
+    texts = (entry.real for entry in study.coverage if "as_text" in entry.changes)
+    return list(dict.fromkeys([*study.compared, *filter(None, texts)]))
 
 
-def _on_the_others(game: MembershipGame, is_chooser: Mask) -> AttackEvidence:
-    """Return the attack that does best on the choosers, as it does on everyone else."""
+def _measured(
+    columns: tuple[str, ...], game: MembershipGame, folds: Ints, choosing: Sequence[int] = ()
+) -> KnowledgePoint:
+    """Score each fold by the attack that does best on other people, so that no choice flatters it.
 
-    # The combined attack is left out: the choosers' scores would depend on the others' labels.
-    blind = [attack for attack in game.attacks if not attack.uses_labels]
-    best = max(blind, key=lambda attack: _lead_of(attack.name, game, is_chooser))
-    others = game.knowledge.scored[~is_chooser]
-    scores = game.on_scored(best.name)[~is_chooser]
-    sides = by_side(scores, game.is_member, game.households, others)
-    return weigh_attack(best.name, best.knows, *sides)
+    Those are the ``choosing`` folds, which are then left out, or else all the other folds.
+    """
+    is_member, scores = game.scored_is_member, np.zeros(len(folds))
+    ranks = [scipy.stats.rankdata(game.on_scored(attack.name)) for attack in game.score()]
+    for fold in range(_FOLDS):
+        others = np.isin(folds, choosing) if choosing else folds != fold
+        best = max(ranks, key=partial(_strength, is_member=is_member, among=others))
+        scores[folds == fold] = best[folds == fold]
+    kept = ~np.isin(folds, choosing)
+    sides = by_side(scores[kept], game.is_member, game.households, game.knowledge.scored[kept])
+    found = weigh_attack("", "", *sides)
+    share, interval = found.tpr_at_1pct_fpr, found.tpr_at_1pct_fpr_interval
+    assert share is not None
+    assert interval is not None
+    return KnowledgePoint(columns, found.auc, found.auc_interval, share, interval)
 
 
-def _lead_of(attack: str, game: MembershipGame, is_chooser: Mask) -> float:
-    suspicion = _suspicion(game.on_scored(attack)[is_chooser])
-    return _lead(suspicion, game.scored_is_member[is_chooser])
+def _strength(scores: Floats, is_member: Mask, among: Mask) -> float:
+    """Return minus the mean log of the false alarms that it takes to recognise each member."""
+    members, outsiders = scores[among & is_member], scores[among & ~is_member]
+    return float(-np.log(share_below(members, outsiders) + 1 / len(outsiders)).mean())
 
 
-def _choosers(game: MembershipGame) -> Mask:
-    """Return a part of the scored members and of the scored outsiders, by whole households."""
+def _folds(game: MembershipGame) -> Ints:
+    """Deal the scored members, and the scored outsiders, into folds of whole households."""
     scored, is_member = game.knowledge.scored, game.scored_is_member
     units = scored if game.households is None else game.households[scored]
-    is_chooser = np.zeros(len(scored), dtype=bool)
+    folds = np.zeros(len(scored), dtype=np.int64)
     for side in (is_member, ~is_member):
         # The candidates are already shuffled.
-        is_chooser[side] = pd.factorize(units[side])[0] % _CHOOSERS == _CHOOSERS - 1
-    return is_chooser
+        folds[side] = pd.factorize(units[side])[0] % _FOLDS
+    return folds
 
 
 def _most_revealing_first(
@@ -128,7 +142,9 @@ def _most_revealing_first(
     order = sorted(rarity, key=lambda name: -rarity[name])
     choosers, is_member = knowledge.scored[is_chooser], game.scored_is_member[is_chooser]
     played = [each for each in ATTACKS if any(a.name == each.name for a in game.attacks)]
-    best = max(played, key=lambda attack: _lead_of(attack.name, game, is_chooser))
+    best = max(
+        played, key=lambda a: _strength(game.on_scored(a.name), game.scored_is_member, is_chooser)
+    )
 
     def suspicion(columns: Sequence[str]) -> Floats:
         names = [name for name in knowledge.candidates.columns if study.source(name) in columns]
@@ -152,7 +168,13 @@ def _most_revealing_first(
             for name, left in zip(kept, without, strict=True)
         }
         order[:count] = sorted(kept, key=worth.__getitem__, reverse=True)
-    return tuple(order)
+    telling = [
+        name
+        for name, through, scores in game.scores_by_column
+        if through == "text" and _lead(_suspicion(scores[is_chooser]), is_member) > _CLEAR_LEAD
+    ]
+    facts = facts_of(study)
+    return tuple(dict.fromkeys([*(name for name in telling if name in facts), *order, *facts]))
 
 
 def _suspicion(scores: Floats) -> Floats:

@@ -34,6 +34,10 @@ class CopiedRows:
         tables = zip(self._tables, self._copied, strict=True)
         return [_count(copied).members for table, copied in tables if _is_plain(*table)]
 
+    def tables_copied(self) -> list[str]:
+        """Return the names of the tables whose copies chance could not explain."""
+        return [rows.name for rows, identities in self._tables if _is_plain(rows, identities)]
+
     def _people_copied(self, rows: Rows, identities: Identities) -> dict[Part, Mask]:
         size = 1 + max(int(codes.max()) for codes in identities.values())
         pairs = {

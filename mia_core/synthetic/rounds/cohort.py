@@ -17,7 +17,7 @@ from mia_core.tables.checks.repeats import first_row_of_person
 from mia_core.tables.choices import for_release
 from mia_core.tables.headers import name_key
 from mia_core.tables.people.joining import Joined, join
-from mia_core.tables.people.key import person_column, real_key
+from mia_core.tables.people.key import find_links, real_keys
 from mia_core.tables.people.study import read_study
 from mia_core.tables.reading.linked import LinkedTables, link, qualified, tables_of
 from mia_core.tables.reading.read import RawTable
@@ -40,7 +40,8 @@ class Cohort:
     ) -> None:
         """``has_delivered`` says that ``reading`` is also about a release of the whole cohort."""
         self.raw, self.reading, self._has_delivered = raw, reading, has_delivered
-        self.person = person_column({"members": raw}, reading)
+        self._links = find_links({"members": raw}, reading)
+        self.person = self._links.name if self._links else None
         self._joined = self._join(raw)
         names = {name_key(header) for table in tables_of(raw).values() for header in table.columns}
         names |= set(map(name_key, raw.columns))
@@ -79,12 +80,9 @@ class Cohort:
 
     @property
     def identifiers(self) -> list[str]:
-        """The columns that name people, but for their key. Free text is data to generate."""
-        keys = {
-            qualified(n, real_key(t, self.person))
-            for n, t in tables_of(self.raw).items()
-            if self.person
-        }
+        """The columns that name people, but for keys. Free text is data to generate."""
+        keys = {qualified(*key) for key in self._links.keys.items()} if self._links else set()
+        keys |= {each.column for each in self.study.coverage if each.matched_by == "key"}
         named = (c.name for c in self.study.columns if c.reason in _NAMING)
         return [name for name in named if name in self.raw.columns and name not in keys]
 
@@ -94,8 +92,8 @@ class Cohort:
         left_out, tables = set(self.identifiers), {}
         for name, table in tables_of(self.raw).items():
             columns = {h: c for h, c in table.columns.items() if qualified(name, h) not in left_out}
-            if self.person:
-                columns[real_key(table, self.person)] = Cells.from_objects(numbers[owners[name]])
+            if self._links and name in self._links.keys:
+                columns[self._links.keys[name]] = Cells.from_objects(numbers[owners[name]])
             tables[name] = replace(table, columns=columns)
         return tables[""] if "" in tables else link(self.raw.input.name, "members", tables)
 
@@ -106,7 +104,7 @@ class Cohort:
         people = []
         for part in PARTS[:2]:
             out = part == "holdout"
-            tables = {name: split.part(name, holdout=out) for name in everyone}
+            tables = {name: split.part(name, holdout=out) for name in tables_of(self.raw)}
             raw = link(self.raw.input.name, part, tables) if "" not in tables else tables[""]
             found = np.empty(int((is_out == out).sum()), dtype=np.int64)
             for name, owners in self._owners(self._join(raw), raw).items():
@@ -122,9 +120,7 @@ class Cohort:
         return list((people + 1).tolist())
 
     def _join(self, raw: RawTable) -> Joined | None:
-        if (person := self.person) is None:
-            return None
-        return join("members", {n: (t, real_key(t, person)) for n, t in tables_of(raw).items()})
+        return join("members", real_keys(self._links, tables_of(raw))) if self._links else None
 
     @staticmethod
     def _owners(joined: Joined | None, raw: RawTable) -> Mapping[str, Ints]:

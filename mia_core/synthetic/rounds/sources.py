@@ -72,7 +72,10 @@ def of_function(cohort: Cohort, given: object, function: Callable[[Any, int], An
 
     def release(_number: int, is_out: Mask, seed: int) -> RawTable:
         in_holdout = cohort.split(is_out).in_holdout
-        members = {name: _rows(frame, ~in_holdout[name]) for name, frame in frames.items()}
+        members = {
+            name: _rows(frame, ~in_holdout[name]) if name in in_holdout else frame.copy()
+            for name, frame in frames.items()
+        }
         made = function(members.get("", members), seed)
         if not isinstance(made, pd.DataFrame | Mapping):
             raise InputError(

@@ -77,18 +77,21 @@ class Evaluation:
 
     def findings(self, quick: bool = False) -> tuple[Finding, ...]:
         """Return what the checks on the real tables found. ``quick`` skips the costly ones."""
+        if quick not in self._findings:
+            found = self.check_tables(quick)
+            if not quick and is_valid_test(found):
+                provenance = Provenance(found, False, self.population)
+                real = Assessment(self.study, seed=self.seed, provenance=provenance)
+                found += tuple(play_control(real)[1])
+            self._findings[quick] = found
+        return self._findings[quick]
+
+    def check_tables(self, quick: bool = False) -> tuple[Finding, ...]:
+        """Return the same, short of what the control finds."""
         # Rows of one person are not independent, and would pass for a drift.
         study, quick = self.study, quick or not is_valid_test(self.study.findings)
-        if quick not in self._findings:
-            found = check_validity(
-                study, row_identities(study.tables), self.population, quick=quick
-            )
-            found += study.findings
-            if not quick and is_valid_test(found):
-                provenance = Provenance(tuple(found), False, self.population)
-                found += play_control(Assessment(study, seed=self.seed, provenance=provenance))[1]
-            self._findings[quick] = tuple(found)
-        return self._findings[quick]
+        found = check_validity(study, row_identities(study.tables), self.population, quick=quick)
+        return *found, *study.findings
 
     @cached_property
     def has_holdout(self) -> bool:

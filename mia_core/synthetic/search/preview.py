@@ -18,7 +18,7 @@ _MOST_PEOPLE: Mapping[Part, int] = {"members": 4_000, "holdout": 2_000}
 class Preview:
     points: tuple[SweepPoint, ...]
     inputs: Mapping[Part, Input]
-    # Those of the quick checks on the real tables.
+    # Those of the checks on the real tables, without the control.
     findings: tuple[Finding, ...]
     # The people measured in each table, if they are not everyone.
     sample: Mapping[Part, int] | None

@@ -73,8 +73,13 @@ class Sweeper:
         self._tasks: dict[str, PredictionTask] = {}
 
     @property
-    def quick_findings(self) -> tuple[Finding, ...]:
-        return self._evaluation.findings(quick=True)
+    def findings(self) -> tuple[Finding, ...]:
+        """What the checks on the real tables and their control found."""
+        return self._evaluation.findings()
+
+    @cached_property
+    def findings_before_control(self) -> tuple[Finding, ...]:
+        return self._evaluation.check_tables()
 
     def generate(self, k: int, seed: int) -> Table:
         generator = self._kind.make(k, self.ncp)

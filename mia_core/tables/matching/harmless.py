@@ -26,12 +26,12 @@ def is_counter(cells: Cells) -> bool:
     return bool(steps[0] >= 1 and (steps == steps[0]).all())
 
 
-def is_counter_with_holes(keys: Cells, members_keys: Cells) -> bool:
+def is_counter_with_holes(keys: Cells, members_keys: Cells, sparsest: int = 2) -> bool:
     """Return whether the keys count people, some of whom have no row, as in a table of events.
 
     Its holes must not be those of the members' keys, under any shift: they would tell who is one.
     """
-    if (released := _numbers_in_use(keys, 2)) is None:
+    if (released := _numbers_in_use(keys, sparsest)) is None:
         return False
     if (real := _numbers_in_use(members_keys, 100)) is None or real.all():
         return True

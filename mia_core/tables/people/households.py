@@ -17,7 +17,8 @@ from mia_core.tables.headers import find_columns, name_key
 from mia_core.tables.matching.harmless import is_counter, is_counter_with_holes
 from mia_core.tables.matching.written import whole_column
 from mia_core.tables.people.joining import join
-from mia_core.tables.people.key import numbered, person_column, real_key
+from mia_core.tables.people.key import find_links, numbered, real_keys
+from mia_core.tables.people.table_pairing import pair_tables
 from mia_core.tables.reading.linked import LinkedTables, link, qualified, tables_of
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Coverage, Part, Reading, Study, Table
@@ -97,14 +98,23 @@ def name_households(
                 file=real[part].label,
                 count=count,
             )
-    person = None if by_row else person_column(real, reading)
+    links = None if by_row else find_links(real, reading)
     unused = max(int(each.max()) for each in codes.values()) + 1
-    for part, table in real.items() if person else ():
-        joined = join(
-            part, {n: (t, real_key(t, person or "")) for n, t in tables_of(table).items()}
-        )
+    for part in real if links else ():
+        assert links
+        paired = {name: sides[part] for name, sides in pair_tables(real).items() if part in sides}
+        joined = join(part, real_keys(links, paired))
+        holder = tables_of(real[part])[places[part][0]]
+        name = next(name for name, table in paired.items() if table is holder)
+        if name not in joined.owners:
+            raise InputError(
+                "In {file}, column {column} is in a table about nobody. Choose a column of a table "
+                "about people.",
+                file=real[part].label,
+                column=[reading.household],
+            )
         rows = np.flatnonzero(~cells[part].may_be_gap[cells[part].codes])
-        people, firsts = np.unique(joined.owners[places[part][0]][rows], return_index=True)
+        people, firsts = np.unique(joined.owners[name][rows], return_index=True)
         found = unused + np.arange(len(joined.keys))
         found[people] = codes[part][rows[firsts]]
         codes[part], unused = found, unused + len(found)

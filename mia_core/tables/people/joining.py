@@ -11,6 +11,7 @@ from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.tables.cells import Cells
 from mia_core.tables.people.key import numbered
+from mia_core.tables.people.links import Keyed
 from mia_core.tables.reading.linked import qualified
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Part
@@ -25,7 +26,7 @@ class Joined:
     findings: tuple[Finding, ...]
 
 
-def join(part: Part, tables: Mapping[str, tuple[RawTable, str]]) -> Joined:
+def join(part: Part, tables: Mapping[str, Keyed]) -> Joined:
     """Each table comes with the header of its key. Everyone who has a row anywhere is a person."""
     # People take the order of the table that lists them, if there is one.
     names = sorted(tables, key=lambda name: _rows_a_key(*tables[name]))
@@ -63,7 +64,8 @@ def _rows_a_key(table: RawTable, key: str) -> float:
 def _no_join(table: RawTable, key: str, parent: RawTable, lost: int, keys: int) -> InputError:
     return InputError(
         "In {file}, {lost} of the {keys} values of column {column} are not in {parent}, so the "
-        "tables do not join. Write each person's key the same way in both.",
+        "tables do not join. Write each person's key the same way in both, or leave out a table "
+        "that is about nobody.",
         file=table.label,
         lost=lost,
         keys=keys,

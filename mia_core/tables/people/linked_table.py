@@ -1,17 +1,25 @@
 """Aligns one of a person's tables, and puts its name in front of its columns."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import pyarrow as pa
+
 from mia_core.base.findings import SMALLEST_GROUP, Finding
+from mia_core.tables import spelling
 from mia_core.tables.align import align
+from mia_core.tables.cells import Cells
 from mia_core.tables.choices import released_names
-from mia_core.tables.headers import name_key, words
+from mia_core.tables.column_names import Field
+from mia_core.tables.headers import find_header, name_key, words
 from mia_core.tables.matching.coverage import coverage_findings
+from mia_core.tables.matching.written import released_written
 from mia_core.tables.reading.linked import qualified
 from mia_core.tables.reading.read import RawTable
-from mia_core.tables.table import Coverage, Part, Reading, Study, Table
+from mia_core.tables.table import Coverage, Part, Reading, Study, Table, Written
+from mia_core.tables.values import roles
 
 # fmt: off
 _TIME_WORDS = {
@@ -19,55 +27,101 @@ _TIME_WORDS = {
     "jour", "jours", "temps", "delai", "semaine", "mois", "annee", "visite", "t", "j", "dt", "dy",
 }
 # fmt: on
-# The key is checked once, for all the tables.
+# The keys are checked once, for all the tables.
 _ABOUT_KEYS = ("repeated_people", "people_shared")
 T = TypeVar("T")
 
 
 def align_table(
-    name: str, raw: Mapping[Part, RawTable], person: str, key: str | None, reading: Reading
+    name: str,
+    raw: Mapping[Part, RawTable],
+    keys: Sequence[str],
+    released_keys: Collection[str],
+    reading: Reading,
 ) -> Study:
-    """``key`` is the release's header for ``person``. Each real table must have enough rows."""
+    """Return one table's study, without its ``keys``. Each real table must have enough rows."""
     sides, release = dict(raw), raw.get("synthetic")
     if release:
-        sides["synthetic"] = replace(
-            release, columns={n: c for n, c in release.columns.items() if n != key}
-        )
-    headers = {name_key(n) for t in sides.values() for n in t.columns}
-    chosen = {
-        n: role for n, role in reading.roles.items() if name_key(n) in headers - {name_key(person)}
-    }
+        kept = {n: cells for n, cells in release.columns.items() if n not in released_keys}
+        sides["synthetic"] = replace(release, columns=kept)
+    headers = {name_key(n) for t in sides.values() for n in t.columns} - set(map(name_key, keys))
+    chosen = {n: role for n, role in reading.roles.items() if name_key(n) in headers}
     reading = replace(
         reading,
-        roles=chosen | {person: "identifier"},
-        match={released: real for released, real in reading.match.items() if released != key},
-        made_up=tuple(released for released in reading.made_up if released != key),
+        roles=chosen | dict.fromkeys(keys, "identifier"),
+        match={n: real for n, real in reading.match.items() if n not in released_keys},
+        made_up=tuple(n for n in reading.made_up if n not in released_keys),
     )
     study = align(sides, reading, may_compare_nothing=True, is_searched_for=True)
-    about_key = [
-        f
-        for f in study.findings
-        if f.code in _ABOUT_KEYS and name_key(f.values["column"]) == name_key(person)
-    ]
+    about_key = [f for f in study.findings if f.code in _ABOUT_KEYS and f.values["column"] in keys]
     findings = [f for f in study.findings if f not in about_key and f.code != "repeated_people"]
-    counted = (f for f in about_key if f.code == "repeated_people" and not name)
-    findings += [Finding(f.code, {**f.values, "is_counted": True}) for f in counted]
+    counted = (f for f in about_key if (f.code, f.values["column"]) == ("repeated_people", keys[0]))
+    findings += [Finding(f.code, {**f.values, "is_counted": True}) for f in counted if not name]
     return _named(name, replace(study, findings=tuple(findings)))
 
 
-def untested_table(
-    name: str, release: RawTable, key: str | None, reading: Reading, reason: str
-) -> tuple[list[Coverage], list[Finding]]:
-    """For a released table that has no real one to be compared with."""
-    coverage = [
-        Coverage(
-            qualified(name, column),
-            *(("declared", "made_up") if column in reading.made_up else ("untested", reason)),
-        )
-        for column in released_names(release)
-        if column != key or len(release.columns) == 1
+def uncompared_table(
+    name: str,
+    release: RawTable,
+    keys: Collection[str],
+    reading: Reading,
+    reason: str,
+    lookup: RawTable | None,
+) -> tuple[list[Coverage], list[Written], list[Finding]]:
+    """Cover a released table that no attack reads. ``lookup`` is the real one, if about nobody."""
+    coverage = []
+    for column in released_names(release):
+        entry = Coverage(qualified(name, column), "untested", reason)
+        if column in reading.made_up:
+            entry = replace(entry, state="declared", reason="made_up")
+        elif reason == "about_nobody":
+            entry = replace(entry, state="searched")
+        if column not in keys or release.columns.keys() <= set(keys):
+            coverage.append(entry)
+    written = [
+        each
+        for column, cells in release.columns.items()
+        if column not in keys
+        for whole in released_written(qualified(name, column), cells, None)
+        for each in _apart_from_list(whole, lookup.columns.get(column) if lookup else None)
     ]
-    return coverage, coverage_findings(coverage)
+    return coverage, written, coverage_findings(coverage)
+
+
+def _apart_from_list(released: Written, real: Cells | None) -> list[Written]:
+    """Return the cells that repeat a real lookup column apart, if they repeat all of it.
+
+    A list that was cut down may have kept what the members alone use.
+    """
+    if real is None or released.nature == "counter":
+        return [released]
+    listed = pa.concat_arrays([each.texts for each in released_written("", real, None)])
+    if not spelling.is_among(listed, released.texts).all():
+        return [released]
+    is_listed = spelling.is_among(released.texts, listed)[released.codes]
+    return [
+        replace(released, codes=released.codes[rows], owners=released.owners[rows], is_lookup=flag)
+        for flag, rows in ((True, is_listed), (False, ~is_listed))
+        if rows.any()
+    ]
+
+
+def may_be_about_people(table: RawTable) -> bool:
+    """Return whether a table has the dates, names or notes that people's rows would have."""
+    fields = (Field(n, {"members": c}, {"members": table}) for n, c in table.columns.items())
+    filled = (field for field in fields if field.cells["members"].filled())
+    reasons = (roles.infer_column(field, roles.content_of(field)).reason for field in filled)
+    has_trait = any(map(roles.is_named_as_trait, table.columns))
+    return has_trait or not {"dates", "personal_detail", "free_text"}.isdisjoint(reasons)
+
+
+def with_codes(table: RawTable, headers: Collection[str]) -> RawTable:
+    """Return it with these columns as categories, even if they are numbers."""
+    columns = dict(table.columns)
+    for header in filter(None, (find_header(table, each) for each in headers)):
+        columns[header] = copy(columns[header])
+        columns[header].is_declared_category = True
+    return replace(table, columns=columns)
 
 
 def is_large_enough(table: RawTable | None) -> bool:
@@ -114,6 +168,7 @@ def _named(table: str, study: Study) -> Study:
         ),
         row_numbers=keyed(study.row_numbers),
         as_released=keyed(study.as_released),
+        released=keyed(study.released),
         written=tuple(
             replace(w, column=qualified(table, w.column), real=w.real and qualified(table, w.real))
             for w in study.written

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,28 +10,31 @@ from mia_core.base.arrays import Array, Ints
 from mia_core.base.errors import InputError
 from mia_core.base.findings import SMALLEST_GROUP, Finding
 from mia_core.tables.align import align
-from mia_core.tables.checks.identifier_search import Searched, search_release
+from mia_core.tables.cells import Cells
 from mia_core.tables.checks.identities import check_identifiers, link_rows
 from mia_core.tables.column_names import Field
-from mia_core.tables.headers import name_key
-from mia_core.tables.matching.coverage import coverage_findings
+from mia_core.tables.headers import find_header, name_key
 from mia_core.tables.matching.harmless import is_counter, is_counter_with_holes
-from mia_core.tables.matching.written import released_written, whole_column
 from mia_core.tables.people import key as keys
 from mia_core.tables.people.households import with_households
 from mia_core.tables.people.joining import join
 from mia_core.tables.people.linked_table import (
     align_table,
     is_large_enough,
+    may_be_about_people,
     time_columns,
-    untested_table,
+    uncompared_table,
+    with_codes,
 )
+from mia_core.tables.people.links import Keyed, Links
+from mia_core.tables.people.references import References
+from mia_core.tables.people.released_keys import Key, cover_key, is_found
+from mia_core.tables.people.stay_keys import StayKey, are_random, is_renumbered, stay_keys
 from mia_core.tables.people.summaries import Summaries, summarise, varies
 from mia_core.tables.people.table_pairing import pair_tables, reading_of, with_qualified_names
 from mia_core.tables.reading.linked import LinkedTables, qualified
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Coverage, Part, People, Reading, Rows, Study, Table, Written
-from mia_core.tables.values.roles import counts_from_start
 
 
 def read_study(raw: Mapping[Part, RawTable], reading: Reading, seed: int = 0) -> Study:
@@ -40,23 +43,26 @@ def read_study(raw: Mapping[Part, RawTable], reading: Reading, seed: int = 0) ->
 
 
 def _read_people(raw: Mapping[Part, RawTable], reading: Reading, seed: int) -> Study:
-    person = keys.person_column(raw, reading)
-    if person is None:
-        return _with_person_settled(align(raw, reading))
+    links = keys.find_links(raw, reading)
+    if links is None:
+        return _with_person_settled(align(raw, reading), raw)
+    person = links.name
     is_linked = any(isinstance(table, LinkedTables) for table in raw.values())
     real = [table for part, table in raw.items() if part != "synthetic"]
     if is_linked or any(keys.repeats(t.columns[keys.real_key(t, person)]) for t in real):
-        return _Assembly(raw, reading, person).study(seed)
+        return _Assembly(raw, reading, links).study(seed)
     study = align(raw, replace(reading, roles={**reading.roles, person: "identifier"}))
-    if other := keys.wider_identifier(real[0], person, np.arange(real[0].input.rows)):
+    if other := keys.wider_identifier(real[0], person, np.arange(real[0].input.rows), reading):
         narrow = Finding("person_too_narrow", {"column": other, "person": person})
         return replace(study, findings=(narrow, *study.findings))
     return study
 
 
-def _with_person_settled(study: Study) -> Study:
+def _with_person_settled(study: Study, raw: Mapping[Part, RawTable]) -> Study:
     """An identifier still repeats if the user denied it, or if one real table lacks it."""
     repeated = [f.values["column"] for f in study.findings if f.code == "repeated_people"]
+    if study.reading.rows_are_people:
+        repeated += filter(None, [keys.proposed_key({"members": raw["members"]}, study.reading)])
     code = "person_denied" if study.reading.rows_are_people else "person_unshared"
     return replace(
         study, findings=(*(Finding(code, {"column": c}) for c in repeated[:1]), *study.findings)
@@ -72,27 +78,28 @@ class _Table:
 
 
 class _Assembly:
-    def __init__(self, raw: Mapping[Part, RawTable], reading: Reading, person: str) -> None:
-        self.raw, self.person, self.paired = raw, person, pair_tables(raw)
+    def __init__(self, raw: Mapping[Part, RawTable], reading: Reading, links: Links) -> None:
+        self.raw, self.links, self.person = raw, links, links.name
+        self.paired = pair_tables(raw)
         self.reading = with_qualified_names(reading, self.paired, raw["members"].label)
-        self.keys = {name: self._keys_of(name, sides) for name, sides in self.paired.items()}
-        keyed = {
-            part: {
-                n: (s[part], self.keys[n][part])
-                for n, s in self.paired.items()
-                if part in self.keys[n]
-            }
-            for part in raw
-        }
-        self.joined = {part: join(part, tables) for part, tables in keyed.items() if tables}
+        self.sides = {p: {n: s[p] for n, s in self.paired.items() if p in s} for p in raw}
+        self.keyed = {part: self._keyed(part) for part in raw}
+        self.joined = {part: join(part, tables) for part, tables in self.keyed.items() if tables}
         self.people = {part: len(joined.keys) for part, joined in self.joined.items()}
-        self.findings = [finding for joined in self.joined.values() for finding in joined.findings]
+        self.findings = links.findings + [f for each in self.joined.values() for f in each.findings]
         self.coverage: list[Coverage] = []
         self.row_numbers: dict[str, int] = {}
         self.written: list[Written] = []
-        self._key_findings: list[Finding] = []
         self._check_sizes()
-        self._check_keys()
+        self.references = References(self.sides["members"])
+        self.stay_keys = [
+            key
+            for key in stay_keys(self.references, links, self.joined["members"].owners)
+            if not any(self._is_data(*place) for place in key.places)
+        ]
+        self._check_person()
+        for key in self.stay_keys if "synthetic" in raw else ():
+            self._check_stay_key(key)
         self.tables = [t for name in self.paired if (t := self._aligned(name))]
 
     def study(self, seed: int) -> Study:
@@ -129,20 +136,39 @@ class _Assembly:
             coverage=tuple(self.coverage),
             row_numbers=self.row_numbers,
             written=tuple(self.written) if "synthetic" in self.raw else (),
+            released={name: cells for study in studies for name, cells in study.released.items()},
             people=People(self.person, self.joined["members"].keys.written(), rows, sources),
         )
 
-    def _keys_of(self, name: str, sides: Mapping[Part, RawTable]) -> dict[Part, str]:
-        found: dict[Part, str] = {
-            p: keys.real_key(t, self.person) for p, t in sides.items() if p != "synthetic"
-        }
-        if release := sides.get("synthetic"):
-            reading = reading_of(name, self.reading)
-            key = keys.released_key(release, self.person, sides.get("members"), reading)
+    def _keyed(self, part: Part) -> dict[str, Keyed]:
+        if part != "synthetic":
+            return keys.real_keys(self.links, self.sides[part])
+
+        def header_in(name: str, release: RawTable) -> str | None:
+            if name in self.links.lookups:
+                return None
+            wanted, real = self.links.keys.get(name, self.person), self.paired[name].get("members")
+            key = keys.released_key(release, wanted, real, reading_of(name, self.reading))
             # In a lone table, a new key on every row tells no history.
-            if key and (len(self.paired) > 1 or keys.repeats(release.columns[key])):
-                found["synthetic"] = key
-        return found
+            return (
+                key
+                if key and (len(self.paired) > 1 or keys.repeats(release.columns[key]))
+                else None
+            )
+
+        return self.links.keyed(self.sides[part], header_in)
+
+    def _is_data(self, table: str, header: str) -> bool:
+        """Return whether the user gave a column a role in which it is compared."""
+        role = self.reading.roles.get(qualified(table, header), "identifier")
+        is_household = name_key(header) == name_key(self.reading.household or "")
+        return is_household or role not in ("identifier", "ignored")
+
+    def _keys_in(self, part: Part, name: str) -> list[str]:
+        """Return a table's headers that hold keys, that which leads to the person first."""
+        own = [self.keyed[part][name][1]] if name in self.keyed[part] else []
+        places = (place for key in self.stay_keys for place in key.places_in(self.sides[part]))
+        return list(dict.fromkeys([*own, *(header for table, header in places if table == name)]))
 
     def _check_sizes(self) -> None:
         for part, people in self.people.items():
@@ -156,102 +182,142 @@ class _Assembly:
                     least=SMALLEST_GROUP,
                 )
 
-    def _check_keys(self) -> None:
-        field = Field(self.person, {part: j.keys for part, j in self.joined.items()}, self.raw)
-        # Keys that start again at 1 in the holdout only number each side's people.
-        real = field.real().cells.values()
-        identifying = (
-            [] if len(real) > 1 and all(map(counts_from_start, real)) else [(field, "identifier")]
-        )
-        self.findings += check_identifiers(identifying)
-        link = self.reading.link
-        if link is not None and (
-            name_key(link) != name_key(self.person) or "synthetic" not in self.joined
-        ):
+    def _check_person(self) -> None:
+        key = Key(self.person, {part: j.keys for part, j in self.joined.items()}, self.raw)
+        self.findings += check_identifiers(key.identifying)
+        link, joined = self.reading.link, self.joined.get("synthetic")
+        names = (self.person, *self.links.keys.values())
+        if link is not None and (name_key(link) not in map(name_key, names) or not joined):
             raise InputError(
                 "Column {column} cannot link people who have several rows. Link by the person's "
                 "key, which the release must then have, or do without.",
                 column=[link],
             )
-        if "synthetic" not in self.joined:
+        if joined is None:
             return
-        if link is not None:
-            places, joined = np.argsort(link_rows(field)), self.joined["synthetic"]
-            self.joined["synthetic"] = replace(
-                joined, owners={n: places[o] for n, o in joined.owners.items()}
+        headers = {
+            n: h for n, (_t, h) in self.keyed["synthetic"].items() if n not in self.links.through
+        }
+        entries = {
+            n: Coverage(
+                qualified(n, h), "searched", None, qualified(n, self.links.keys.get(n, h)), "person"
             )
+            for n, h in headers.items()
+        }
+        if link is not None:
+            places = np.argsort(link_rows(Field(self.person, key.values, self.raw)))
+            owners = {name: places[rows] for name, rows in joined.owners.items()}
+            self.joined["synthetic"] = replace(joined, owners=owners)
             self.findings.append(Finding("rows_linked", {"column": self.person}))
+            self.coverage += [replace(e, state="declared", reason="link") for e in entries.values()]
             return
-        released = Searched(self.person, self.joined["synthetic"].keys, self.person)
-        self._key_findings, self.row_numbers = search_release(identifying, [released])
-        self.findings += self._key_findings
+        found, self.row_numbers = key.search()
+        self.findings += found
+        counts = is_counter(joined.keys) or is_counter_with_holes(
+            joined.keys, key.values["members"]
+        )
+        for name, entry in entries.items():
+            cells = self.sides["synthetic"][name].columns[headers[name]]
+            self._cover(entry, cells, is_counter=counts, is_settled=is_found(found))
+
+    def _check_stay_key(self, stay_key: StayKey) -> None:
+        values = {p: cells for p, side in self.sides.items() if (cells := stay_key.values_in(side))}
+        released, found = values.get("synthetic"), list[Finding]()
+        counts = released is None or is_renumbered(released, values.get("members"))
+        places = stay_key.places_in(self.sides["synthetic"])
+        if not counts:
+            found, _numbers = Key(qualified(*places[0]), values, self.raw).search()
+            self.findings += found
+        is_settled = is_found(found) or bool(released and are_random(released))
+        for name, header in places:
+            entry = Coverage(
+                qualified(name, header), "searched", None, qualified(name, header), "key"
+            )
+            cells = self.sides["synthetic"][name].columns[header]
+            self._cover(entry, cells, is_counter=counts, is_settled=is_settled)
+
+    def _cover(self, entry: Coverage, cells: Cells, *, is_counter: bool, is_settled: bool) -> None:
+        entry, written, findings = cover_key(
+            entry,
+            cells,
+            is_counter=is_counter,
+            is_declared=self._are_keys_declared,
+            is_settled=is_settled,
+        )
+        self.coverage.append(entry)
+        self.written += written
+        self.findings += findings
+
+    @cached_property
+    def _are_keys_declared(self) -> bool:
+        """One generator makes all the keys, so a declaration about one of them holds for all."""
+        names = (
+            qualified(n, h) for n in self.sides["synthetic"] for h in self._keys_in("synthetic", n)
+        )
+        return not set(names).isdisjoint(self.reading.made_up)
 
     def _aligned(self, name: str) -> _Table | None:
         sides, reading = self.paired[name], reading_of(name, self.reading)
-        key, release = self.keys[name].get("synthetic"), sides.get("synthetic")
+        release = sides.get("synthetic")
         usable = {part: table for part, table in sides.items() if is_large_enough(table)}
         lacking = [part for part in self.raw if part not in usable]
-        self.findings += [Finding("table_missing", {"table": p, "name": name}) for p in lacking]
-        is_real = not {"members", "holdout"} & set(lacking)
-        if release and key:
-            self._cover_key(name, key, release)
-        if release and not (is_real and "synthetic" in usable):
-            reason = (
-                "no_match" if "members" in lacking else "few_rows" if is_real else "holdout_lacks"
+        is_aside = name in self.links.lookups or not any(t.input.rows for t in sides.values())
+        if not is_aside:
+            self.findings += [Finding("table_missing", {"table": p, "name": name}) for p in lacking]
+        is_real = not is_aside and all(
+            p in usable and name in self.keyed[p] for p in self.raw if p != "synthetic"
+        )
+        released_keys = self._keys_in("synthetic", name) if release else []
+        if release and release.input.rows and not (is_real and "synthetic" in usable):
+            reason = self._why_uncompared(name, lacking)
+            lookup = sides["members"] if reason == "about_nobody" else None
+            coverage, written, findings = uncompared_table(
+                name, release, released_keys, reading, reason, lookup
             )
-            coverage, findings = untested_table(name, release, key, reading, reason)
-            self.coverage, self.findings = self.coverage + coverage, self.findings + findings
-            for column in release.columns.keys() - {key}:
-                cells = release.columns[column]
-                self.written += released_written(qualified(name, column), cells, None)
+            self.coverage += coverage
+            self.written += written
+            self.findings += findings
         if not is_real:
             return None
-        study = align_table(name, usable, self.keys[name]["members"], key, reading)
+        codes = [
+            column.header
+            for column, key in self.references.found.items()
+            if column.table == name
+            and key.table in self.links.lookups
+            and column.is_named_after(key)
+        ]
+        usable = {part: with_codes(table, codes) for part, table in usable.items()}
+        real_keys = self._keys_in("members", name)
+        study = align_table(name, usable, real_keys, released_keys, reading)
         self.coverage += study.coverage
         self.row_numbers |= study.row_numbers
-        owners = {p: self.joined[p].owners[name] for p in usable if p in self.keys[name]}
+        owners = {p: self.joined[p].owners[name] for p in usable if name in self.keyed[p]}
         self.findings += study.findings
         self.written += [
             w if w.part == "synthetic" else replace(w, owners=owners[w.part][w.owners])
             for w in study.written
         ]
         if other := keys.wider_identifier(
-            usable["members"], self.keys[name]["members"], owners["members"]
+            usable["members"], real_keys[0], owners["members"], reading
         ):
-            self.findings.append(
-                Finding(
-                    "person_too_narrow", {"column": qualified(name, other), "person": self.person}
-                )
-            )
+            values = {"column": qualified(name, other), "person": self.person}
+            self.findings.append(Finding("person_too_narrow", values))
         return _Table(name, study, owners, time_columns(name, study, varies(study.real, owners)))
 
-    def _cover_key(self, table: str, key: str, release: RawTable) -> None:
-        """Give the released key its state: only one that counts people is known to be new."""
-        name, real = qualified(table, key), qualified(table, self.person)
-        entry = Coverage(name, "searched", None, real, "person")
-        is_found = any(f.code == "identifiers_released" for f in self._key_findings)
-        if self.reading.link is not None:
-            entry = replace(entry, state="declared", reason="link")
-        elif not self._is_key_a_counter:
-            written = whole_column(name, "synthetic", "identifier", release.columns[key])
-            self.written.append(replace(written, real=real))
-            if self._is_key_declared:
-                entry = replace(entry, state="declared", reason="made_up")
-            elif not is_found:
-                entry = replace(entry, state="untested", reason="identifier")
-        self.coverage.append(entry)
-        self.findings += coverage_findings([entry])
-
-    @property
-    def _is_key_a_counter(self) -> bool:
-        keys = self.joined["synthetic"].keys
-        return is_counter(keys) or is_counter_with_holes(keys, self.joined["members"].keys)
-
-    @property
-    def _is_key_declared(self) -> bool:
-        """The tables share their key, so a declaration about one of them holds for all."""
-        headers = {qualified(n, found.get("synthetic", "")) for n, found in self.keys.items()}
-        return not headers.isdisjoint(self.reading.made_up)
+    def _why_uncompared(self, name: str, lacking: list[Part]) -> str:
+        if name not in self.links.lookups:
+            is_real = not {"members", "holdout"} & set(lacking)
+            return (
+                "few_rows" if is_real else "no_match" if "members" in lacking else "holdout_lacks"
+            )
+        # It may be about people all the same: nothing refers to it, or the release adds to it.
+        real, release = self.paired[name]["members"], self.paired[name]["synthetic"]
+        if not all(find_header(real, header) for header in release.columns):
+            return "no_key"
+        if self.references.is_connected(name) or not is_large_enough(release):
+            return "about_nobody"
+        hashes = {table.input.sha256 for p, table in self.paired[name].items() if p != "synthetic"}
+        return "no_key" if len(hashes) > 1 or may_be_about_people(real) else "about_nobody"
 
     def _summaries(self, table: _Table, cells: Mapping[Part, Table]) -> Summaries:
         return summarise(

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 from mia_core.base.errors import InputError
 from mia_core.tables.reading import limits
@@ -13,25 +13,26 @@ from mia_core.tables.reading.detection import DAMAGED, empty
 from mia_core.tables.reading.read import Upload, load_file, reporting_unreadable
 
 # What systems and Excel leave in a folder.
-LEFTOVERS = (".", "~$", "thumbs.db", "desktop.ini")
+_LEFTOVERS = (".", "~$", "thumbs.db", "desktop.ini", "__macosx")
 _BROKEN = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, NotImplementedError, ValueError
 
 
 def files_of(source: Path | Upload) -> dict[str, Callable[[], bytes]]:
-    found: dict[str, Callable[[], bytes]]
     if isinstance(source, Path) and source.is_dir():
-        with reporting_unreadable(source):
-            paths = [path for path in source.rglob("*") if path.is_file()]
-        found = {p.relative_to(source).as_posix(): partial(_content, p) for p in paths}
-    else:
-        found = _entries(source if isinstance(source, Upload) else load_file(source))
-    return {
-        path: read
-        for path, read in found.items()
-        if not any(
-            part.lower().startswith((*LEFTOVERS, "__macosx")) for part in PurePosixPath(path).parts
-        )
-    }
+        return {p.relative_to(source).as_posix(): partial(_content, p) for p in files_in(source)}
+    found = _entries(source if isinstance(source, Upload) else load_file(source))
+    return {path: read for path, read in found.items() if not _is_leftover(PurePosixPath(path))}
+
+
+def files_in(folder: Path) -> list[Path]:
+    """Return the files of a folder, and of the folders in it."""
+    with reporting_unreadable(folder):
+        paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return [path for path in paths if not _is_leftover(path.relative_to(folder))]
+
+
+def _is_leftover(path: PurePath) -> bool:
+    return any(part.lower().startswith(_LEFTOVERS) for part in path.parts)
 
 
 def is_zip(name: str) -> bool:

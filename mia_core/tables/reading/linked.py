@@ -10,14 +10,13 @@ from typing import TypeAlias
 from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.base.threads import in_threads
 from mia_core.tables.headers import name_key
-from mia_core.tables.reading.archives import LEFTOVERS, is_zip, unzipped
+from mia_core.tables.reading.archives import files_in, is_zip, unzipped
 from mia_core.tables.reading.read import (
     RawTable,
     Source,
     Upload,
     load_file,
     read_table,
-    reporting_unreadable,
 )
 from mia_core.tables.table import Input, Part, Reading
 
@@ -74,11 +73,6 @@ def read_part(source: Sources | None, part: Part, sheet: str | None = None) -> R
 
 def file_name(source: Upload | RawTable) -> str:
     return source.name if isinstance(source, Upload) else source.input.name or source.label
-
-
-def files_in(folder: Path) -> list[Path]:
-    with reporting_unreadable(folder):
-        return sorted(f for f in folder.iterdir() if not f.name.lower().startswith(LEFTOVERS))
 
 
 def tables_of(raw: RawTable) -> Mapping[str, RawTable]:

@@ -9,7 +9,7 @@ from mia_core.base.arrays import Floats
 from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
 from mia_core.tables.column_names import Field
-from mia_core.tables.headers import words
+from mia_core.tables.headers import name_key, words
 from mia_core.tables.parsing.numbers import is_bound
 from mia_core.tables.table import Column
 
@@ -61,6 +61,11 @@ _MEASURES = {
     "jours", "rate", "taux", "amount", "montant", "distance", "age", "score", "per", "par",
     "median", "avg", "average", "sum", "income", "revenu", "salary", "salaire", "budget", "cost",
     "cout", "price", "prix", "density", "densite",
+}
+_WEIGHTS = {"weight", "wgt", "poids", "ponderation"}
+_TRAITS = {
+    "sex", "sexe", "gender", "genre", "male", "female", "birth", "birthdate", "dob", "yob", "born",
+    "naissance", "nai", "ddn",
 }
 _COUNTERS = {"", "x", "v", "n", "no", "index", "idx", "row", "ligne", "obs", "rownum", "level"}
 # fmt: on
@@ -149,6 +154,25 @@ def is_person_name(name: str) -> bool:
 def names_a_person(name: str) -> bool:
     """Unlike "id" or "record_id", which may number visits."""
     return bool(set(words(name)) & ((_PEOPLE - {"record", "sample", "dossier"}) | _PERSON_KEYS))
+
+
+def is_named_as_numbering(name: str) -> bool:
+    """Return whether a header could number stays or claims, as "stay_no" and "CLAIMID" do."""
+    said = set(words(name))
+    is_key = bool(said & (_KEYS | _NUMBERINGS)) or name_key(name).endswith("id")
+    return is_key and not (said & _PERSON_KEYS or is_named_as_detail(name))
+
+
+def is_named_as_other_than_person(name: str) -> bool:
+    """Return whether a header is that of a measure, a code, a place or a provider."""
+    said = set(words(name))
+    is_other = said & (_MEASURES - _COUNTS | _CODES | _DIAGNOSES | _SHARED | _WEIGHTS)
+    return bool(is_other) and not (names_a_person(name) and not said & _MEASURES - _COUNTS)
+
+
+def is_named_as_trait(name: str) -> bool:
+    """Return whether a header is that of a sex or a birth, which a person keeps for life."""
+    return not _TRAITS.isdisjoint(words(name))
 
 
 def is_whole(cells: Cells) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from mia_core.base.findings import about, with_effect
+from mia_core.base.findings import Finding, about, with_effect
 from mia_core.base.i18n import _
 from mia_core.report.common.terms import generator_names, k_name
 from mia_core.report.sweep.board import Board
@@ -47,17 +47,21 @@ def show_live(sweep: Sweep | None) -> None:
             k = _slider([point.k for point in preview.points], generator)
         question = workspace.inputs.question(state.choices().policy)
         requests = {p.k: JudgeK(real, ncp, generator, question, p.k) for p in preview.points}
-        judged = {n: found for n, each in requests.items() if (found := state.store().result(each))}
-        judged |= {point.k: point for point in swept if point.verdict}
-        holdout = preview.inputs["holdout"].rows
-        board = _board(preview.points, judged, generator, question, holdout)
-        _show_board(board, question, sweep, is_void=bool(with_effect(preview.findings, "voids")))
-        blocks.findings(with_effect(preview.findings, "voids"))
+        found = [each for each in map(state.store().result, requests.values()) if each]
+        judged = _worst_of([*(point for point, _findings in found), *swept])
+        findings = sweep.findings if sweep and judged else found[0][1] if found else ()
+        board = _board(preview.points, judged, generator, question, preview.inputs["holdout"].rows)
+        _show_board(board, question, sweep, findings or preview.findings)
         _say_what_was_measured(preview)
         _attack_next(preview, [each for n, each in requests.items() if n not in judged], k)
         with map_at, jobs.waiting():
             if Form(workspace.form, "live").checkbox(_("Show the people on a map"), "map"):
                 show_map(*jobs.need(MapK(real, ncp, generator, k)))
+                if preview.sample or not workspace.inputs.has("holdout"):
+                    text = _(
+                        "These people are a part of your table, so their numbers are not its rows."
+                    )
+                    blocks.note(text)
 
 
 def show_saved(sweep: Sweep) -> None:
@@ -67,9 +71,14 @@ def show_saved(sweep: Sweep) -> None:
             _slider([point.k for point in sweep.points], sweep.generator)
         judged, holdout = {point.k: point for point in sweep.points}, sweep.inputs["holdout"].rows
         board = _board(sweep.points, judged, sweep.generator, sweep.question, holdout)
-        _show_board(
-            board, sweep.question, sweep, is_void=bool(with_effect(sweep.findings, "voids"))
-        )
+        _show_board(board, sweep.question, sweep, sweep.findings)
+
+
+def _worst_of(points: Sequence[SweepPoint]) -> dict[int, SweepPoint]:
+    """A sweep with fewer repeats must not undo a Fail that the slider's trials found."""
+    judged = (point for point in points if point.verdict)
+    order = "pass", "inconclusive", "fail"
+    return {point.k: point for point in sorted(judged, key=lambda p: order.index(p.verdict))}
 
 
 def _slider(ks: Sequence[int], generator: str) -> int:
@@ -92,7 +101,9 @@ def _board(
     return Board(points, judged, generator, state.choices().variant, limit, holdout)
 
 
-def _show_board(board: Board, question: Question, sweep: Sweep | None, *, is_void: bool) -> None:
+def _show_board(
+    board: Board, question: Question, sweep: Sweep | None, findings: Sequence[Finding]
+) -> None:
     swept = sweep.points if sweep else ()
     doubts = {point.k: unconfirmed(sweep, point) for point in swept if sweep}
     ncp = sweep.ncp if sweep else state.workspace().inputs.ncp
@@ -103,9 +114,9 @@ def _show_board(board: Board, question: Question, sweep: Sweep | None, *, is_voi
             for point in board.points
         },
     )
-    is_void |= any(not run.is_valid for point in board.judged.values() for run in point.repeats)
+    blocks.findings(flaws := with_effect(findings, "voids"))
     label = _("Figures from a test that is not valid: they measure no protection")
-    with st.expander(label) if is_void else st.container():
+    with st.expander(label) if flaws else st.container():
         frames.show_figures(board)
 
 
@@ -119,7 +130,7 @@ def _say_what_was_measured(preview: Preview) -> None:
             holdout=preview.sample["holdout"],
         )
         blocks.note(text)
-    blocks.findings(about(preview.findings, "sweep_scope"))
+    blocks.findings(f for f in about(preview.findings, "sweep_scope") if f.effect != "voids")
 
 
 def _attack_next(preview: Preview, waiting: list[JudgeK], k: int) -> None:

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mia_core.base.arrays import Ints
-from mia_core.base.i18n import _, number
+from mia_core.base.i18n import _, current_language, number
 from mia_core.report.common import style
 from mia_core.report.common.blocks import Statement, TextTable
 from mia_core.report.common.terms import part_name
@@ -60,11 +60,12 @@ def show_map(people: PeopleMap, blended: Ints | None = None) -> None:
                     selection_mode="points",
                 )
         _show_distances(near, has_holdout="holdout" in people.shown)
-        _show_cells(form, people.study, links)
+        _show_cells(people.study, links)
         blocks.note(
             _(
-                "The map draws up to {shown} rows of each table, on two components. Distances use"
-                " all the rows and ncp = {components}, so the nearest point may not look it.",
+                "The map draws up to {shown} rows of each table, on two components. Distances "
+                "also count the rows not drawn, and use ncp = {components}, so the nearest point "
+                "may not look it.",
                 shown=max(map(len, people.shown.values())),
                 components=people.components,
             )
@@ -196,20 +197,18 @@ def _show_distances(near: Surroundings, *, has_holdout: bool) -> None:
         blocks.note(_("As in the protection rate, the larger group is cut to the other's size."))
 
 
-def _show_cells(form: Form, study: Study, links: dict[str, Link]) -> None:
-    """The asking holds for one person, so that a click on the map shows nobody to a room."""
-    shown = tuple((link.part, link.row) for link in links.values())
-    if state.workspace().demo_data != "fictional" and form.values.get("map-asked") != shown:
-        ask = partial(form.values.__setitem__, "map-asked", shown)
-        st.button(_("Show their values (personal data)"), key="map-cells", on_click=ask)
+def _show_cells(study: Study, links: dict[str, Link]) -> None:
+    # A click is seen by one run, so any other step, or another page, hides the values again.
+    is_fictional = state.workspace().demo_data == "fictional"
+    if not (is_fictional or st.button(_("Show their values (personal data)"), key="map-cells")):
         return
     rows = tuple(
         (name, *(_cell(study, name, link) for link in links.values()))
         for name in study.tables["members"].columns
     )
     blocks.table(TextTable((_("Column"), *links), rows))
-    if state.workspace().demo_data != "fictional":
-        st.button(_("Hide them"), key="map-hide", on_click=form.values.pop, args=("map-asked", 0))
+    if not is_fictional:
+        st.button(_("Hide them"), key="map-hide")
 
 
 def _cell(study: Study, name: str, link: Link) -> str:
@@ -223,4 +222,4 @@ def _cell(study: Study, name: str, link: Link) -> str:
         return spell(dt.datetime(1970, 1, 1) + dt.timedelta(seconds=float(value)))
     if any(column.name == name and column.reason == "times" for column in study.columns):
         return str(write_times(np.array([value]))[0])
-    return number(value, len(f"{value:.4f}".rstrip("0").partition(".")[2]))
+    return f"{value:.10g}".replace(".", "," if current_language() == "fr" else ".")

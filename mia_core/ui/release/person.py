@@ -6,12 +6,14 @@ import streamlit as st
 
 from mia_core.base.findings import Finding, about
 from mia_core.base.i18n import _
+from mia_core.report.common.blocks import Statement
 from mia_core.tables.people.households import household_choices
-from mia_core.tables.people.key import shared_columns
+from mia_core.tables.people.key import key_choices
 from mia_core.tables.reading.linked import LinkedTables
 from mia_core.ui.release.columns import decide
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks, controls
+from mia_core.ui.widgets import blocks, controls, jobs
+from mia_core.work.release import FindPerson
 
 # Columns are offered by their place, as any text could be a column's name.
 _AUTOMATIC, _NONE = -2, -1
@@ -31,17 +33,18 @@ def confirmation(findings: Sequence[Finding]) -> None:
                 st.button(label, on_click=decide, kwargs={"rows_are_people": True})
 
 
-def person_editor(findings: Sequence[Finding] = ()) -> None:
-    """Works without a study, as a wrong key can be the reason why there is none."""
+def person_editor(findings: Sequence[Finding] | None, key: str = "person") -> None:
+    """Works without a study's ``findings``, as a wrong key can be the reason why there is none."""
     inputs = state.workspace().inputs
-    names, reading = shared_columns(inputs.tables["members"]), inputs.reading
+    names, reading = key_choices(inputs.tables["members"]), inputs.reading
     labels = {_AUTOMATIC: _("Automatic"), _NONE: _("None: every row is a different person")}
     if _has_linked_tables():
         del labels[_NONE]
     labels |= dict(enumerate(names))
 
     def save(choice: int) -> None:
-        decide(person=names[choice] if choice >= 0 else None, rows_are_people=choice == _NONE)
+        person = names[choice] if choice >= 0 else None
+        decide(person=person, person_keys=(), rows_are_people=choice == _NONE)
 
     is_denied = reading.rows_are_people and _NONE in labels
     chosen = (
@@ -51,15 +54,45 @@ def person_editor(findings: Sequence[Finding] = ()) -> None:
         if is_denied
         else _AUTOMATIC
     )
-    blocks.findings(about(findings, "person_key"))
+    if findings is None:
+        _show_what_was_found()
+    else:
+        blocks.findings(about(findings, "person_key"))
     st.selectbox(
         _("Column that a person's rows share"),
         list(labels),
         format_func=labels.__getitem__,
         placeholder=_("Choose"),
         width=420,
-        **controls.bind("person", chosen, save, hash(tuple(names))),
+        **controls.bind(key, chosen, save, hash(tuple(names))),
     )
+    if reading.person and isinstance(members := inputs.tables["members"], LinkedTables):
+        st.multiselect(
+            _("The same key in other tables, if it was not found or is wrong"),
+            [name for name in members.columns if name != reading.person],
+            placeholder=_("Optional"),
+            select_all=False,
+            width=420,
+            **controls.bind(
+                f"{key}-others",
+                list(reading.person_keys),
+                lambda chosen: decide(person_keys=tuple(chosen)),
+                hash(tuple(names)),
+            ),
+        )
+
+
+def _show_what_was_found() -> None:
+    inputs = state.workspace().inputs
+    with blocks.reporting_errors(), jobs.waiting():
+        [links] = jobs.need(FindPerson(inputs.real_basis))
+        if links and inputs.reading.person is None:
+            text = _("It seems so: the rows that share a value of {column}.", column=[links.name])
+            blocks.callout(Statement("info", text, _("If that is wrong, choose below.")))
+        elif not (links or inputs.reading.rows_are_people):
+            text = _("No column was found to say so, and each row is taken for a different person.")
+            blocks.callout(Statement("info", text, _("If that is wrong, choose below.")))
+        blocks.findings(links.findings if links else ())
 
 
 def household_editor() -> None:

@@ -13,6 +13,7 @@ from mia_core.tables.reading.archives import zipped
 from mia_core.tables.reading.linked import LinkedTables
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.split import Split, split_table
+from mia_core.ui.release.person import household_editor, person_editor
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks
 from mia_core.ui.widgets.downloads import download
@@ -59,6 +60,13 @@ def _form(original: RawTable) -> None:
             )
         )
     workspace = state.workspace()
+    if original is workspace.inputs.tables.get("members"):
+        blocks.heading(
+            _("Can a person have several rows?"), _("They must all go to the same side.")
+        )
+        person_editor(None, "cut-person")
+        if workspace.inputs.tables.keys() == {"members"} and not workspace.inputs.cut:
+            household_editor()
     form, names, none = Form(workspace.form, "split"), list(original.columns), _("Optional")
     share_at, seed_at, strata_at = st.columns([2, 1, 2])
     with share_at:

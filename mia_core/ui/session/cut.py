@@ -23,6 +23,7 @@ class Cut:
             (reading.person, reading.rows_are_people)
             == (self.reading.person, self.reading.rows_are_people)
         )
+        is_same_person &= reading.person_keys == self.reading.person_keys
         return is_same_person and reading.household == self.reading.household
 
 

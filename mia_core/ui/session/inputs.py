@@ -12,7 +12,7 @@ from mia_core.synthetic.comparison import distinct_name
 from mia_core.synthetic.question import Question, ask
 from mia_core.tables.choices import released_names
 from mia_core.tables.people.households import household_choices
-from mia_core.tables.people.key import shared_columns
+from mia_core.tables.people.key import key_choices, shared_columns
 from mia_core.tables.reading.linked import LinkedTables, Sources, tables_of
 from mia_core.tables.reading.read import RawTable, Upload
 from mia_core.tables.split import Split
@@ -225,7 +225,7 @@ class Inputs:
         """The user's choices, as far as they apply to these tables."""
         names = {name for table in tables.values() for name in table.columns}
         real = {name for part, t in tables.items() if part != "synthetic" for name in t.columns}
-        keys = shared_columns(tables["members"]) if "members" in tables else []
+        keys = key_choices(tables["members"]) if "members" in tables else []
         households = household_choices(tables["members"]) if "members" in tables else ()
         release = tables.get("synthetic")
         released = released_names(release) if release else []
@@ -237,6 +237,9 @@ class Inputs:
             public_values=tuple(name for name in self.reading.public_values if name in names),
             holdout_unseen=False,
             person=self.reading.person if self.reading.person in keys else None,
+            person_keys=tuple(
+                n for n in self.reading.person_keys if {n, self.reading.person} <= {*keys}
+            ),
             household=self.reading.household if self.reading.household in households else None,
         )
 

@@ -7,6 +7,7 @@ from typing import Any
 from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.tables.headers import name_key
 from mia_core.tables.people.key import repeats
+from mia_core.tables.people.references import References
 from mia_core.tables.reading.archives import is_zip, unzipped
 from mia_core.tables.reading.linked import Sources, file_name, read_part, table_name, tables_of
 from mia_core.tables.reading.read import RawTable, Upload
@@ -67,7 +68,7 @@ def read_slot(
 def added_to(old: Slot | None, new: Slot, part: Part, keys: Sequence[str]) -> Slot:
     """Return the slot with the tables of both, but for those that a new one takes the place of.
 
-    A table stays if it shares a key with the new ones, and none of them is another version of it.
+    The tables stay if a key ties any of them to a new one, but for those that get a new version.
     ``keys`` are those of the linked tables that are already loaded, on any side.
     """
     before = old.accepted if old else None
@@ -79,13 +80,13 @@ def added_to(old: Slot | None, new: Slot, part: Part, keys: Sequence[str]) -> Sl
     is_by_name = bool(keys) and len(given) == 1
     is_whole_side = len(given) > 1 and is_zip(new.name)
 
+    is_related = _are_related(before.table, new.table, keys)
+
     def stays(table: RawTable) -> bool:
         if is_whole_side or name_key(table_name(table)) in names:
             return False
         is_version = any(are_versions(headers_of(table), headers_of(each)) for each in given)
-        return any(_share_key(table, each, keys) for each in given) and (
-            is_by_name or not is_version
-        )
+        return is_related and (is_by_name or not is_version)
 
     earlier = list(tables_of(before.table).values())
     staying = [table for table in earlier if stays(table)]
@@ -103,6 +104,20 @@ def headers_of(raw: RawTable) -> frozenset[str]:
 
 def are_versions(headers: Set[str], others: Set[str]) -> bool:
     return len(headers & others) > _SHARED_BY_VERSIONS * min(len(headers), len(others))
+
+
+def _are_related(before: RawTable, new: RawTable, keys: Sequence[str]) -> bool:
+    ours, theirs = (list(tables_of(side).values()) for side in (before, new))
+    if any(_share_key(first, second, keys) for first in ours for second in theirs):
+        return True
+    # A table without a row takes no other's place.
+    if not (before.input.rows and new.input.rows):
+        return True
+    given = {table_name(table): table for table in theirs}
+    references = References({table_name(table): table for table in ours} | given)
+    return any(
+        (column.table in given) != (key.table in given) for column, key in references.found.items()
+    )
 
 
 def _share_key(first: RawTable, second: RawTable, keys: Sequence[str]) -> bool:

@@ -31,7 +31,7 @@ def verdict(result: Audit, statement: Statement | None = None, *, lead: bool = F
     """Draw the verdict, or a ``statement`` that gives it, with what it judged."""
     statement = statement or verdict_statement(result) or quick_notice()
     blocks.callout(statement, lead=lead, subject=subject_of(result))
-    offer_repair(result.verdict if result.kind != "model" else None)
+    offer_repair(result.verdict if is_repairable(result) else None)
     offer_shuffled(result)
 
 
@@ -58,6 +58,11 @@ def what_changed(changes: Iterable[Change]) -> str:
     }
     changed = ", ".join(names[change] for change in changes)
     return _("Changed since it was run: {changes}.", changes=changed)
+
+
+def is_repairable(result: Audit) -> bool:
+    members = result.inputs["members"]
+    return result.kind != "model" and members is not None and members.is_flat
 
 
 def offer_repair(outcome: Outcome | None) -> None:

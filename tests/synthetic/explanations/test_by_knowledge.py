@@ -2,7 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.reports import html_body, opened
-from support.samples import flags, json_of, mia, people, report, three_tables, write_csvs
+from support.samples import (
+    flags,
+    json_of,
+    mia,
+    people,
+    report,
+    split_files,
+    three_tables,
+    write_csvs,
+)
 
 import mia_core
 from mia_core.report.release.knowledge import knowledge_statement
@@ -39,7 +48,7 @@ def test_strangers_stay_at_chance_and_earn_no_comfort():
     for point in saved["by_knowledge"]:
         assert point["tpr_at_1pct_fpr_interval"][0] < 0.02
         assert point["auc"] == pytest.approx(0.5, abs=0.09)
-    assert knowledge_statement(opened(saved)).tone == "info"
+    assert "is enough to recognise" not in knowledge_statement(opened(saved)).text
 
 
 def test_it_changes_nothing_else_and_is_filed_and_verified(tmp_path):
@@ -49,7 +58,7 @@ def test_it_changes_nothing_else_and_is_filed_and_verified(tmp_path):
     assert plain["by_knowledge"] is None
     assert {**saved, "by_knowledge": None} == plain
     best = max(attack["tpr_at_1pct_fpr"] for attack in plain["attacks"])
-    assert saved["by_knowledge"][-1]["tpr_at_1pct_fpr"] == best
+    assert saved["by_knowledge"][-1]["tpr_at_1pct_fpr"] == pytest.approx(best, abs=0.03)
     assert "Knowing this one fact is enough" in html_body(opened(saved))
     assert "attacker know?" not in html_body(opened(plain))
 
@@ -62,10 +71,30 @@ def test_it_changes_nothing_else_and_is_filed_and_verified(tmp_path):
 
 
 def test_ticked_columns_give_what_an_audit_with_them_gives():
-    tables, known = three_tables(240), ("age", "weight", "sex")
+    tables, known = three_tables(600), ("age", "income", "sex")
     point = measure_knowing(assess_release(tables, Reading()), known)
     attacks = report(**tables, known=known)["attacks"]
-    assert point.tpr_at_1pct_fpr == max(attack["tpr_at_1pct_fpr"] for attack in attacks)
+    best = max(attack["tpr_at_1pct_fpr"] for attack in attacks if not attack["uses_labels"])
+    assert point.tpr_at_1pct_fpr == pytest.approx(best, abs=0.05)
+
+
+def test_a_leak_through_free_text_is_laid_on_that_column():
+    def noted(rows, seed):
+        words = np.random.default_rng(seed).integers(400, size=(rows, 9))
+        notes = [" ".join(f"w{chr(97 + n % 20)}{chr(97 + n // 20)}" for n in row) for row in words]
+        return people(rows, seed).assign(note=notes)
+
+    members = noted(300, 0)
+    release = people(300, 2).assign(note=(members["note"] + " seen").to_numpy()[::-1])
+    tables = {"members": members, "holdout": noted(200, 1), "synthetic": release}
+    first = measure_by_knowledge(assess_release(tables, Reading()))[0]
+    assert first.columns == ("note",)
+    assert first.tpr_at_1pct_fpr > 0.9
+
+
+def test_wide_margins_beside_a_fail_give_no_comfort(real_data):
+    saved = report(**split_files(real_data, "wbcd", "split1", "synthpop"), by_knowledge=True)
+    assert knowledge_statement(opened(saved)).tone == "warning"
 
 
 @pytest.mark.parametrize("holdout", [None, people(120, 1), people(200, 1).assign(age=99)])

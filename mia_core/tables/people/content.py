@@ -1,0 +1,156 @@
+"""Finds the person's key in one table by its values, whatever its header."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from mia_core.base import significance
+from mia_core.base.arrays import Floats, Ints
+from mia_core.tables import spelling
+from mia_core.tables.cells import Cells
+from mia_core.tables.column_names import Field
+from mia_core.tables.reading.read import RawTable
+from mia_core.tables.values import roles
+
+_FEWEST_REPEATED, _MOST_PAIRS = 20, 400
+# Typing errors change this share of what should stay the same.
+_STEADY = 0.03
+# Equal rows are someone listed twice, so this share of the pairs must differ somewhere.
+_DIFFERENT = 0.5
+# A column with this share of a key's values is the same key, but for coincidences.
+_SAME_KEY = 0.9
+# With nothing steady to go by, a key must be this many numbers, this evenly spread.
+_FEWEST_RUNS, _EVEN = 100, 0.1
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    header: str
+    values: int
+    steady: frozenset[str]
+
+
+def key_by_content(table: RawTable, left_out: Collection[str] = ()) -> str | None:
+    """Return a column of many values that repeat, within which other columns stay the same.
+
+    Of a stay's key and its patient's, it is the patient's.
+    """
+    found = [
+        candidate
+        for header in table.columns
+        if header not in left_out and not roles.is_named_as_other_than_person(header)
+        if (candidate := _as_key(table, header))
+    ]
+    best = None
+    for each in sorted(found, key=lambda each: -each.values):
+        if best is None or (each.header in best.steady and each.values < _SAME_KEY * best.values):
+            best = each
+    return best.header if best else None
+
+
+def _as_key(table: RawTable, header: str) -> _Candidate | None:
+    cells = table.columns[header]
+    if (cells.floats is not None and not roles.is_whole(cells)) or len(
+        cells.texts
+    ) < _FEWEST_REPEATED:
+        return None
+    first, last = _first_and_last_rows(cells)
+    if len(first) < _FEWEST_REPEATED or not _may_name_someone(table, header):
+        return None
+    pairs = {
+        name: (_values(other, first), _values(other, last))
+        for name, other in table.columns.items()
+        if name != header
+    }
+    differs = [(a != b) & (a == a) & (b == b) for a, b in pairs.values()]
+    if np.mean(np.any(differs, axis=0)) < _DIFFERENT:
+        return None
+    steady = {name: pair[0] for name, pair in pairs.items() if _is_steady(*pair)}
+    if traits := [n for n, (a, _b) in pairs.items() if roles.is_named_as_trait(n) and _varies(a)]:
+        is_key = any(name in steady and _is_shared(steady[name]) for name in traits)
+        is_key = is_key or (not steady.keys().isdisjoint(traits) and any(_unrelated(steady)))
+    else:
+        # A diagnosis or a drug has steady columns too, but comes with its label.
+        same = [header, *(name for name, values in steady.items() if not _is_shared(values))]
+        is_code = any(_is_label(table, name) for name in same)
+        is_key = not is_code and (any(_unrelated(steady)) or _counts_runs(cells))
+    return _Candidate(header, int((~cells.may_be_gap).sum()), frozenset(steady)) if is_key else None
+
+
+def _may_name_someone(table: RawTable, header: str) -> bool:
+    cells = table.columns[header]
+    content = roles.content_of(Field(header, {"members": cells}, {"members": table}))
+    is_filled = 2 * cells.filled() > len(cells) and not roles.is_named_as_trait(header)
+    return is_filled and (content == "text" or (content == "numbers" and roles.is_whole(cells)))
+
+
+def _first_and_last_rows(cells: Cells) -> tuple[Ints, Ints]:
+    """Return two rows for each of some values that repeat."""
+    repeated = np.flatnonzero((cells.counts > 1) & ~cells.may_be_gap)
+    repeated = np.random.default_rng(0).permutation(repeated)[:_MOST_PAIRS]
+    rows = np.arange(len(cells))
+    first, last = np.zeros((2, len(cells.texts)), dtype=np.int64)
+    first[cells.codes[::-1]], last[cells.codes] = rows[::-1], rows
+    return first[repeated], last[repeated]
+
+
+def _values(cells: Cells, rows: Ints) -> Floats:
+    """Return a number for each row's value, or NaN for a gap."""
+    if cells.floats is not None:
+        return cells.floats[rows]
+    return np.where(cells.may_be_gap[cells.codes[rows]], np.nan, cells.codes[rows])
+
+
+def _varies(values: Floats) -> bool:
+    return pd.Series(values).nunique() > 1
+
+
+def _is_steady(first: Floats, last: Floats) -> bool:
+    """Return whether the two rows agree, where rows of different values would not."""
+    is_known = ~np.isnan(first + last)
+    pairs, changes = int(is_known.sum()), int((first != last)[is_known].sum())
+    if pairs < _FEWEST_REPEATED or changes > _STEADY * pairs:
+        return False
+    chance = 1 - (pd.Series(first[is_known]).value_counts(normalize=True) ** 2).sum()
+    is_rare = changes <= chance * pairs / 5
+    return bool(is_rare and scipy.stats.binom.cdf(changes, pairs, chance) < significance.STEADY)
+
+
+def _is_shared(values: Floats) -> bool:
+    """A column with a value for each key would be the key under another form, such as its label."""
+    return bool(pd.Series(values).nunique() < _SAME_KEY * (values == values).sum())
+
+
+def _is_label(table: RawTable, header: str) -> bool:
+    cells = table.columns[header]
+    if cells.floats is not None or roles.is_named_as_detail(header):
+        return False
+    return bool(spelling.matches(cells.folded[:_MOST_PAIRS], r"\pL \pL").mean() > 0.5)
+
+
+def _unrelated(steady: dict[str, Floats]) -> Iterator[bool]:
+    """Yield, for two steady columns, whether neither follows from the other.
+
+    A person's sex and birth year do not, where a town's county and region do.
+    """
+    shared = [values for values in steady.values() if _is_shared(values)]
+    for pair in combinations(shared, 2):
+        both = pd.DataFrame(dict(enumerate(pair))).dropna()
+        yield bool(both.nunique().max() < _SAME_KEY * len(both.drop_duplicates()))
+
+
+def _counts_runs(cells: Cells) -> bool:
+    """Return whether it numbers runs of rows, as in a table of events that tells nothing else."""
+    runs = 1 + np.count_nonzero(np.diff(cells.codes))
+    numbers = cells.numbers.point[~cells.may_be_gap]
+    if runs != len(cells.texts) or runs < _FEWEST_RUNS or not np.isfinite(numbers).all():
+        return False
+    # A measure by which the table was sorted would crowd around its usual values.
+    spread = scipy.stats.kstest(
+        cells.numbers.point[cells.codes], "uniform", (numbers.min(), np.ptp(numbers))
+    )
+    return bool(spread.statistic < _EVEN and (cells.counts == 1).any())
