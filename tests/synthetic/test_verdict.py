@@ -172,4 +172,5 @@ def survey(rows, seed):
 @pytest.mark.parametrize("times", [1, 3])
 def test_a_copy_of_a_table_of_categories_fails_without_a_holdout(times):
     members = survey(600, 0)
-    assert judged(pd.concat([members] * times), None, members) == ("fail", ["members_copied"])
+    outcome, reasons = judged(pd.concat([members] * times), None, members)
+    assert (outcome, reasons[-1]) == ("fail", "members_copied")

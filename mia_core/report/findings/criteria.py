@@ -4,7 +4,7 @@ from mia_core.base.i18n import _, later, number, short_number
 from mia_core.evidence.excess import Excess
 from mia_core.report.common.blocks import Statement, Values
 from mia_core.report.common.terms import figure_text
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 
 
 def criterion_name(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from mia_core.base.i18n import _, later, number
 from mia_core.report.common.blocks import Block, Statement, Text, TextTable, Values
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 from mia_core.synthetic.disclosures.result import Disclosure
 
 

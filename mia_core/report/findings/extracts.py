@@ -2,7 +2,7 @@
 
 from mia_core.base.i18n import _, later
 from mia_core.report.common.blocks import Statement, Values
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 
 
 def real_rows(values: Values) -> Statement:

@@ -3,7 +3,7 @@
 from mia_core.base.i18n import _, later
 from mia_core.generators.guard import FEWEST_HOLDERS
 from mia_core.report.common.blocks import Statement, Values
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 
 # The findings that go beside such a file.
 

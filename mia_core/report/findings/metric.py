@@ -3,7 +3,7 @@
 from mia_core.base.i18n import _, later, number
 from mia_core.report.common.blocks import Statement, Values
 from mia_core.report.common.terms import variant_name
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 
 
 def unpaired(values: Values) -> Statement:

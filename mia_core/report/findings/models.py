@@ -3,7 +3,7 @@
 from mia_core.base.i18n import _, later, number, percent
 from mia_core.report.common.blocks import Statement, Values
 from mia_core.report.common.terms import part_name
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 
 
 def baseline_name(method: str) -> str:

@@ -3,7 +3,7 @@
 from mia_core.base.i18n import _, later
 from mia_core.report.common.blocks import Statement, Values
 from mia_core.report.common.terms import all_quoted, part_name
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 from mia_core.synthetic.result import ReleaseAudit
 
 

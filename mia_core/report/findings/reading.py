@@ -7,7 +7,7 @@ from mia_core.base.options import COMFORTABLE_HOLDOUT
 from mia_core.report.common.blocks import Statement, Values
 from mia_core.report.common.margins import way_out
 from mia_core.report.common.terms import part_name, reason_name
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 
 
 def _in_table(values: Values, text: str) -> str:

@@ -7,7 +7,7 @@ from mia_core.report.common.exposure import group_name, group_of
 from mia_core.report.common.margins import margin_sentence, way_out
 from mia_core.report.common.terms import p_value_text
 from mia_core.report.common.verdict import attacker_sentence
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 
 
 def members_unmistaken(values: Values) -> Statement:

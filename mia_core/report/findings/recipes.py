@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mia_core.base.i18n import _, later, percent
 from mia_core.report.common.blocks import Statement, Values
 from mia_core.report.common.terms import generator_names
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 from mia_core.synthetic.search.recipes import REPLACED_SHARE
 
 

@@ -5,7 +5,7 @@ from mia_core.evidence.power import FEWEST_HOLDOUT_ROWS
 from mia_core.report.common.blocks import Statement, Values
 from mia_core.report.common.margins import margin_sentence, way_out
 from mia_core.report.common.terms import p_value_text
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 
 
 def twins_sentence(values: Values) -> str:

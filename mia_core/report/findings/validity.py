@@ -5,7 +5,7 @@ from mia_core.report.common.attacks import attack_name
 from mia_core.report.common.blocks import Statement, Values
 from mia_core.report.common.margins import way_out
 from mia_core.report.common.terms import part_name
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 
 
 def sensitivity(detectable_protection: float) -> str:

@@ -9,7 +9,7 @@ from importlib import import_module
 from mia_core.base.findings import KINDS, Finding, about
 from mia_core.base.i18n import _
 from mia_core.report.common.blocks import Statement, Tone
-from mia_core.report.findings.words import Words
+from mia_core.report.common.words import Words
 from mia_core.synthetic.checks.registry import checks
 
 # A check declares its findings when it is loaded, and a saved report may hold any of them.

@@ -67,7 +67,8 @@ def test_people_who_are_alike_by_chance_are_no_copies_however_many_rows_they_hav
     for seed in range(8):
         members, _, fresh = three(visits, 300, seed)
         assert judge_release(assessed(fresh, members, None)).verdict.outcome == "inconclusive"
-    assert verdict_of(mixed_in(members, fresh, 300), members, None) == ("fail", ["members_copied"])
+    copied = verdict_of(mixed_in(members, fresh, 300), members, None)
+    assert copied == ("fail", ["alone_in_class", "members_copied"])
 
 
 @pytest.mark.parametrize("timed", ["one released cell", "the real tables"])

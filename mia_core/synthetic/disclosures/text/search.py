@@ -96,13 +96,13 @@ class TextSearch:
 
     def _beyond_levels(self, found: pd.DataFrame) -> pd.DataFrame:
         """Return them without the levels that are public, or that the release has in their own
-        column. Those have their own rule. In a whole lookup table, only a person's details count."""
+        column, which have their own rule. In a whole lookup table, only personal details count."""
         is_open, is_detail = self._is_open[found["source"]], found["shape"].isin(list(_DETAILS))
         is_lookup = np.array([each.is_lookup for each in (*self._sources, *self._released)])
         is_listed = is_lookup[self._entries.columns[found["text"]]] & ~(is_open & is_detail)
         is_level = ~is_open & ~is_detail
         is_level &= found["is_at_home"] | self._is_public[found["source"]]
-        return found[~(is_level | is_listed)]
+        return found.loc[~np.asarray(is_level | is_listed)]
 
     def _odds(self, people: int) -> Floats:
         """Return, by place and shape, the matches that chance gives for each real meeting."""
