@@ -1,6 +1,8 @@
 """How files add up on the Data page, and what the path says of them."""
 
+import io
 import json
+import zipfile
 
 import pandas as pd
 import pytest
@@ -153,3 +155,14 @@ def test_unrelated_tables_that_both_have_an_age_are_not_joined(pages, tmp_path):
     for file in write_csvs({"first": people(90, 0), "second": other}, tmp_path).values():
         pages.upload("members", file)
     assert inputs(pages).tables["members"].input.name == "second.csv"
+
+
+def test_an_export_given_file_by_file_is_kept_whole_and_its_keys_are_shown(pages, real_data):
+    files = sorted((real_data / "synthea").iterdir(), key=lambda file: file.stem != "patients")
+    for file in files:
+        pages.upload("members", file)
+    assert "“medications.PATIENT”" in pages.text
+    assert "about nobody: “organizations”, “payers”, “providers”" in pages.text
+    pages.click("Cut the table")
+    with zipfile.ZipFile(io.BytesIO(pages.download("Download the holdout"))) as holdout:
+        assert sorted(holdout.namelist()) == sorted(file.name for file in files)

@@ -31,6 +31,8 @@ class _Agreement:
     z: float
     p_value: float
     is_unchanged: bool
+    # The leads of rows that are not paired, which show how columns agree together by chance.
+    by_chance: Floats
 
 
 @dataclass(frozen=True)
@@ -90,10 +92,13 @@ def _people(study: Study, rows: Ints) -> Ints:
 
 def _is_whole(columns: list[_Agreement]) -> bool:
     """Return whether the generated columns follow the members too, and not only a few real ones."""
-    changed = sorted(each.z for each in columns if not each.is_unchanged)
+    changed = sorted((each for each in columns if not each.is_unchanged), key=lambda each: each.z)
     if not changed:
         return bool(columns)
-    return bool(changed[(len(changed) - 1) // 2] * np.sqrt(len(changed)) > _WHOLE_Z)
+    # Correlated columns, such as the summaries of one table, count for fewer.
+    together = sum(each.by_chance / (each.by_chance.std() or 1) for each in changed)
+    independent = len(changed) ** 2 / max(float(np.var(together)), len(changed))
+    return bool(changed[(len(changed) - 1) // 2].z * np.sqrt(independent) > _WHOLE_Z)
 
 
 def _by_keys(study: Study, members: int) -> Iterator[tuple[str, Ints, Ints]]:
@@ -168,7 +173,9 @@ def _agreement(ours: Array, theirs: Array) -> _Agreement | None:
     ratio = 2 * max(total, 0) / variance
     p_value = np.exp(-variance / 4 * ((1 + ratio) * np.log1p(ratio) - ratio))
     is_unchanged = (real != released).mean() <= (1 - _UNCHANGED) * at_random
-    return _Agreement(float(total / np.sqrt(variance)), float(p_value), bool(is_unchanged))
+    return _Agreement(
+        float(total / np.sqrt(variance)), float(p_value), bool(is_unchanged), leads(_SHIFTS[0])
+    )
 
 
 def _variance_of_ties(real: Ints, released: Ints) -> float:

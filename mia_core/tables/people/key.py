@@ -1,5 +1,6 @@
 """Which column says who a row is about."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -131,8 +132,11 @@ def _which_key(members: RawTable) -> ChoiceNeeded:
 
 
 def key_choices(members: RawTable) -> list[str]:
-    """Return the headers that all the tables have, then each table's own columns."""
-    return list(dict.fromkeys([*shared_columns(members), *members.columns]))
+    """Return the headers that several tables have, then each table's own columns."""
+    headers = [header for table in tables_of(members).values() for header in table.columns]
+    tables = Counter(map(name_key, headers))
+    repeated = (header for header in headers if tables[name_key(header)] > 1)
+    return list(dict.fromkeys([*shared_columns(members), *repeated, *members.columns]))
 
 
 def proposed_key(real: Mapping[Part, RawTable], reading: Reading) -> str | None:

@@ -114,7 +114,7 @@ def follow(references: References, named: list[KeyColumn]) -> Links:
     _join_others(references, keys, through)
 
     headers = {name: column.header for name, column in keys.items()}
-    is_plain = not start.table or all(column.name == start.name for column in keys.values())
+    is_plain = len(keys) > 1 and all(column.name == start.name for column in keys.values())
     is_empty = {
         n: not any(len(c.cells) for c in cs) and bool(cs) for n, cs in references.columns.items()
     }

@@ -12,7 +12,7 @@ from mia_core.synthetic.comparison import distinct_name
 from mia_core.synthetic.question import Question, ask
 from mia_core.tables.choices import released_names
 from mia_core.tables.people.households import household_choices
-from mia_core.tables.people.key import key_choices, shared_columns
+from mia_core.tables.people.key import key_choices
 from mia_core.tables.reading.linked import LinkedTables, Sources, tables_of
 from mia_core.tables.reading.read import RawTable, Upload
 from mia_core.tables.split import Split
@@ -129,8 +129,7 @@ class Inputs:
     def adding(self, part: Part, uploads: tuple[Upload, ...], sheet: str | None = None) -> Self:
         old = self.slots.get(part)
         linked = [t for t in self.accepted.tables.values() if isinstance(t, LinkedTables)]
-        keys = [name for table in linked for name in shared_columns(table)]
-        slot = added_to(old, read_slot(uploads, part, sheet, old), part, keys)
+        slot = added_to(old, read_slot(uploads, part, sheet, old), part, linked)
         return self._with_slots({**self.slots, part: slot})
 
     def with_sheet(self, part: Part, workbook: Upload, sheet: str | None) -> Self:

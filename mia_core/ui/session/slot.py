@@ -6,7 +6,7 @@ from typing import Any
 
 from mia_core.base.errors import ChoiceNeeded, InputError
 from mia_core.tables.headers import name_key
-from mia_core.tables.people.key import repeats
+from mia_core.tables.people.key import repeats, shared_columns
 from mia_core.tables.people.references import References
 from mia_core.tables.reading.archives import is_zip, unzipped
 from mia_core.tables.reading.linked import Sources, file_name, read_part, table_name, tables_of
@@ -65,11 +65,11 @@ def read_slot(
     return Slot(name, table, None, upload if table.sheets else None, table.sheets)
 
 
-def added_to(old: Slot | None, new: Slot, part: Part, keys: Sequence[str]) -> Slot:
+def added_to(old: Slot | None, new: Slot, part: Part, linked: Sequence[RawTable]) -> Slot:
     """Return the slot with the tables of both, but for those that a new one takes the place of.
 
     The tables stay if a key ties any of them to a new one, but for those that get a new version.
-    ``keys`` are those of the linked tables that are already loaded, on any side.
+    ``linked`` are the linked tables that are already loaded, on any side.
     """
     before = old.accepted if old else None
     if not (before and before.table and new.table):
@@ -77,9 +77,10 @@ def added_to(old: Slot | None, new: Slot, part: Part, keys: Sequence[str]) -> Sl
     given = list(tables_of(new.table).values())
     names = {name_key(table_name(table)) for table in given}
     # Linked tables can have the same headers, so only its name makes a lone file a version.
-    is_by_name = bool(keys) and len(given) == 1
+    is_by_name = bool(linked) and len(given) == 1
     is_whole_side = len(given) > 1 and is_zip(new.name)
 
+    keys = [name for tables in linked for name in shared_columns(tables)]
     is_related = _are_related(before.table, new.table, keys)
 
     def stays(table: RawTable) -> bool:

@@ -102,6 +102,7 @@ def test_renumbered_histories_fail_and_other_people_pass(tmp_path, is_shifted):
     sides = {part: tmp_path / part for part in ("members", "holdout")}
     saved = report(**sides, synthetic=release, person={"PERSON": "person_id"})
     assert saved["verdict"] == ("fail" if is_shifted else "pass")
+    assert "judged_as_shuffled" not in codes(saved)
     assert all(entry["state"] != "untested" for entry in saved["coverage"])
     keys = [c for c in saved["columns"] if c["name"].endswith("_id")]
     assert all(column["role"] != "numeric" for column in keys)
