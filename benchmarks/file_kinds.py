@@ -4,6 +4,7 @@ python benchmarks/file_kinds.py DATA_FOLDER [--draws 200]
 """
 
 import argparse
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,9 @@ from mia_core.tables.people.content import key_by_content
 from mia_core.tables.reading.read import read_table
 from mia_core.tables.table import Reading
 from mia_core.workflows import assess_release
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.mondrian import mondrian
 
 
 def kind_of(members, release):
@@ -59,6 +63,10 @@ def one_draw(population, seed):
         "a third of the members": (drawn[:1_000], drawn[:333]),
         "counts of the members": (members, counts),
     }
+    if numbers := [name for name in drawn.select_dtypes("number") if drawn[name].nunique() > 9]:
+        for whose, rows in (("the members", drawn[:1_000]), ("other people", drawn[1_000:])):
+            release = mondrian(rows.dropna(subset=numbers), numbers, 5)
+            files[f"{whose}, by Mondrian"] = drawn[:1_000], release
     found = {name: kind_of(*pair) for name, pair in files.items() if len(pair[1]) >= 10}
     return found | {"key": has_key}
 

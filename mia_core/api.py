@@ -15,7 +15,7 @@ from mia_core.base.options import (
     DEFAULT_SHADOWS,
     Ncp,
     as_names,
-    check_by_knowledge,
+    check_extras,
     check_flag,
     check_names,
     check_ncp,
@@ -35,6 +35,7 @@ from mia_core.synthetic.rounds import sources
 from mia_core.synthetic.rounds.audit import audit_rounds
 from mia_core.synthetic.rounds.store import RoundStore
 from mia_core.synthetic.search.repair import Repairer
+from mia_core.synthetic.together.audit import audit_together
 from mia_core.tables.parsing.dates import DateOrder
 from mia_core.tables.parsing.numbers import DecimalMark
 from mia_core.tables.reading.linked import Sources, read_parts
@@ -47,6 +48,7 @@ from mia_core.workflows import (
     assess_delivered,
     assess_language_model,
     assess_release,
+    assess_releases,
     assess_scores,
     open_cohort,
     open_rounds,
@@ -81,6 +83,9 @@ def audit(
     party: Sequence[str] | None = None,
     household: str | None = None,
     by_knowledge: bool = False,
+    also_released: Sequence[Sources] = (),
+    epsilon: float | None = None,
+    delta: float = 0.0,
 ) -> ReleaseReport:
     """Measure how well a synthetic release hides who was in the data.
 
@@ -104,13 +109,30 @@ def audit(
     ``party`` are those that one party holds, and tries to link with the others.
     ``by_knowledge`` also measures attackers who know only a few columns; it changes no verdict.
 
+    ``also_released`` are other releases of the same members: the verdict is then for someone who
+    holds them all. ``epsilon`` and ``delta`` are the differential privacy that the generator's
+    maker claims. The audit can refute them, and never confirms them.
+
     Bad input raises ``InputError``; the other arguments say how to read the tables.
     """
-    ncp, by_knowledge = check_ncp(ncp), check_by_knowledge(by_knowledge, quick)
+    ncp, by_knowledge = check_ncp(ncp), check_flag("by_knowledge", by_knowledge)
+    # One table is itself a sequence, or would be mistaken for one.
+    others: list[Any] = (
+        list(also_released) if isinstance(also_released, list | tuple) else [also_released]
+    )
+    others = [each for each in others if each is not None]
+    check_extras(quick=quick, by_knowledge=by_knowledge, epsilon=epsilon, also_released=others)
     if synthetic is None:
         raise InputError("There is no release to audit. Give one as “synthetic”.")
     question = ask(
-        known=known, sensitive=sensitive, party=party, policy=policy, prior=prior, seed=seed
+        known=known,
+        sensitive=sensitive,
+        party=party,
+        policy=policy,
+        prior=prior,
+        seed=seed,
+        epsilon=epsilon,
+        delta=delta,
     )
     reading = Reading(
         dict(roles or {}),
@@ -125,6 +147,9 @@ def audit(
         household=_name(household),
         **_person(person),
     )
+    if others:
+        releases = assess_releases(members, holdout, [synthetic, *others], reading, question.seed)
+        return ReleaseReport.of(audit_together(releases, ncp, question))
     tables = dict(zip(PARTS, (members, holdout, synthetic), strict=True))
     assessment = assess_release(tables, reading, seed=question.seed, quick=bool(quick))
     result = audit_release(assessment, ncp, question)
@@ -179,6 +204,8 @@ def audit_generator(
     public_values: Sequence[str] | None = None,
     work: str | os.PathLike[str] | None = None,
     household: str | None = None,
+    epsilon: float | None = None,
+    delta: float = 0.0,
 ) -> GeneratorReport:
     """Audit a generator on a whole cohort, in which everyone takes turns as an outsider.
 
@@ -186,9 +213,17 @@ def audit_generator(
     the members' DataFrame and a seed to a release. ``rounds`` is rounded up to a multiple of four.
     ``synthetic`` is a release made from the whole cohort, to check too. ``work`` is a folder that
     keeps the finished rounds until the audit ends, so that the same call can go on from them.
+    A claimed ``epsilon`` adds up to 18 runs of the generator, on members and fictional canaries.
     """
     question = ask(
-        known=known, sensitive=sensitive, party=party, policy=policy, prior=prior, seed=seed
+        known=known,
+        sensitive=sensitive,
+        party=party,
+        policy=policy,
+        prior=prior,
+        seed=seed,
+        epsilon=epsilon,
+        delta=delta,
     )
     reading = Reading(
         dict(roles or {}),

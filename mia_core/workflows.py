@@ -51,7 +51,11 @@ def assess_release(
 
 
 def assess_releases(
-    members: Source, holdout: Source, releases: Sequence[Source], reading: Reading, seed: int
+    members: Sources,
+    holdout: Sources | None,
+    releases: Sequence[Sources],
+    reading: Reading,
+    seed: int,
 ) -> dict[str, Assessment]:
     """Return each release under a name of its own, against the same real tables."""
     real = read_parts({"members": members, "holdout": holdout}, reading)
@@ -97,12 +101,12 @@ def open_rounds(
     return running.Rounds(cohort.study, dealings, source, question)
 
 
-def plan_rounds(cohort: Cohort, rounds: int, seed: int) -> dict[str, bytes]:
-    """Return the files for a vendor, by their paths."""
+def plan_rounds(cohort: Cohort, rounds: int, question: Question) -> dict[str, bytes]:
+    """Return the files for a vendor, by their paths. Only the question's seed and claim count."""
     from mia_core.report.render.pdf import typeset
     from mia_core.report.rounds.request import request_blocks
 
-    manifest, files = exchange.plan(cohort, _deal(cohort, rounds, seed), seed)
+    manifest, files = exchange.plan(cohort, _deal(cohort, rounds, question.seed), question)
     return {exchange.REQUEST: typeset("", request_blocks(manifest)), **files}
 
 
@@ -115,6 +119,8 @@ def open_vendor_rounds(
 ) -> running.Rounds:
     dealings = exchange.dealings_of(manifest, cohort)
     source = exchange.of_vendor(cohort, manifest, files, label)
+    if question.epsilon is None:
+        question = replace(question, epsilon=manifest.epsilon, delta=manifest.delta)
     return open_rounds(cohort, source, dealings, replace(question, seed=manifest.seed))
 
 

@@ -116,4 +116,5 @@ with st.container(), jobs.waiting():
 if study := current.prepared_study():
     st.header(_("The attacker and your limits"))
     policy.known_columns_picker(study)
+    policy.claim_editor()
     policy.policy_editor()

@@ -1,5 +1,7 @@
 """Which of these releases is safest?"""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from mia_core.base.i18n import _
@@ -14,12 +16,14 @@ from mia_core.report.compare.text import (
     release_findings,
     releases_table,
 )
+from mia_core.report.document.verdict import verdict_statement
+from mia_core.report.release.together import together_table
 from mia_core.report.release.usefulness import usefulness_note
 from mia_core.synthetic.comparison import Comparison
 from mia_core.tables.table import PARTS
 from mia_core.ui.release import comparing
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks, controls, current, jobs
+from mia_core.ui.widgets import attacks, blocks, controls, current, downloads, jobs
 from mia_core.ui.widgets.loading import offer_data
 from mia_core.ui.widgets.results import subject_line
 from mia_core.work.release import Ranking
@@ -54,6 +58,29 @@ def show(comparison: Comparison) -> None:
         )
 
 
+def show_together() -> None:
+    workspace, choices = state.workspace(), state.choices()
+    request = workspace.together(choices.policy, choices.prior)
+    if request is None or len(request.releases) < len(workspace.inputs.releases):
+        return
+    st.header(_("Will anyone hold several of them?"))
+    with st.container(border=True, key="together"):
+        if (result := state.store().result(request)) is None:
+            text = _(
+                "Releases of the same people add up, so each may pass where all together fail. "
+                "This test gives one verdict for someone who holds all those above."
+            )
+            blocks.note(text)
+            jobs.button(_("Judge them together"), "together", lambda: request, shows_top=False)
+            return
+        result = replace(result, context=workspace.inputs.context, demo=workspace.demo_data)
+        if statement := verdict_statement(result):
+            blocks.callout(statement, subject=subject_line(request.question))
+        blocks.table(together_table(result), whole=True)
+        attacks.show_reasons(result)
+        downloads.show_downloads(result)
+
+
 st.title(_("Which release is safest?"))
 workspace = state.workspace()
 comparing.add_demo_rivals()
@@ -75,4 +102,5 @@ with st.container(), jobs.waiting():
 if workspace.inputs.has("members", "holdout") or workspace.inputs.rivals:
     comparing.release_picker(ranked)
 if ranked.comparison:
+    show_together()
     show(ranked.comparison)

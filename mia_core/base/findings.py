@@ -23,6 +23,7 @@ _CODES: dict[tuple[str, Effect], str] = {
     ("reading", "note"): "bounds_read cells_merged century_assumed columns_ignored "
     "columns_missing encoding_assumed format_settled gap_code_read not_data rows_linked "
     "sheet_read spellings_merged split_for_sweep split_small split_uneven "
+    "split_previous split_few_unseen "
     "temperatures_unset tiny_values "
     "unit_read unreadable_cells",
     ("coverage", "note"): "columns_declared matches_declared values_declared",
@@ -40,11 +41,13 @@ _CODES: dict[tuple[str, Effect], str] = {
     ("validity", "bars_pass"): "holdout_small holdout_unconfirmed relatives_shared",
     ("validity", "fails"): "identifiers_released",
     ("metric", "note"): "spaces_disagree targets_sampled unpaired view_sampled",
-    ("reasons", "fails_if_valid"): "group_exposed members_unmistaken too_many_near_copies",
+    ("reasons", "fails_if_valid"): "epsilon_refuted group_exposed members_unmistaken "
+    "too_many_near_copies",
     ("reasons", "bars_pass"): "group_unconfirmed intervals_too_wide leak_unconfirmed "
-    "near_copies_unconfirmed recognition_suspected sample_too_small",
-    ("reasons", "note"): "leak_within_limits partial_attacker",
-    ("reasons", "fails"): "members_copied",
+    "near_copies_unconfirmed recognition_suspected release_unsettled sample_too_small",
+    ("reasons", "note"): "epsilon_not_refuted judged_together leak_within_limits partial_attacker",
+    ("reasons", "fails"): "members_copied release_fails",
+    ("reasons", "voids"): "release_voids",
     ("reasons", "breaks_limit"): "protection_too_low too_many_copies too_many_exposed",
     ("extracts", "bars_pass"): "real_rows value_shared",
     ("extracts", "fails"): "alone_in_class value_read_off",
@@ -99,7 +102,8 @@ _ACROSS = {
     "criteria_scope": "criteria_sampled aims_not_compared",
     "sweep_scope": "split_for_sweep swept_by_rounds people_unsupported",
     "file_made": "made_here made_from values_guarded",
-    "beside_verdict": "twins_found noise_seeded judged_as_shuffled tables_leaking",
+    "beside_verdict": "twins_found noise_seeded judged_as_shuffled tables_leaking "
+    "judged_together epsilon_not_refuted epsilon_refuted",
     # What kind of file the release is, if it is not synthetic rows.
     "kind_of_file": "real_rows table_of_counts",
     "beside_pass": "uncalibrated template_unused",
@@ -116,7 +120,7 @@ _ACROSS = {
     "disclosed": "members_disclosed disclosure_suspected",
     # A share of all the members would understate these.
     "few_people": "group_exposed too_many_near_copies criterion_failed members_disclosed "
-    "members_unmistaken beyond_control",
+    "members_unmistaken beyond_control release_fails epsilon_refuted",
     # Other settings of the generator may help.
     "generator": "protection_too_low too_many_exposed members_unmistaken criterion_failed "
     "too_many_twins beyond_control",

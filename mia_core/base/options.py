@@ -13,6 +13,7 @@ DEFAULT_K = 20
 DEFAULT_KS = (2, 3, 5, 10, 20, 50, 100, 200)
 DEFAULT_ROUNDS, MOST_ROUNDS = 24, 400
 DEFAULT_REPEATS = 2
+MOST_EPSILON = 1_000.0
 # About the smallest holdout whose intervals at 1% false alarms fit within the default limit.
 COMFORTABLE_HOLDOUT = 500
 DEFAULT_HOLDOUT_SHARE = 0.3
@@ -80,13 +81,34 @@ def check_flag(name: str, value: object) -> bool:
     return bool(value)
 
 
-def check_by_knowledge(by_knowledge: object, quick: object) -> bool:
-    if check_flag("by_knowledge", by_knowledge) and quick:
+def check_extras(
+    *,
+    quick: object,
+    by_knowledge: object,
+    epsilon: object,
+    also_released: object,
+    exposed: object = None,
+) -> None:
+    """Refuse the options of an audit that cannot go together."""
+    if quick and (by_knowledge or also_released or epsilon is not None):
         raise InputError(
-            "A quick audit runs no attack, so it cannot measure what an attacker must know. "
-            "Ask for one or the other."
+            "A quick audit runs no attack, so it cannot test an epsilon, other releases, or what "
+            "an attacker must know. Ask for a full audit."
         )
-    return bool(by_knowledge)
+    if also_released and (by_knowledge or exposed):
+        raise InputError(
+            "The exposed members, and what an attacker must know, are measured on one release. "
+            "Ask for them in an audit of that release alone."
+        )
+
+
+def check_claim(epsilon: object, delta: object) -> tuple[float | None, float]:
+    """Return the epsilon and the delta that a generator's maker claims, if any."""
+    if epsilon is None:
+        if check_number("delta", delta, 0, 1):
+            raise InputError("A delta is given without its epsilon. Give both, or neither.")
+        return None, 0.0
+    return check_number("epsilon", epsilon, 0, MOST_EPSILON), check_number("delta", delta, 0, 1)
 
 
 def check_names(name: str, value: object) -> dict[str, str]:

@@ -32,6 +32,8 @@ NEW_ROWS = 1e-4
 # The release's rows are the members' own, or its numbers count them. Either bars a pass.
 REAL_ROWS = 1e-6
 COUNTS = 1e-4
+# A claimed epsilon is refuted at the usual level. Only a claim that is nearly exact can spend it.
+EPSILON = 0.05
 # Each round is another try for chance, so a check must fire in more rounds than this explains.
 RECURRENCE = 0.005
 

@@ -194,6 +194,16 @@ criteria = together(
         "--party", "The columns that one party holds, and tries to link with the others."
     ),
 )
+claim = together(
+    click.option("--epsilon", type=float, help="The differential privacy that the maker claims."),
+    click.option("--delta", default=0.0, show_default=True, help="The delta that goes with it."),
+)
+also_released = click.option(
+    "--also-released",
+    type=FILE,
+    multiple=True,
+    help="Another release of the same members, which the recipient may hold. Repeatable.",
+)
 documents = together(
     click.option("--pdf", type=FILE, help="Write the report as PDF."),
     click.option("--html", type=FILE, help="Write the report as one HTML file."),
@@ -215,7 +225,11 @@ def parse_question(values: dict[str, Any], seed: int = 0) -> "Question":
     """Take the attacker's columns, the limits and the prior out of ``values``."""
     from mia_core.synthetic.question import ask
 
-    names = [name for name in ("known", "sensitive", "party", "prior") if name in values]
+    names = [
+        name
+        for name in ("known", "sensitive", "party", "prior", "epsilon", "delta")
+        if name in values
+    ]
     stated = {name: values.pop(name) for name in names}
     return ask(**stated, policy=vars(parse_policy(values)), seed=seed)
 

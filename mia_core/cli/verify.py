@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @options.input_file("--members", "The members that were audited.")
 @options.holdout
 @options.input_file("--synthetic", "The release that was audited.")
+@options.also_released
 @options.input_file("--scores", "The table of scores that was audited, in place of the others.")
 @options.json_file
 @options.language
@@ -31,6 +32,7 @@ def verify(
     members: Path | None,
     holdout: Path | None,
     synthetic: Path | None,
+    also_released: tuple[Path, ...],
     scores: Path | None,
     json_file: Path | None,
     language: str,
@@ -43,12 +45,14 @@ def verify(
     from mia_core.tables.table import PARTS
 
     with console.reporting_errors(language):
-        check_outputs([json_file], [report, members, holdout, synthetic, scores])
+        check_outputs([json_file], [report, members, holdout, synthetic, scores, *also_released])
         stated, paths = open_report(load_file(report)), [members, holdout, synthetic]
         if stated.kind == "model" and stated.model.kind == "scores":
             paths, needed = [scores or members] * 2, {"--scores": scores or members}
         elif stated.kind == "release" or _is_repair(stated):
             needed = {"--members": members, "--synthetic": synthetic}
+            if stated.kind == "release" and stated.releases:
+                needed["--also-released"] = next(iter(also_released), None)
         else:
             needed = {"--members": members, "--holdout": holdout}
         _check_verifiable(stated, report.name)
@@ -58,7 +62,9 @@ def verify(
                 file=report.name,
                 flags=" ".join(f"{flag} FILE" for flag in missing),
             )
-        found = _verify(stated, {p: path for p, path in zip(PARTS, paths, strict=False) if path})
+        found = _verify(
+            stated, {p: path for p, path in zip(PARTS, paths, strict=False) if path}, also_released
+        )
         if found.differences and stated.version != version("mia-dashboard"):
             raise InputError(
                 "{file} was made by version {theirs}, and this is version {ours}, which computes "
@@ -93,14 +99,16 @@ def _is_repair(stated: "Audit") -> bool:
     return any(finding.code == "made_here" for finding in stated.findings)
 
 
-def _verify(stated: "Audit", paths: Mapping["Part", Path]) -> "Verification":
+def _verify(
+    stated: "Audit", paths: Mapping["Part", Path], others: tuple[Path, ...]
+) -> "Verification":
     from mia_core.synthetic import verification
     from mia_core.tables.reading.read import load_file
 
     if stated.kind != "model" and _is_repair(stated):
         return verification.verify_repair(stated, paths, console.show_progress)
     if stated.kind == "release":
-        return verification.verify(stated, paths, console.show_progress)
+        return verification.verify(stated, paths, console.show_progress, others)
     from mia_core.defences.verification import verify_model
 
     assert stated.kind == "model"

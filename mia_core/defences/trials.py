@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mia_core.base.policy import Policy
@@ -14,6 +15,7 @@ from mia_core.defences.guard.filter import Guard
 from mia_core.defences.randomisation import Randomiser
 from mia_core.defences.settings import SETTINGS
 from mia_core.evidence.attack import most_exposing, strongest
+from mia_core.evidence.epsilon import Scored, lower_bound
 from mia_core.models.classifier.auditor import ClassifierAuditor
 from mia_core.models.classifier.records import encoded_records
 from mia_core.models.classifier.task import read_task
@@ -42,8 +44,18 @@ class ScoredDefence:
     def judge(self, policy: Policy) -> DefenceTrial:
         before, after = (_standing(model.judge(policy)) for model in (self.before, self.after))
         return DefenceTrial(
-            self.settings, before, after, self.epsilon_spent, self.delta, self.removed
+            self.settings, before, after, self.epsilon_spent, self.delta, self.removed, self._bound
         )
+
+    @cached_property
+    def _bound(self) -> float | None:
+        if self.delta is None:
+            return None
+        model = self.after
+        attacks = [
+            Scored.of_people(s, model.is_member, model.households) for s in model.scores.values()
+        ]
+        return lower_bound(attacks, self.delta)
 
 
 def try_on_classifier(

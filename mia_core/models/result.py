@@ -116,6 +116,8 @@ class DefenceTrial:
     delta: float | None = None
     # The members that deduplication took out. ``after`` is about those that remain.
     removed: int | None = None
+    # What the attacks show that epsilon to be at least, at 95%.
+    epsilon_lower_bound: float | None = None
 
 
 @dataclass(frozen=True)

@@ -158,6 +158,7 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
         notes += [Finding("partial_attacker", {"columns": known})] if known else []
         notes += criteria_notes(study, assessment.population.candidates, question)
     notes += about(judgement.findings, "extracts")
+    notes += [judgement.epsilon.finding] if judgement.epsilon else []
     notes += assessment.order_notice
     if judgement.verdict.outcome == "fail" and study.inputs["members"].tables:
         notes.append(
@@ -185,6 +186,7 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
         accusations=accusations(judgement.attacks, result.parameters.prior),
         exposure=assessment.exposure(policy, known) if is_valid else None,
         control=judgement.control,
+        epsilon=judgement.epsilon,
         usefulness=assessment.usefulness if study.is_compared and study.compared else None,
         resembles_avatars=assessment.is_paired and is_blended(*tables),
     )

@@ -11,6 +11,7 @@ from mia_core.base import significance
 from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
 from mia_core.evidence.attack import AttackEvidence
+from mia_core.evidence.epsilon import Epsilon
 from mia_core.evidence.verdict import Verdict, decide
 from mia_core.synthetic.checks.check import Observation, recurring
 from mia_core.synthetic.checks.registry import checks
@@ -56,6 +57,7 @@ class Judgement:
     # The negative control of one release, and what it says of the holdout.
     control: Control | None = None
     about_control: tuple[Finding, ...] = ()
+    epsilon: Epsilon | None = None
 
 
 def judge(

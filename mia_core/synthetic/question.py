@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from mia_core.base.errors import ChoiceNeeded
-from mia_core.base.options import as_names, check_seed
+from mia_core.base.options import as_names, check_claim, check_seed
 from mia_core.base.policy import DEFAULT_PRIOR, Policy, check_policy, check_prior
 from mia_core.tables.headers import find_columns
 from mia_core.tables.table import Study
@@ -25,6 +25,9 @@ class Question:
     # The share of members among the attacker's candidates.
     prior: float
     seed: int
+    # The differential privacy that the generator's maker claims.
+    epsilon: float | None = None
+    delta: float = 0.0
 
     @property
     def question(self) -> "Question":
@@ -54,8 +57,11 @@ def ask(
     policy: Mapping[str, float] | None = None,
     prior: float = DEFAULT_PRIOR,
     seed: int = 0,
+    epsilon: float | None = None,
+    delta: float = 0.0,
 ) -> Question:
     """Return the question that a user's options state, once they are checked."""
+    epsilon, delta = check_claim(epsilon, delta)
     return Question(
         known=as_names(known),
         sensitive=as_names(sensitive),
@@ -63,6 +69,8 @@ def ask(
         seed=check_seed(seed),
         policy=check_policy(policy),
         prior=check_prior(prior),
+        epsilon=epsilon,
+        delta=delta,
     )
 
 

@@ -10,9 +10,10 @@ from mia_core.base.options import Ncp
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.auc import Rate
+from mia_core.evidence.epsilon import Epsilon
 from mia_core.evidence.result import Report
 from mia_core.evidence.verdict import Outcome
-from mia_core.synthetic.comparison import Comparison
+from mia_core.synthetic.comparison import Comparison, Entry
 from mia_core.synthetic.controls.result import Control
 from mia_core.synthetic.copies.extract import Extract
 from mia_core.synthetic.copies.twins import Twins
@@ -72,6 +73,11 @@ class ReleaseAudit(Report):
     by_knowledge: tuple[KnowledgePoint, ...] | None = None
     # None after a quick audit, when nothing is matched, and in a report from before it was there.
     usefulness: Usefulness | None = None
+    # None without a claim.
+    epsilon: Epsilon | None = None
+    # If there were others: each release alone, this one first. The verdict, the attacks and the
+    # criteria are then those of all together, and the rest is about this one.
+    releases: tuple[Entry, ...] = ()
     # Its rows pair with the members' and spread less, so advice about k may apply.
     resembles_avatars: bool = False
     views: tuple[View, ...]

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,8 @@ from mia_core.synthetic.rounds.result import GeneratorAudit
 from mia_core.synthetic.search.evaluation import Evaluation
 from mia_core.synthetic.search.recipes import Recipe
 from mia_core.synthetic.search.repair import searched_outsiders
+from mia_core.synthetic.together.audit import audit_together
+from mia_core.tables.choices import for_release
 from mia_core.tables.people.study import read_study
 from mia_core.tables.reading.archives import is_zip, unzipped
 from mia_core.tables.reading.linked import read_part, read_parts
@@ -45,18 +47,37 @@ class Verification:
 
 
 def verify(
-    report: ReleaseAudit, paths: Mapping[Part, Path], progress: Progress = silent
+    report: ReleaseAudit,
+    paths: Mapping[Part, Path],
+    progress: Progress = silent,
+    also_released: Sequence[Path] = (),
 ) -> Verification:
     files, stated = _load(report, paths), _stated_hashes(report)
     actual = {part: _hash(file) for part, file in files.items()}
-    if wrong := tuple(part for part in PARTS if stated.get(part) != actual.get(part)):
-        return Verification(wrong, ())
-    asked = report.parameters
-    study = read_study(read_parts(files, asked.reading), asked.reading, asked.seed)
-    assessment = Assessment(study, seed=asked.seed, quick=asked.quick)
-    again = audit_release(assessment, asked.ncp, asked.question, progress)
+    loaded = (_load(report, {"synthetic": path})["synthetic"] for path in also_released)
+    others = {_hash(file): file for file in loaded}
+    wrong = [part for part in PARTS if stated.get(part) != actual.get(part)]
+    if others.keys() != {entry.input.sha256 for entry in report.releases[1:]}:
+        wrong.append("synthetic")
+    if wrong:
+        return Verification(tuple(dict.fromkeys(wrong)), ())
+    asked, given = report.parameters, [others[e.input.sha256] for e in report.releases[1:]]
+    raw = [
+        read_parts(files | {"synthetic": f}, asked.reading) for f in (files["synthetic"], *given)
+    ]
+    # The report keeps the choices that were about its first release.
+    readings = [asked.reading, *(for_release(asked.reading, each["synthetic"]) for each in raw[1:])]
+    first, *rest = (
+        Assessment(read_study(tables, reading, asked.seed), seed=asked.seed, quick=asked.quick)
+        for tables, reading in zip(raw, readings, strict=True)
+    )
+    if rest:
+        named = dict(zip((entry.name for entry in report.releases), (first, *rest), strict=True))
+        again = audit_together(named, asked.ncp, asked.question, progress)
+    else:
+        again = audit_release(first, asked.ncp, asked.question, progress)
     if report.by_knowledge is not None:
-        again = with_knowledge(assessment, again, progress)
+        again = with_knowledge(first, again, progress)
     return Verification((), tuple(differences(_figures(report), _figures(again), "")))
 
 
@@ -122,6 +143,8 @@ def _figures(report: ReleaseAudit | GeneratorAudit) -> dict[str, Any]:
     fields = {key: value for key, value in report.to_dict().items() if key not in _NOT_RECOMPUTED}
     # A file may have been renamed since.
     sizes = {part: file and [file.rows, file.people] for part, file in report.inputs.items()}
+    for entry in fields.get("releases", ()):
+        entry["input"] = entry["input"]["rows"]
     return fields | {"inputs": sizes}
 
 

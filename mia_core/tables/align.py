@@ -111,8 +111,8 @@ def align(
     if pairing and compared:
         # A count may have been matched with a real quantity by its values.
         named = {h for m in matches.values() if m.by in ("name", "user") for h in m.headers}
-        others = {n: cells for n, cells in raw["synthetic"].columns.items() if n not in named}
-        findings += check_counts(tables["members"], tables["synthetic"], others)
+        released = raw["synthetic"].columns
+        findings += check_counts(tables["members"], tables["synthetic"], released, named)
     file_rows = None
     for a in aligned:
         if a.column.reason == "link" and pairing:

@@ -1,8 +1,8 @@
 """Cuts an original table into members and holdout."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,15 @@ from mia_core.tables.export import csv_as_given, workbook_as_given
 from mia_core.tables.headers import find_columns
 from mia_core.tables.people.households import name_households, with_households
 from mia_core.tables.people.joining import join
-from mia_core.tables.people.key import find_links, person_column, real_keys, wider_identifier
+from mia_core.tables.people.key import (
+    find_links,
+    numbered,
+    person_column,
+    real_keys,
+    wider_identifier,
+)
+from mia_core.tables.people.links import Links
+from mia_core.tables.people.previous import seen_before
 from mia_core.tables.reading.linked import LinkedTables, qualified, tables_of
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Part, Reading, Study
@@ -32,6 +40,8 @@ class Split:
     # None if each row was taken for a person.
     people: Mapping[str, int] | None
     findings: tuple[Finding, ...]
+    # The rows about nobody, which ``in_holdout`` skips and both sides get.
+    unheld: Mapping[str, Mask] = field(default_factory=dict)
 
     @property
     def rows(self) -> dict[str, int]:
@@ -45,13 +55,10 @@ class Split:
         table = tables_of(self.table)[name]
         if name not in self.in_holdout:
             return table
-        rows = np.flatnonzero(self.in_holdout[name] == holdout)
-        return replace(
-            table,
-            input=replace(table.input, rows=len(rows)),
-            columns={header: cells.take(rows) for header, cells in table.columns.items()},
-            findings=() if holdout else table.findings,
-        )
+        is_kept = self.unheld.get(name, np.zeros(table.input.rows, dtype=bool)).copy()
+        is_kept[~is_kept] = self.in_holdout[name] == holdout
+        part = table.take(np.flatnonzero(is_kept))
+        return replace(part, findings=() if holdout else table.findings)
 
     def csv(self, name: str = "", *, holdout: bool) -> bytes:
         """The cells as they were written, in their order and with their separator."""
@@ -91,8 +98,12 @@ def split_table(
     share: float = DEFAULT_HOLDOUT_SHARE,
     seed: int = 0,
     stratify: str | None = None,
+    previous: Sequence[RawTable] = (),
 ) -> Split:
-    """A person's rows stay together, as relatives do, and the first row gives their stratum."""
+    """A person's rows stay together, as relatives do, and the first row gives their stratum.
+
+    Whoever is among the ``previous`` members stays a member, as do their relatives.
+    """
     if not 0 < share < 1:
         raise InputError(
             "The holdout's share is {share}. Give a number between 0 and 1, such as 0.3.",
@@ -103,8 +114,9 @@ def split_table(
     person = links.name if links else None
     findings = [finding for each in tables.values() for finding in each.findings]
     owners: Mapping[str, Ints] = {"": np.arange(table.input.rows)}
-    people = table.input.rows
+    people, unheld = table.input.rows, links.unheld(tables) if links else {}
     if links:
+        tables = links.without_unheld(tables)
         joined = join("members", keyed := real_keys(links, tables))
         owners, people = joined.owners, len(joined.keys)
         findings += [Finding("split_grouped", {"column": person}), *links.findings]
@@ -115,7 +127,11 @@ def split_table(
             ):
                 values = {"column": qualified(name, other), "person": person}
                 findings.append(Finding("person_too_narrow", values))
-    strata = np.zeros(people) if stratify is None else _strata(table, stratify, owners, people)
+    strata = (
+        np.zeros(people)
+        if stratify is None
+        else _strata(table.label, tables, stratify, owners, people)
+    )
     units = np.arange(people)
     if (households := _households(table, reading, person)) is not None:
         units = pd.factorize(households)[0]
@@ -123,23 +139,45 @@ def split_table(
         findings.append(
             Finding("split_by_household", {"column": reading.household, "households": len(strata)})
         )
+    elif links and unheld:
+        units = _housemates(links, tables, owners, people)
+        strata = strata[first_rows(units)]
+
+    is_seen = np.zeros(len(strata), dtype=bool)
+    for earlier in previous:
+        were_members, said = seen_before(table, earlier, links, owners, people)
+        is_seen[units[were_members]] = True
+        findings.append(said)
 
     # Evenly spaced picks along shuffled strata give each its share, to within one unit.
     rng = np.random.default_rng(seed)
     shuffled = rng.permutation(len(strata))
     order = shuffled[np.argsort(strata[shuffled], kind="stable")]
-    is_picked = np.empty(len(order), dtype=bool)
-    marks = np.arange(len(order) + 1) * round(share * len(order)) + rng.integers(max(1, len(order)))
+    wanted, order = round(share * len(order)), order[~is_seen[order]]
+    if len(order) < wanted:
+        unseen = int((~is_seen[units]).sum())
+        if unseen < SMALLEST_GROUP:
+            raise InputError(
+                "Too few people of {file} are new to every release ({people}) to make a holdout. "
+                "Audit the generator by rounds.",
+                file=table.label,
+                people=unseen,
+            )
+        findings.append(
+            Finding("split_few_unseen", {"people": unseen, "asked": round(share * people)})
+        )
+    is_picked = np.zeros(len(strata), dtype=bool)
+    marks = np.arange(len(order) + 1) * min(wanted, len(order)) + rng.integers(max(1, len(order)))
     is_picked[order] = np.diff(marks // max(1, len(order))) > 0
     is_picked = is_picked[units]
 
     in_holdout = {name: is_picked[rows] for name, rows in owners.items()}
     reached = float(np.concatenate(list(in_holdout.values())).mean()) if people else share
-    if abs(reached - share) > min(share, 1 - share) / 3:
+    if len(order) >= wanted and abs(reached - share) > min(share, 1 - share) / 3:
         findings.append(Finding("split_uneven", {"share": reached, "asked": share}))
     if (sizes := _sides(is_picked))["holdout"] < COMFORTABLE_HOLDOUT:
         findings.append(Finding("split_small", {"rows": sizes["holdout"], "people": people}))
-    split = Split(table, in_holdout, None if person is None else sizes, tuple(findings))
+    split = Split(table, in_holdout, None if person is None else sizes, tuple(findings), unheld)
     if min(split.rows.values()) < SMALLEST_GROUP:
         raise InputError(
             "{file} would give {members} members and {holdout} holdout rows, and each needs at "
@@ -223,21 +261,30 @@ def _households(table: RawTable, reading: Reading, person: str | None) -> Ints |
         return None
 
 
-def _strata(raw: RawTable, column: str, owners: Mapping[str, Ints], people: int) -> Ints:
-    places = {
-        qualified(n, header): (n, header) for n, t in tables_of(raw).items() for header in t.columns
-    }
-    name, header = places[
-        find_columns(column, {n: h for n, (_, h) in places.items()}, raw.label)[0]
-    ]
+def _housemates(
+    links: Links, tables: Mapping[str, RawTable], owners: Mapping[str, Ints], people: int
+) -> Ints:
+    """Return a number for each person, which those who hold the same row share."""
+    units = np.arange(people)
+    for way in (way for way in links.through.values() if way.is_held):
+        [held] = numbered([tables[way.table].columns[way.theirs]])
+        units[owners[way.table]] = units[owners[way.table]][first_rows(held)[held]]
+    return pd.factorize(units)[0]
+
+
+def _strata(
+    label: str, tables: Mapping[str, RawTable], column: str, owners: Mapping[str, Ints], people: int
+) -> Ints:
+    places = {qualified(n, header): (n, header) for n, t in tables.items() for header in t.columns}
+    name, header = places[find_columns(column, {n: h for n, (_, h) in places.items()}, label)[0]]
     if name not in owners:
         raise InputError(
             "In {file}, column {column} is in a table about nobody. Choose a column of a table "
             "about people.",
-            file=raw.label,
+            file=label,
             column=[column],
         )
-    cells = tables_of(raw)[name].columns[header]
+    cells = tables[name].columns[header]
     levels = np.where(cells.may_be_gap, -1, level_keys(cells).dictionary_encode().indices)
     holders, firsts = np.unique(owners[name], return_index=True)
     strata = np.full(people, -1)

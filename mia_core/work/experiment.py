@@ -12,7 +12,7 @@ from mia_core.work.request import Request, Result
 from mia_core.work.store import Store
 
 Change: TypeAlias = Literal[
-    "tables", "release", "reading", "ncp", "known", "aims", "policy", "returned"
+    "tables", "release", "reading", "ncp", "known", "aims", "policy", "returned", "claim"
 ]
 Kind = TypeVar("Kind", bound="Experiment[Any]")
 
@@ -49,6 +49,7 @@ class Experiment(Request[Result]):
             "known": set(question.known),
             "aims": (question.sensitive, question.party),
             "policy": question.policy,
+            "claim": (question.epsilon, question.delta),
         }
 
     def _content(self, part: Part) -> object:

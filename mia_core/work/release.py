@@ -18,6 +18,7 @@ from mia_core.synthetic.explanations.by_knowledge import (
 from mia_core.synthetic.explanations.people_map import PeopleMap
 from mia_core.synthetic.question import Question, known_columns, usable_columns
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.together.audit import audit_together
 from mia_core.tables.people.key import find_links
 from mia_core.tables.people.links import Links
 from mia_core.tables.reading.read import RawTable
@@ -228,3 +229,26 @@ class Compare(Request[Ranking]):
             return Ranking(predicting(self.target), left_out, None, study)
         except InputError as error:
             return Ranking(predicting(None), left_out, error.detached(), study)
+
+
+@dataclass(frozen=True)
+class AuditTogether(Request[ReleaseAudit]):
+    releases: tuple[tuple[str, Tables], ...]
+    ncp: Ncp
+    question: Question
+
+    lane = LANE
+    is_explicit = True
+    most_kept = 3
+
+    @property
+    def title(self) -> str:
+        return _("Judging the releases together")
+
+    @property
+    def files(self) -> frozenset[str]:
+        return frozenset(file for _name, tables in self.releases for file in tables.files)
+
+    def run(self, worker: Worker) -> ReleaseAudit:
+        releases = {name: worker.get(tables) for name, tables in self.releases}
+        return audit_together(releases, self.ncp, self.question, worker.progress)

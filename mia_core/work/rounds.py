@@ -67,7 +67,7 @@ class PlayRounds(Experiment[Played]):
         dealt.rounds.run(worker.progress)
         # The source would keep a vendor's files alive once they are removed.
         finished = copy(dealt.rounds)
-        finished.source = replace(finished.source, prepare=_none_left)
+        finished.source = replace(finished.source, prepare=_none_left, with_canaries=None)
         return Played(dealt.cohort, finished)
 
 

@@ -10,7 +10,7 @@ import click
 from mia_core.base.errors import InputError
 from mia_core.base.files import check_new_folder, check_outputs, writing_folder
 from mia_core.base.i18n import _
-from mia_core.base.options import DEFAULT_ROUNDS, check_seed
+from mia_core.base.options import DEFAULT_ROUNDS
 from mia_core.base.parallel import on_cluster
 from mia_core.cli import console, options
 from mia_core.cli.auditing import Request, audit_options, take_request
@@ -30,6 +30,7 @@ _judging = options.together(
     options.input_file("--synthetic", "A release made from the whole cohort, to check too."),
     options.known,
     options.criteria,
+    options.claim,
     click.option("--exposed", type=options.FILE, help="List each person's risk: personal data."),
     options.scheduler,
     options.reading,
@@ -114,6 +115,7 @@ def run(
 @_cohort
 @click.option("--out", type=options.FILE, required=True, help="A new folder: personal data.")
 @_count
+@options.claim
 @options.seed
 @options.reading
 @options.person
@@ -124,6 +126,8 @@ def plan(
     cohort: Path,
     out: Path,
     count: int,
+    epsilon: float | None,
+    delta: float,
     seed: int,
     json_file: Path | None,
     language: str,
@@ -136,8 +140,9 @@ def plan(
     with console.reporting_errors(language):
         check_outputs([json_file], [cohort, out])
         check_new_folder(out)
-        people = open_cohort(cohort, options.parse_reading(**reading), check_seed(seed))
-        files = plan_rounds(people, count, seed)
+        question = options.parse_question({"epsilon": epsilon, "delta": delta}, seed)
+        people = open_cohort(cohort, options.parse_reading(**reading), question.seed)
+        files = plan_rounds(people, count, question)
         with writing_folder(out) as folder:
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -31,6 +31,12 @@ if TYPE_CHECKING:
     "--share", default=DEFAULT_HOLDOUT_SHARE, show_default=True, help="The holdout's share."
 )
 @click.option("--stratify", metavar="COLUMN", help="Give both parts the same mix of this column.")
+@click.option(
+    "--previous-members",
+    type=options.FILE,
+    multiple=True,
+    help="The members of an earlier cut, who stay members. Repeatable.",
+)
 @options.person
 @options.household
 @click.option("--group", metavar="COLUMN", help="The same as --person.")
@@ -44,6 +50,7 @@ def split(
     holdout: Path,
     share: float,
     stratify: str | None,
+    previous_members: tuple[Path, ...],
     person: tuple[str, ...],
     rows_are_people: bool,
     household: str | None,
@@ -60,7 +67,7 @@ def split(
     from mia_core.tables.table import Part, Reading
 
     with console.reporting_errors(language):
-        check_outputs([json_file], [table, members, holdout])
+        check_outputs([json_file], [table, members, holdout, *previous_members])
         sheets: dict[Part, str] = {"members": sheet} if sheet else {}
         reading = Reading(
             sheets=sheets,
@@ -70,14 +77,20 @@ def split(
             household=household,
         )
         original = read_parts({"members": table}, reading)["members"]
+        previous = [read_parts({"members": path}, reading)["members"] for path in previous_members]
         parts = split_table(
-            original, reading, share=share, seed=check_seed(seed), stratify=stratify
+            original,
+            reading,
+            share=share,
+            seed=check_seed(seed),
+            stratify=stratify,
+            previous=previous,
         )
         files = {}
         if isinstance(original, LinkedTables):
             _write_folders(parts, table, members, holdout)
         else:
-            check_outputs([members, holdout], [table])
+            check_outputs([members, holdout], [table, *previous_members])
             for path, is_holdout in ((members, False), (holdout, True)):
                 if parts.is_of_workbook and path.suffix.lower() == ".xlsx":
                     files[path] = parts.workbook(holdout=is_holdout)

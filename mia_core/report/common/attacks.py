@@ -12,6 +12,7 @@ from mia_core.synthetic.attacks.registry import ATTACKS
 from mia_core.synthetic.histories.attacks import HISTORY_ATTACKS
 from mia_core.synthetic.rounds.pooled_attacks import PER_PERSON
 from mia_core.synthetic.search.informed import HOLES, INFORMED
+from mia_core.synthetic.together.pooling import ADDED_UP
 
 _ON_SOME_RELEASES = (SIMILAR_TEXT, PER_PERSON, INFORMED, HOLES)
 _KINDS = {
@@ -22,6 +23,8 @@ _KINDS = {
 
 def attack_name(name: str) -> str:
     """A later version's attack goes by its code."""
+    if name.endswith(ADDED_UP):
+        return _("{attack}, added up", attack=attack_name(name.removesuffix(ADDED_UP)))
     kind, _colon, table = name.partition(":")
     if kind not in _KINDS:
         return name
@@ -29,6 +32,8 @@ def attack_name(name: str) -> str:
 
 
 def attack_description(name: str) -> str:
+    if name.endswith(ADDED_UP):
+        return _("Runs that attack on each release, and adds up each person's scores.")
     kind = name.partition(":")[0]
     return _(_KINDS[kind].description) if kind in _KINDS else _("Added by a later version.")
 

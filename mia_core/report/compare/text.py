@@ -72,6 +72,12 @@ def ranking(comparison: Comparison) -> Statement:
         details += [word_finding(finding).text for finding in about(first.findings, "declarations")]
         details.append(loosened_limits(comparison.policy))
     details.append(attacker_sentence(comparison.known))
+    details.append(
+        _(
+            "Each was judged alone. Together they can leak more: to share several, first judge "
+            "them together[[ (mia audit --also-released)| on the Compare page]]."
+        )
+    )
     lead_text = Statement(TONES[outcome], texts[outcome], " ".join(filter(None, details)))
     return with_usefulness(lead_text, first.appraisal.usefulness)
 

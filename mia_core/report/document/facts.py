@@ -82,6 +82,8 @@ def inputs_table(result: Audit) -> TextTable:
         is_cohort = result.kind == "generator" and part == "members"
         lines.append(line(_("Cohort") if is_cohort else part_name(part), about))
         lines += [line(f"{part_name(part)} · {name}", each) for name, each in about.tables.items()]
+    others = result.releases[1:] if result.kind == "release" else ()
+    lines += [line(_("Also released {number}", number=n), e.input) for n, e in enumerate(others, 1)]
     return TextTable((_("Table"), _("File"), _("Rows"), "SHA-256"), tuple(lines))
 
 

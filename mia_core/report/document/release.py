@@ -25,6 +25,7 @@ from mia_core.report.findings.wording import is_all_clear, word_finding, word_to
 from mia_core.report.release import coverage
 from mia_core.report.release.charts import distance_histograms, rate_across_ncp
 from mia_core.report.release.knowledge import knowledge_section
+from mia_core.report.release.together import together_section
 from mia_core.report.release.usefulness import usefulness_section
 from mia_core.report.sweep.section import sweep_section
 from mia_core.synthetic.comparison import Comparison
@@ -47,6 +48,7 @@ def release_parts(result: ReleaseAudit) -> sections.Parts:
         _("Was every column tested?"): _coverage(result),
         _("Is the test valid?"): _validity(result),
         _("The protection rate and Hidden Rate"): _metric(result),
+        _("Each release alone, and all together"): together_section(result),
         _("The attacks"): sections.attacks(result),
         _("How much must the attacker know?"): knowledge_section(result),
         _("Would a release that cannot leak do as badly?"): control_blocks(result),

@@ -97,7 +97,10 @@ def _not_tested(result: TableAudit) -> Iterator[str]:
     for finding in result.findings:
         if finding.code == "aims_not_compared" and result.criteria:
             yield _("Guessing or linking {columns}, which could not be compared.", **finding.values)
-    yield _("Linking the release with outside data, or with other releases of the same people.")
+    if result.kind == "release" and result.releases:
+        yield _("Linking these releases with outside data, or with any further release.")
+    else:
+        yield _("Linking the release with outside data, or with other releases of the same people.")
     if result.kind == "generator":
         yield _("Attacks that read the generator's inner state, or know its random seed.")
     else:

@@ -55,7 +55,11 @@ def first_page(
     if notice := scope.demo_notice(result):
         yield notice
     if verdict := verdict_statement(result):
-        yield Lead(replace(verdict, detail=" ".join([deciding_figure(result), *caveats(result)])))
+        yield Lead(
+            replace(
+                verdict, detail=" ".join(dict.fromkeys([deciding_figure(result), *caveats(result)]))
+            )
+        )
     else:
         yield Lead(wording.quick_notice())
     yield from (word_finding(f) for f in result.findings if f.code == "made_here")

@@ -1,6 +1,9 @@
 """The verdict in words: what it is, why, and what to do next."""
 
+import re
+
 from mia_core.base import significance
+from mia_core.base.context import ABOUT_GENERATOR
 from mia_core.base.findings import about
 from mia_core.base.i18n import _, short_number
 from mia_core.evidence.attack import strongest
@@ -22,6 +25,8 @@ from mia_core.report.release.advice import release_remedies
 from mia_core.report.rounds.text import about_the_method, rounds_remedies, what_a_pass_assumes
 from mia_core.synthetic.rounds.result import GeneratorAudit
 
+_EPSILON = re.compile(r"\beps(ilon)?(?![a-z])|[εϵ]", re.IGNORECASE)
+
 
 def verdict_statement(result: Audit) -> Statement | None:
     """Return the verdict and its main reason, or None for a quick audit."""
@@ -42,6 +47,10 @@ def verdict_statement(result: Audit) -> Statement | None:
         )
     elif result.membership_verdict not in (None, "fail"):
         texts["fail"] = _("Fail: this release tells more about its members than your limits allow.")
+    if [reason.code for reason in result.verdict_reasons] == ["epsilon_refuted"]:
+        texts["fail"] = _("Fail: the differential privacy that is claimed does not hold.")
+    elif result.kind == "release" and result.releases:
+        texts["fail"] = _("Fail: together, these releases tell more than your limits allow.")
     details = list(dict.fromkeys([*_kind_of_file(result), *_explanation(result), *caveats(result)]))
     if result.verdict == "pass":
         details += [said.text for said in word_topic(result.findings, "declarations")]
@@ -87,6 +96,9 @@ def caveats(result: Audit) -> list[str]:
     said += [each.text for each in word_topic(result.findings, "beside_verdict")]
     lacking = (f for f in result.findings if f.code == "table_missing")
     said += [word_finding(f).text for f in lacking if f.values["table"] == "synthetic"]
+    stated = " ".join(getattr(result.context, key) for key in ABOUT_GENERATOR)
+    if result.kind != "model" and result.epsilon is None and _EPSILON.search(stated):
+        said.append(_("The epsilon that the context mentions was not tested."))
     if isinstance(result, GeneratorAudit):
         said.append(about_the_method())
         said += [what_a_pass_assumes(result.generator)] * (result.verdict == "pass")

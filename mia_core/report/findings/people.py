@@ -99,8 +99,8 @@ def tables_set_aside(values: Values) -> Statement:
             tables=all_quoted(values["tables"]),
         ),
         _(
-            "A cut copies them to both sides, and in a release they are only searched for what "
-            "one member alone holds. If one is about people, name its key."
+            "A cut copies them to both sides, and no attack reads them. If one is about "
+            "people, also name its column that holds the key of a person or of a stay."
         ),
     )
 

@@ -180,3 +180,33 @@ split_uneven = Words(
     rows=lambda values: percent(values["share"]),
     asked=lambda values: percent(values["asked"]),
 )
+
+
+def split_previous(values: Values) -> Statement:
+    named = {"file": [values["file"]], "people": values["people"]}
+    if values["column"]:
+        text = _(
+            "People of {file} who stay members, by {column}: {people}.",
+            column=[values["column"]],
+            **named,
+        )
+    else:
+        text = _("People of {file} who stay members, by their whole row: {people}.", **named)
+    if not values["lost"]:
+        return Statement("info", text)
+    lost = _(
+        "Not found: {lost}. If they are still in the table with other values, they may now be in "
+        "the holdout, which would spoil it.",
+        lost=values["lost"],
+    )
+    return Statement("warning", text, lost)
+
+
+split_few_unseen = Words(
+    "warning",
+    later(
+        "Only {people} people are new to every release, so the holdout has fewer than "
+        "the {asked} asked for."
+    ),
+    later("If that is too few for a verdict, audit the generator by rounds."),
+)

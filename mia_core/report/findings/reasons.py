@@ -1,13 +1,17 @@
 """In words: the reasons for a verdict."""
 
+import math
+
+from mia_core.base.findings import Finding
 from mia_core.base.i18n import _, later, number, percent, short_number
 from mia_core.report.common.attacks import attack_name
-from mia_core.report.common.blocks import Statement, Values
+from mia_core.report.common.blocks import Statement, Tone, Values
 from mia_core.report.common.exposure import group_name, group_of
 from mia_core.report.common.margins import margin_sentence, way_out
 from mia_core.report.common.terms import p_value_text
 from mia_core.report.common.verdict import attacker_sentence
 from mia_core.report.common.words import Words
+from mia_core.report.findings.wording import word_finding
 
 
 def members_unmistaken(values: Values) -> Statement:
@@ -115,6 +119,83 @@ def group_unconfirmed(values: Values) -> Statement:
     return Statement("warning", text, remedy)
 
 
+def epsilon_refuted(values: Values) -> Statement:
+    text = _(
+        "The claimed epsilon of {claimed} is refuted: at 95% confidence, it is at least {bound}.",
+        claimed=short_number(values["claimed"]),
+        bound=_rounded_down(values["lower_bound"]),
+    )
+    remedy = _(
+        "Do not rely on that claim. Ask the maker what the epsilon leaves out: lists of values "
+        "and bounds that are read from the data are the usual cause."
+    )
+    return Statement("bad", " ".join([text, *_about_canaries(values)]), remedy)
+
+
+def epsilon_not_refuted(values: Values) -> Statement:
+    claimed, most = short_number(values["claimed"]), values["most_refutable"]
+    if not most:
+        text = _(
+            "The claimed epsilon of {claimed} was not tested: that takes a valid holdout, "
+            "or rounds.",
+            claimed=claimed,
+        )
+        return Statement("warning", text)
+    text = _(
+        "The claimed epsilon of {claimed} is not refuted, which does not confirm it: the "
+        "audit only shows that epsilon is at least {bound}, and could have refuted no "
+        "claim above {most}.",
+        claimed=claimed,
+        bound=_rounded_down(values["lower_bound"]),
+        most=_rounded_down(most),
+    )
+    weak = _("Ordinary people make a weak test; rounds on one table add canaries.")
+    said = _about_canaries(values) or [weak]
+    return Statement("info", " ".join([text, *said]))
+
+
+def _about_canaries(values: Values) -> list[str]:
+    said = []
+    if values["canaries"]:
+        said.append(_("Fictional people used (canaries): {canaries}.", **values))
+    if missing := values["canary_rounds_missing"]:
+        said.append(_("Rounds with canaries that gave no release: {count}.", count=missing))
+    return said
+
+
+def _rounded_down(bound: float) -> str:
+    return number(math.floor(100 * bound) / 100, 2)
+
+
+def release_fails(values: Values) -> Statement:
+    return _of_one_release("bad", _("{file} fails on its own.", file=[values["file"]]), values)
+
+
+def release_unsettled(values: Values) -> Statement:
+    text = _("{file} is inconclusive on its own.", file=[values["file"]])
+    return _of_one_release("warning", text, values)
+
+
+def release_voids(values: Values) -> Statement:
+    text = _(
+        "The test of {file} is not valid, and so neither is the joint one.", file=[values["file"]]
+    )
+    return _of_one_release("bad", text, values)
+
+
+def _of_one_release(tone: Tone, text: str, values: Values) -> Statement:
+    reason = word_finding(Finding(values["code"], values["values"]))
+    return Statement(tone, f"{text} {reason.text}", reason.detail)
+
+
+judged_together = Words(
+    "info",
+    later(
+        "This verdict is for someone who holds all of {files}. The protection rate, Hidden Rate "
+        "and usefulness are those of the first."
+    ),
+    later("The attacks ran on {rows} pooled rows, and each person's scores were also added up."),
+)
 too_many_copies = Words(
     "bad",
     later(

@@ -209,12 +209,16 @@ def _described(trial: DefenceTrial) -> str:
         text = _("{settings} (records removed: {count})", settings=text, count=trial.removed)
     if trial.epsilon_spent is None or trial.delta is None:
         return text
-    return _(
+    text = _(
         "{settings} (spent: {epsilon}, with delta {delta})",
         settings=text,
         epsilon=number(trial.epsilon_spent, 2),
         delta=f"{trial.delta:g}",
     )
+    if trial.epsilon_lower_bound is None:
+        return text
+    bound = number(trial.epsilon_lower_bound, 2)
+    return _("{settings}; the attacks show at least {bound}", settings=text, bound=bound)
 
 
 def _row(name: str, standing: Standing, fit: Fit) -> tuple[str, ...]:

@@ -48,6 +48,8 @@ def release_remedies(result: ReleaseAudit) -> list[str]:
             steps.append(
                 _("Make {columns} coarser, or remove them from the release.", columns=close)
             )
+    if result.releases and result.verdict == "fail":
+        steps.append(_("Share fewer releases. Those that are already out cannot be called back."))
     if about(reasons, "generator"):
         steps.append(stronger_generator(result))
     if result.verdict == "fail":

@@ -28,6 +28,7 @@ from mia_core.report.model.text import baselines_table, extraction_table
 from mia_core.report.release.appraisals import appraisals_table
 from mia_core.report.release.coverage import coverage_table, is_plain
 from mia_core.report.release.knowledge import knowledge_statement, knowledge_table
+from mia_core.report.release.together import together_table
 from mia_core.report.repair.text import options_table, repair_headline, search_note
 from mia_core.report.rounds.text import rounds_facts
 from mia_core.report.sweep import text
@@ -51,6 +52,7 @@ def summarise(result: Audit) -> list[str]:
         headline = protection_headline(result, "normalised") or headline
         figures = _with_components(result, figures)
         tables[:0] = filter(None, [scorecard(result)])
+        tables[:0] = [together_table(result)] if result.releases else []
         tables += [control_table(result.control)] if result.control else []
         tables.append(coverage_table([e for e in result.coverage or () if not is_plain(e)]))
     lines = [f"{headline.text} {headline.detail}", ""] if headline else []

@@ -16,7 +16,7 @@ def request_blocks(manifest: Manifest) -> list[Block]:
 
 
 def _request(manifest: Manifest) -> Iterator[Block]:
-    count, first = len(manifest.rounds), manifest.rounds[0]
+    count, first = len(manifest.rounds) + len(manifest.canary_rounds), manifest.rounds[0]
     yield Text("section", _("Request for {count} synthetic releases", count=count))
     yield Text(
         "paragraph",
@@ -49,6 +49,16 @@ def _request(manifest: Manifest) -> Iterator[Block]:
             ),
         )
     )
+    if manifest.canary_rounds:
+        yield Text(
+            "paragraph",
+            _(
+                "From {name} on, the extracts also hold fictional people, to test the epsilon that "
+                "you claim. Leave them as they are. If your generator refuses one, leave its "
+                "release out.",
+                name=[manifest.canary_rounds[0].name],
+            ),
+        )
     yield Text(
         "note",
         _(

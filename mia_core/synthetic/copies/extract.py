@@ -11,8 +11,9 @@ from scipy import special
 from mia_core.base import significance
 from mia_core.base.arrays import Array, Ints, group_equal_rows
 from mia_core.base.findings import SMALLEST_GROUP, Finding
+from mia_core.synthetic.copies.boxes import members_in_classes
 from mia_core.tables.cells import Cells
-from mia_core.tables.table import Rows, Study, Table, comparable, row_identities
+from mia_core.tables.table import Rows, Study, Table, comparable, row_identities, stack
 from mia_core.tables.values.levels import level_keys
 
 # The share of its rows, and of what chance gives, that an extract may have beyond the members'.
@@ -64,12 +65,15 @@ def find_real_rows(study: Study) -> list[RealRows]:
         members, release = rows.tables["members"], rows.tables["synthetic"]
         if not release.columns:
             continue
-        if (altered := _altered_columns(members, release)) is not None:
+        altered = _altered_columns(members, release)
+        if altered is None and _is_extract_otherwise(rows):
+            altered = ()
+        if altered is not None:
             people = rows.owners.get("synthetic") if isinstance(rows, Rows) else None
             prefix = f"{rows.name}." if isinstance(rows, Rows) and rows.name else ""
             names = tuple(name for name in study.released if name.startswith(prefix))
             found.append(RealRows(names, altered, people))
-        elif _Overflow(members, release).rows > _TOLERANCE * len(release):
+        elif _overflow(members, release).rows > _TOLERANCE * len(release):
             return []
     return found
 
@@ -124,14 +128,14 @@ def _altered_columns(members: Table, release: Table) -> tuple[str, ...] | None:
     release = _without_suppressed(members, release)
     if len(release) > (1 + _TOLERANCE) * len(members):
         return None
-    if (whole := _Overflow(members, release)).is_extract:
+    if (whole := _overflow(members, release)).is_extract:
         return ()
     if whole.rows > (1 - _STILL_COPIED) * whole.expected_rows:
         return None
 
     def beyond(names: Iterable[str]) -> _Overflow:
         kept = list(names)
-        return _Overflow(members.select(kept), release.select(kept))
+        return _overflow(members.select(kept), release.select(kept))
 
     intact = [name for name in release.columns if not beyond([name]).rows]
     fewest = max(2, len(release.columns) / 2)
@@ -140,6 +144,21 @@ def _altered_columns(members: Table, release: Table) -> tuple[str, ...] | None:
         intact.remove(min(intact, key=lambda name: beyond({*intact} - {name}).rows))
     is_extract = len(intact) >= fewest and beyond(intact).is_extract
     return tuple(name for name in release.columns if name not in intact) if is_extract else None
+
+
+def _is_extract_otherwise(rows: Study | Rows) -> bool:
+    """Return whether the rows are the whole cohort's, or the members' in uneven ranges."""
+    members, release = rows.tables["members"], rows.tables["synthetic"]
+    is_near = "holdout" in rows.tables and 2 * _overflow(members, release).rows < len(release)
+    if is_near and _overflow(stack(members, rows.tables["holdout"]), release).is_extract:
+        return True
+    counts = members_in_classes(rows) if isinstance(rows, Study) else None
+    if counts is None:
+        return False
+    real, released = counts
+    # Classes that overlap count a member several times, which leaves other people more room too.
+    share = min(len(release) / (len(release) + len(members)), released.sum() / np.sum(counts))
+    return _Overflow(real, released, share).is_extract
 
 
 def _without_suppressed(members: Table, release: Table) -> Table:
@@ -163,16 +182,14 @@ class _Overflow:
     An extract never has. Other people, or generated ones, soon do.
     """
 
-    def __init__(self, members: Table, release: Table) -> None:
-        rows = row_identities({"members": members, "synthetic": release})
-        size = 1 + max(int(each.max()) for each in rows.values())
-        real, released = (np.bincount(each, minlength=size) for each in rows.values())
-        self._size, self._share = len(release), len(release) / (len(release) + len(members))
+    def __init__(self, real: Ints, released: Ints, share: float) -> None:
+        """The counts are by kind. ``share`` is that of released rows among all, by chance."""
+        self._size, self._share = int(released.sum()), share
         self._once, self._twice = int((real == 1).sum()), int((real == 2).sum())
         self._real, self._released = real[released > 0], released[released > 0]
         self.rows = int(np.maximum(self._released - self._real, 0).sum())
         # Good and Turing: a new row is unlike any member's as often as a member's is.
-        self.expected_rows = len(release) * self._once / len(members)
+        self.expected_rows = self._size * self._once / max(1, real.sum())
 
     @property
     def is_extract(self) -> bool:
@@ -200,3 +217,10 @@ class _Overflow:
         ways = special.betaln(1 + is_equal.sum(), 1 + (~is_equal).sum()) + np.log(len(both) + 1)
         chances = scipy.stats.poisson.logcdf(found, expected), equal - ways
         return bool(min(chances) < np.log(significance.REAL_ROWS))
+
+
+def _overflow(members: Table, release: Table) -> _Overflow:
+    rows = row_identities({"members": members, "synthetic": release})
+    size = 1 + max(int(each.max()) for each in rows.values())
+    real, released = (np.bincount(each, minlength=size) for each in rows.values())
+    return _Overflow(real, released, len(release) / (len(release) + len(members)))

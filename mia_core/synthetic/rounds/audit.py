@@ -1,5 +1,7 @@
 """From the rounds to the frozen result, and to the list of those whom they recognise."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,7 @@ from mia_core.base.progress import Progress, silent
 from mia_core.evidence.accusation import accusations
 from mia_core.evidence.attack import strongest
 from mia_core.evidence.dealings import FOLDS
+from mia_core.evidence.epsilon import Epsilon, Scored, weigh_claim
 from mia_core.evidence.result import stamp
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.disclosures.result import Disclosure
@@ -42,11 +45,30 @@ def judge_rounds(
     if len(rounds.tracked) < len(rounds.dealings.units):
         findings.append(Finding("rounds_sampled", {"people": len(rounds.tracked)}))
     if delivered:
-        reasons = judge_release(delivered, question).verdict.reasons
+        reasons = judge_release(delivered, replace(question, epsilon=None)).verdict.reasons
         said = *reasons, *about(delivered.findings, "declarations"), *delivered.order_notice
         findings += [f for f in said if f.code != "no_holdout" and f not in findings]
         findings += check_likeness(delivered, [each.summary.profile for each in pooled.rounds])
-    return judge(pooled, question.policy, findings)
+    epsilon = _claim_tested(rounds)
+    findings += [epsilon.finding] if epsilon else []
+    return replace(judge(pooled, question.policy, findings), epsilon=epsilon)
+
+
+def _claim_tested(rounds: Rounds) -> Epsilon | None:
+    """Return the bound from the canaries, if there are any, and from the cohort's own people."""
+    claim, canaries, pooled = rounds.question, rounds.canaries, rounds.pooled
+    if claim.epsilon is None:
+        return None
+    # The rounds of one dealing are tied to one another, so only the first of each counts.
+    is_in, units = ~pooled.dealings.is_out[::FOLDS], pooled.dealings.units
+    apart = (units + len(units) * np.arange(len(is_in))[:, None]).ravel()
+    attacks = [Scored.of_people(r[::FOLDS].ravel(), is_in.ravel(), apart) for r in pooled.blind]
+    found = weigh_claim(
+        [*(canaries.attacks if canaries else ()), *attacks], claim.epsilon, claim.delta
+    )
+    if canaries is None:
+        return found
+    return replace(found, canaries=canaries.canaries, canary_rounds_missing=canaries.rounds_missing)
 
 
 def audit_rounds(
@@ -89,6 +111,7 @@ def audit_rounds(
         disclosures=tuple(dict.fromkeys(disclosures)),
         usefulness=by_usefulness[len(summaries) // 2],
         findings=judgement.findings,
+        epsilon=judgement.epsilon,
     )
 
 

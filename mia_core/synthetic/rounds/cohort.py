@@ -74,7 +74,7 @@ class Cohort:
         """Return one CSV file or, for linked tables, several by name."""
         split = self.split(is_out)
         if for_vendor:
-            split = replace(split, table=self._without_identifiers(is_out))
+            split = replace(split, table=self.without_identifiers(is_out))
         is_linked = isinstance(self.raw, LinkedTables)
         return split.files(holdout=False) if is_linked else split.csv(holdout=False)
 
@@ -86,7 +86,7 @@ class Cohort:
         named = (c.name for c in self.study.columns if c.reason in _NAMING)
         return [name for name in named if name in self.raw.columns and name not in keys]
 
-    def _without_identifiers(self, is_out: Mask) -> RawTable:
+    def without_identifiers(self, is_out: Mask) -> RawTable:
         """Return the cohort without them, and with this round's members numbered from 1."""
         numbers, owners = np.cumsum(~is_out), self._owners(self._joined, self.raw)
         left_out, tables = set(self.identifiers), {}

@@ -10,10 +10,12 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from mia_core.base.arrays import Mask, group_equal_rows
+from mia_core.base.arrays import group_equal_rows
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.evidence.dealings import FOLDS, Dealings
+from mia_core.synthetic.question import Question
+from mia_core.synthetic.rounds.canaries import Canaries, draw_canaries
 from mia_core.synthetic.rounds.cohort import Cohort
 from mia_core.synthetic.rounds.result import Method
 from mia_core.synthetic.rounds.running import Source, round_seed
@@ -51,11 +53,18 @@ class Manifest:
     folds: tuple[str, ...]
     rounds: tuple[PlannedRound, ...]
     household: str | None = None
+    # The claim that the plan tests, and the further rounds that hold its canaries.
+    epsilon: float | None = None
+    delta: float = 0.0
+    canary_rounds: tuple[PlannedRound, ...] = ()
 
 
-def plan(cohort: Cohort, dealings: Dealings, seed: int) -> tuple[Manifest, dict[str, bytes]]:
+def plan(
+    cohort: Cohort, dealings: Dealings, question: Question
+) -> tuple[Manifest, dict[str, bytes]]:
     """Return the manifest, and every file by its path."""
     files, rounds = dict[str, bytes](), []
+    seed, further = question.seed, list[PlannedRound]()
     for number, is_out in enumerate(dealings.is_out):
         name, members = f"round-{number + 1:02}", cohort.members_file(is_out, for_vendor=True)
         own = (
@@ -66,6 +75,13 @@ def plan(cohort: Cohort, dealings: Dealings, seed: int) -> tuple[Manifest, dict[
         files |= {f"{MEMBERS}/{name}{ending}": content for ending, content in own.items()}
         digest = hashlib.sha256(b"".join(own.values())).hexdigest()
         rounds.append(PlannedRound(name, int((~is_out).sum()), digest, round_seed(seed, number)))
+    for canaries in draw_canaries(cohort, seed) if question.epsilon is not None else ():
+        name, content = f"round-{len(rounds) + len(further) + 1:02}", _file_of(cohort, canaries)
+        files[f"{MEMBERS}/{name}.csv"] = content
+        people = len(canaries.members) + int(canaries.is_in.sum())
+        further.append(
+            PlannedRound(name, people, hashlib.sha256(content).hexdigest(), canaries.seed)
+        )
     manifest = Manifest(
         cohort_sha256=cohort.raw.input.sha256,
         person=cohort.person,
@@ -74,8 +90,16 @@ def plan(cohort: Cohort, dealings: Dealings, seed: int) -> tuple[Manifest, dict[
         folds=tuple("".join(map(str, folds)) for folds in dealings.folds.tolist()),
         rounds=tuple(rounds),
         household=cohort.study.reading.household,
+        epsilon=question.epsilon,
+        delta=question.delta,
+        canary_rounds=tuple(further),
     )
     return manifest, {MANIFEST: msgspec.json.format(msgspec.json.encode(manifest)), **files}
+
+
+def _file_of(cohort: Cohort, canaries: Canaries) -> bytes:
+    is_out = ~np.isin(np.arange(cohort.raw.input.rows), canaries.members)
+    return canaries.csv(cohort.without_identifiers(is_out))
 
 
 def plan_notice(cohort: Cohort) -> tuple[Finding, ...]:
@@ -119,12 +143,14 @@ def dealings_of(manifest: Manifest, cohort: Cohort) -> Dealings:
 
 def of_vendor(cohort: Cohort, manifest: Manifest, files: Files, label: str) -> Source:
     """Return the vendor's files as a source. Refuse any that is missing, repeated or unchanged."""
-    found = _by_round(files, len(manifest.rounds), label, isinstance(cohort.raw, LinkedTables))
+    found = _by_round(files, manifest, label, isinstance(cohort.raw, LinkedTables))
     digests = {
         number: hashlib.sha256(b"".join(files[path]() for path in paths)).hexdigest()
         for number, paths in found.items()
+        if paths
     }
-    sent, seen = {each.sha256 for each in manifest.rounds}, dict[str, str]()
+    sent = {each.sha256 for each in (*manifest.rounds, *manifest.canary_rounds)}
+    seen: dict[str, str] = {}
     for number, digest in digests.items():
         if digest in sent:
             raise InputError(
@@ -141,18 +167,31 @@ def of_vendor(cohort: Cohort, manifest: Manifest, files: Files, label: str) -> S
             )
         seen[digest] = found[number][0]
 
-    def release(number: int, _is_out: Mask, _seed: int) -> RawTable:
+    def release(number: int, *_round: object) -> RawTable:
         uploads = tuple(Upload(PurePosixPath(p).name, files[p]()) for p in found[number])
         return read_part(
             uploads if isinstance(cohort.raw, LinkedTables) else uploads[0], "synthetic"
         )
 
+    def with_canaries(place: int, canaries: Canaries) -> RawTable | None:
+        number, planned = len(manifest.rounds) + place, manifest.canary_rounds[place:][:1]
+        # Other roles would draw other canaries than those that were sent.
+        sent = [each.sha256 for each in planned] == [
+            hashlib.sha256(_file_of(cohort, canaries)).hexdigest()
+        ]
+        return release(number) if sent and found[number] else None
+
     together = hashlib.sha256("".join(digests.values()).encode()).hexdigest()
-    return of_releases(cohort, Method("vendor", label, {"releases_sha256": together}), release)
+    method = Method("vendor", label, {"releases_sha256": together})
+    return of_releases(cohort, method, release, with_canaries if manifest.canary_rounds else None)
 
 
-def _by_round(files: Files, count: int, label: str, is_linked: bool) -> dict[int, list[str]]:
-    found: dict[int, list[str]] = {number: [] for number in range(count)}
+def _by_round(
+    files: Files, manifest: Manifest, label: str, is_linked: bool
+) -> dict[int, list[str]]:
+    """Return each round's paths. One with canaries may have none, as an engine may refuse it."""
+    count = len(manifest.rounds)
+    found: dict[int, list[str]] = {n: [] for n in range(count + len(manifest.canary_rounds))}
     for path, number in _numbered(files, is_linked):
         if number not in found:
             raise InputError(
@@ -161,7 +200,7 @@ def _by_round(files: Files, count: int, label: str, is_linked: bool) -> dict[int
                 file=path,
             )
         found[number].append(path)
-    if missing := [f"round-{number + 1:02}" for number, paths in found.items() if not paths]:
+    if missing := [f"round-{number + 1:02}" for number in range(count) if not found[number]]:
         raise InputError(
             "{file} has no release for {rounds}. Ask for them: leaving rounds out could hide those "
             "that leak.",

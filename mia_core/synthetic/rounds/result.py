@@ -7,6 +7,7 @@ from typing import Literal
 from mia_core.base.findings import Finding
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import AttackEvidence
+from mia_core.evidence.epsilon import Epsilon
 from mia_core.evidence.result import Report
 from mia_core.evidence.verdict import Outcome
 from mia_core.synthetic.copies.twins import Twins
@@ -72,3 +73,5 @@ class GeneratorAudit(Report):
     findings: tuple[Finding, ...]
     # In the rounds' releases or the delivered one. None in a report from before that search.
     disclosures: tuple[Disclosure, ...] | None = None
+    # None without a claim.
+    epsilon: Epsilon | None = None

@@ -17,6 +17,7 @@ from mia_core.base.progress import Progress, silent, stage
 from mia_core.base.threads import slices
 from mia_core.evidence.dealings import Dealings
 from mia_core.synthetic.question import Question
+from mia_core.synthetic.rounds.canaries import CanaryScores
 from mia_core.synthetic.rounds.cohort import Cohort
 from mia_core.synthetic.rounds.playing import Round, play
 from mia_core.synthetic.rounds.pooling import Pooled
@@ -37,6 +38,8 @@ class Source:
 
     method: Method
     prepare: Callable[[int, Mask, int], RoundStudy]
+    # From the audit's seed to the scores of the canaries' rounds.
+    with_canaries: Callable[[int, Progress], CanaryScores] | None = None
 
 
 def round_seed(seed: int, number: int) -> int:
@@ -56,6 +59,7 @@ class Rounds:
         self.tracked = np.flatnonzero(np.isin(dealings.units, order[:_MOST_TRACKED]))
         self.played: dict[int, Round] = {}
         self.store: RoundStore | None = None
+        self.canaries: CanaryScores | None = None
 
     @property
     def is_finished(self) -> bool:
@@ -83,8 +87,11 @@ class Rounds:
         for batch in (missing[part] for part in slices(len(missing), step)):
             done = len(self.played) / total
             self._play(batch, stage(progress, 0.95 * done, 0.95 * (done + len(batch) / total)))
+        play_canaries = self.source.with_canaries if self.question.epsilon is not None else None
+        if play_canaries and self.canaries is None:
+            self.canaries = play_canaries(self.question.seed, stage(progress, 0.95, 0.98))
         if "pooled" not in vars(self):
-            progress(0.95, _("Pooling the rounds"))
+            progress(0.98, _("Pooling the rounds"))
         return self.pooled
 
     @cached_property

@@ -16,13 +16,14 @@ from mia_core.generators.generator import Generator
 from mia_core.generators.guard import guard
 from mia_core.generators.registry import generator_kind
 from mia_core.generators.sharing import to_share
+from mia_core.synthetic.rounds.canaries import Canaries, Release, play_canaries
 from mia_core.synthetic.rounds.cohort import Cohort, fewest_members
 from mia_core.synthetic.rounds.result import Method
 from mia_core.synthetic.rounds.running import RoundStudy, Source
 from mia_core.tables.frames import whole_frame
 from mia_core.tables.people.study import read_study
 from mia_core.tables.reading.linked import read_part, tables_of
-from mia_core.tables.reading.read import RawTable
+from mia_core.tables.reading.read import RawTable, Upload
 from mia_core.tables.split import study_of_rows
 from mia_core.tables.table import Coverage, Part, Reading, Study, Table
 
@@ -45,17 +46,24 @@ def built_in_method(name: str, k: int, ncp: Ncp) -> Method:
 
 
 def of_generator(cohort: Cohort, method: Method, generator: Generator) -> Source:
-    if cohort.person is None:
-        return on_typed_rows(cohort.study, method, generator)
-    study_of_rows({"members": cohort.raw}, cohort.reading)
-
-    def release(_number: int, is_out: Mask, seed: int) -> RawTable:
-        members = cohort.split(is_out).part(holdout=False)
+    def made_from(members: RawTable, seed: int) -> RawTable:
         study = study_of_rows({"members": members}, cohort.reading)
         shared = to_share(generator(study, seed), study, members, seed, in_order=True)
         return read_part(shared.frame(), "synthetic")
 
-    return of_releases(cohort, method, release)
+    def release(_number: int, is_out: Mask, seed: int) -> RawTable:
+        return made_from(cohort.split(is_out).part(holdout=False), seed)
+
+    def with_canaries(_place: int, canaries: Canaries) -> RawTable:
+        return made_from(
+            read_part(Upload("members.csv", canaries.csv(cohort.raw)), "members"), canaries.seed
+        )
+
+    source = of_releases(cohort, method, release, with_canaries)
+    if cohort.person is None:
+        return replace(source, prepare=on_typed_rows(cohort.study, method, generator).prepare)
+    study_of_rows({"members": cohort.raw}, cohort.reading)
+    return source
 
 
 def of_function(cohort: Cohort, given: object, function: Callable[[Any, int], Any]) -> Source:
@@ -84,26 +92,41 @@ def of_function(cohort: Cohort, given: object, function: Callable[[Any, int], An
             )
         return read_part(made, "synthetic")
 
+    def with_canaries(_place: int, canaries: Canaries) -> RawTable | None:
+        members = canaries.frame(frames[""])
+        try:
+            made = function(members, canaries.seed)
+        except Exception:
+            # A generator that is given its domain may well refuse a value outside it.
+            return None
+        return read_part(made, "synthetic")
+
     name = getattr(function, "__name__", type(function).__name__)
-    return of_releases(cohort, Method("function", name), release)
+    return of_releases(cohort, Method("function", name), release, with_canaries)
 
 
 def of_command(cohort: Cohort, command: Command) -> Source:
     def release(_number: int, is_out: Mask, seed: int) -> RawTable:
         return command(cohort.members_file(is_out), seed)
 
-    return of_releases(cohort, Method("command", command.program), release)
+    def with_canaries(_place: int, canaries: Canaries) -> RawTable:
+        return command(canaries.csv(cohort.raw), canaries.seed)
+
+    return of_releases(cohort, Method("command", command.program), release, with_canaries)
 
 
 def of_releases(
-    cohort: Cohort, method: Method, release: Callable[[int, Mask, int], RawTable]
+    cohort: Cohort,
+    method: Method,
+    release: Callable[[int, Mask, int], RawTable],
+    with_canaries: Release | None,
 ) -> Source:
     def prepare(number: int, is_out: Mask, seed: int) -> RoundStudy:
         parts, people = cohort.parts(is_out)
         parts["synthetic"] = release(number, is_out, seed)
         return partial(_read, parts, cohort.reading_for(parts["synthetic"]), people, seed)
 
-    return Source(method, prepare)
+    return Source(method, prepare, with_canaries and partial(play_canaries, cohort, with_canaries))
 
 
 def _rows(frame: pd.DataFrame, is_kept: Mask) -> pd.DataFrame:

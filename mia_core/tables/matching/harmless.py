@@ -23,7 +23,7 @@ def is_counter(cells: Cells) -> bool:
     if (numbers := _sorted_numbers(cells)) is None:
         return False
     steps = np.diff(numbers)
-    return bool(steps[0] >= 1 and (steps == steps[0]).all())
+    return bool(len(steps) and steps[0] >= 1 and (steps == steps[0]).all())
 
 
 def is_counter_with_holes(keys: Cells, members_keys: Cells, sparsest: int = 2) -> bool:

@@ -13,12 +13,15 @@ from mia_core.base.arrays import Floats, Ints
 from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
 from mia_core.tables.column_names import Field
+from mia_core.tables.headers import words
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.values import roles
 
 _FEWEST_REPEATED, _MOST_PAIRS = 20, 400
 # Typing errors change this share of what should stay the same.
 _STEADY = 0.03
+# The least correlation between someone's ages at two visits.
+_AGEING = 0.3
 # Equal rows are someone listed twice, so this share of the pairs must differ somewhere.
 _DIFFERENT = 0.5
 # A column with this share of a key's values is the same key, but for coincidences.
@@ -42,7 +45,7 @@ def key_by_content(table: RawTable, left_out: Collection[str] = ()) -> str | Non
     found = [
         candidate
         for header in table.columns
-        if header not in left_out and not roles.is_named_as_other_than_person(header)
+        if header not in left_out and not roles.is_named_as_measure(header)
         if (candidate := _as_key(table, header))
     ]
     best = None
@@ -70,9 +73,15 @@ def _as_key(table: RawTable, header: str) -> _Candidate | None:
     if np.mean(np.any(differs, axis=0)) < _DIFFERENT:
         return None
     steady = {name: pair[0] for name, pair in pairs.items() if _is_steady(*pair)}
-    if traits := [n for n, (a, _b) in pairs.items() if roles.is_named_as_trait(n) and _varies(a)]:
-        is_key = any(name in steady and _is_shared(steady[name]) for name in traits)
-        is_key = is_key or (not steady.keys().isdisjoint(traits) and any(_unrelated(steady)))
+    traits = roles.own_traits([name for name, (values, _) in pairs.items() if _varies(values)])
+    ages = [pair for name, pair in pairs.items() if "age" in words(name) and _varies(pair[0])]
+    # "hospital_number" may be a patient's, but only both a sex and a birth show it.
+    if len(traits) < 2 and (roles.is_named_as_shared(header) or _are_strangers(ages)):
+        return None
+    if traits:
+        is_key = steady.keys() >= set(traits) and (
+            any(_is_shared(steady[name]) for name in traits) or any(_unrelated(steady))
+        )
     else:
         # A diagnosis or a drug has steady columns too, but comes with its label.
         same = [header, *(name for name, values in steady.items() if not _is_shared(values))]
@@ -107,6 +116,11 @@ def _values(cells: Cells, rows: Ints) -> Floats:
 
 def _varies(values: Floats) -> bool:
     return pd.Series(values).nunique() > 1
+
+
+def _are_strangers(ages: list[tuple[Floats, Floats]]) -> bool:
+    """Return whether the two rows' ages have little to do with each other."""
+    return bool(ages) and all(pd.Series(a).corr(pd.Series(b)) < _AGEING for a, b in ages)
 
 
 def _is_steady(first: Floats, last: Floats) -> bool:

@@ -82,12 +82,13 @@ def _linked(members: RawTable, reading: Reading) -> Links:
         qualified(c.table, c.header): c for each in references.columns.values() for c in each
     }
     if reading.person is None:
-        starts = [c for c in columns.values() if c.is_unique or roles.is_person_name(c.header)]
+        starts = [c for c in columns.values() if c.is_unique or _may_name_person(c.header)]
         starts = [c for c in starts if not _is_household(c.header, reading)]
         others = []
     else:
         starts = _named(members, reading.person, columns)
         others = [c for name in reading.person_keys for c in _named(members, name, columns)]
+        others = [c for c in others if not _is_stay_key(c, starts[0], references)]
     found = {start: follow(references, [start, *others]) for start in starts}
 
     def merit(start: KeyColumn) -> tuple[bool, bool, int, int, bool]:
@@ -105,6 +106,21 @@ def _linked(members: RawTable, reading: Reading) -> Links:
     ):
         raise _which_key(members)
     return found[best]
+
+
+def _may_name_person(header: str) -> bool:
+    return roles.is_person_name(header) or roles.names_a_person(header)
+
+
+def _is_stay_key(column: KeyColumn, person: KeyColumn, references: References) -> bool:
+    """Return whether a column that the user named leads to another key, and note that reference."""
+    keys = [key for key in references.primary if key.table != column.table]
+    best = max(keys, key=lambda key: (column.share_in(key), key.share_in(column)), default=person)
+    if column.share_in(best) >= max(0.5, column.share_in(person) + 0.1):
+        references.found[column] = best
+        return True
+    way = follow(references, [person]).through.get(column.table)
+    return way is not None and column.header in (way.header, *way.within)
 
 
 def _is_in_all(column: KeyColumn, members: RawTable) -> bool:

@@ -12,14 +12,12 @@ from mia_core.tables import spelling
 from mia_core.tables.align import align
 from mia_core.tables.cells import Cells
 from mia_core.tables.choices import released_names
-from mia_core.tables.column_names import Field
 from mia_core.tables.headers import find_header, name_key, words
 from mia_core.tables.matching.coverage import coverage_findings
 from mia_core.tables.matching.written import released_written
 from mia_core.tables.reading.linked import qualified
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Coverage, Part, Reading, Study, Table, Written
-from mia_core.tables.values import roles
 
 # fmt: off
 _TIME_WORDS = {
@@ -104,15 +102,6 @@ def _apart_from_list(released: Written, real: Cells | None) -> list[Written]:
         for flag, rows in ((True, is_listed), (False, ~is_listed))
         if rows.any()
     ]
-
-
-def may_be_about_people(table: RawTable) -> bool:
-    """Return whether a table has the dates, names or notes that people's rows would have."""
-    fields = (Field(n, {"members": c}, {"members": table}) for n, c in table.columns.items())
-    filled = (field for field in fields if field.cells["members"].filled())
-    reasons = (roles.infer_column(field, roles.content_of(field)).reason for field in filled)
-    has_trait = any(map(roles.is_named_as_trait, table.columns))
-    return has_trait or not {"dates", "personal_detail", "free_text"}.isdisjoint(reasons)
 
 
 def with_codes(table: RawTable, headers: Collection[str]) -> RawTable:

@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mia_core.base.arrays import Mask
 from mia_core.base.findings import SMALLEST_GROUP, Finding
+from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
 from mia_core.tables.headers import find_header, name_key
-from mia_core.tables.people.references import KeyColumn, References
+from mia_core.tables.people.references import KeyColumn, References, combined
 from mia_core.tables.reading.linked import qualified
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.values import roles
@@ -18,6 +20,9 @@ from mia_core.tables.values.levels import level_keys
 
 # A table, and its header that holds the person's key.
 Keyed = tuple[RawTable, str]
+_UNKNOWN = "unknown "
+# A row that more people share, on average, is a place or a service.
+_MOST_HOLDERS = 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,18 @@ class Through:
     header: str
     table: str
     theirs: str
+    # Headers of both tables that complete the key, as a hospital's number does a stay's.
+    within: tuple[str, ...] = ()
+    # Whether it is the person's row that refers to this one, as to an address.
+    is_held: bool = False
+
+    def cells(self, tables: Mapping[str, RawTable], name: str) -> tuple[Cells, Cells] | None:
+        """Return the key as each of the two tables has it, or None if one of them has not."""
+        if name not in tables or self.table not in tables:
+            return None
+        ours = combined(tables[name], (self.header, *self.within))
+        theirs = combined(tables[self.table], (self.theirs, *self.within))
+        return None if ours is None or theirs is None else (ours, theirs)
 
 
 @dataclass(frozen=True)
@@ -58,17 +75,23 @@ class Links:
             if name not in self.through and (header := header_in(name, table))
         }
         for name, way in self.through.items():
-            if name in tables and way.table in found:
-                header, theirs = (
-                    find_header(tables[name], way.header),
-                    find_header(tables[way.table], way.theirs),
-                )
-                if header and theirs:
-                    other, key = found[way.table]
-                    cells = tables[name].columns[header], tables[way.table].columns[theirs]
-                    people = _looked_up(*cells, other.columns[key])
-                    found[name] = replace(tables[name], columns={header: people}), header
+            if way.table in found and (cells := way.cells(tables, name)):
+                (other, key), header = found[way.table], find_header(tables[name], way.header) or ""
+                people = _looked_up(*cells, other.columns[key])
+                found[name] = replace(tables[name], columns={header: people}), header
         return found
+
+    def unheld(self, tables: Mapping[str, RawTable]) -> dict[str, Mask]:
+        """Return the rows that are about nobody, such as a clinic's among people's addresses."""
+        return {
+            name: ~spelling.is_among(*map(level_keys, cells))[cells[0].codes]
+            for name, way in self.through.items()
+            if way.is_held and (cells := way.cells(tables, name))
+        }
+
+    def without_unheld(self, tables: Mapping[str, RawTable]) -> dict[str, RawTable]:
+        held = {n: tables[n].take(np.flatnonzero(~rows)) for n, rows in self.unheld(tables).items()}
+        return {**tables, **held}
 
     @property
     def findings(self) -> list[Finding]:
@@ -146,24 +169,35 @@ def _join_others(
 ) -> None:
     """Add the tables that reach a person through another key, such as a stay's."""
     while found := next(_ways(references, keys, through), None):
-        ours, theirs = found
-        through[ours.table] = Through(ours.header, theirs.table, theirs.header)
+        through[found[0]] = found[1]
 
 
 def _ways(
     references: References, keys: Mapping[str, KeyColumn], through: Mapping[str, Through]
-) -> Iterator[tuple[KeyColumn, KeyColumn]]:
+) -> Iterator[tuple[str, Through]]:
     joined = keys.keys() | through.keys()
     pairs = sorted(references.found.items(), key=lambda pair: -pair[0].cells.filled())
     for column, key in pairs:
-        if key.table in joined and column.table not in joined:
-            yield column, key
+        is_held = key.table in through and through[key.table].is_held
+        if key.table in joined and column.table not in joined and not is_held:
+            yield column.table, Through(column.header, key.table, key.header)
+    for (name, other), (first, *within) in references.composite.items():
+        if other in joined and name not in joined:
+            yield name, Through(first, other, first, tuple(within))
     # A table such as that of addresses holds no key of a person, who holds its key instead.
     for column, key in pairs:
         if column.table in keys and keys[column.table].is_unique and key.table not in joined:
             users = [c for c, k in pairs if k is key and c.table in joined]
-            if len(users) == 1 and len(column.values) >= max(SMALLEST_GROUP, len(column.cells) / 2):
-                yield key, column
+            fewest = max(SMALLEST_GROUP, len(column.cells) / _MOST_HOLDERS)
+            if len(users) == 1 and len(column.values) >= fewest:
+                yield key.table, Through(key.header, column.table, column.header, is_held=True)
+
+
+def named_keys(keys: Cells) -> Cells:
+    """Return the people's keys without the blank ones, and those that stand for an unknown one."""
+    is_unknown = keys.may_be_gap | np.asarray(pc.starts_with(keys.texts, _UNKNOWN))
+    rows = np.flatnonzero(~is_unknown[keys.codes])
+    return keys.take(rows) if 0 < len(rows) < len(keys) else keys
 
 
 def _looked_up(ours: Cells, theirs: Cells, people: Cells) -> Cells:
@@ -172,6 +206,6 @@ def _looked_up(ours: Cells, theirs: Cells, people: Cells) -> Cells:
     rows[theirs.codes[::-1]] = np.arange(len(theirs))[::-1]
     places = pc.index_in(level_keys(ours), level_keys(theirs))
     found = people.written().take(pa.array(rows).take(places))
-    unknown = pc.binary_join_element_wise("unknown", ours.texts, " ")
+    unknown = pc.binary_join_element_wise(_UNKNOWN, ours.texts, "")
     texts = pc.if_else(ours.may_be_gap, "", pc.coalesce(found, unknown))
     return Cells.from_texts(texts.take(ours.codes))

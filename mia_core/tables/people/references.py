@@ -1,17 +1,19 @@
 """Which columns of linked tables hold the keys of another table's rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 import scipy
 
 from mia_core.base import significance
 from mia_core.base.arrays import Floats
 from mia_core.tables.cells import Cells
-from mia_core.tables.headers import name_key, words
+from mia_core.tables.headers import find_header, name_key, words
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.values import roles
 from mia_core.tables.values.levels import level_keys
@@ -131,6 +133,28 @@ class References:
             ]
             if keys:
                 self.found[column] = max(keys, key=lambda key: _fit(column, key))
+        # By table and the table that it refers to, the headers of a key of several columns.
+        self.composite = {
+            (name, other): headers
+            for name, other in permutations(tables, 2)
+            if (headers := _composite_key(self.columns[name], tables[name], tables[other]))
+        }
+
+    def reached_from(self, tables: set[str]) -> set[str]:
+        """Return these tables, and those that they refer to, however indirectly.
+
+        Headers count here without values, as an export may list only a part of its codes.
+        """
+        own = [column for name in tables for column in self.columns.get(name, ())]
+        keys = [self.found[column] for column in own if column in self.found]
+        keys += [
+            key
+            for key in self.primary
+            if key.is_generic or key.names_its_table
+            if any(column.is_named_after(key) for column in own)
+        ]
+        more = {key.table for key in keys} - tables
+        return self.reached_from(tables | more) if more else tables
 
     def is_referred_to(self, table: str) -> bool:
         return any(key.table == table != column.table for column, key in self.found.items())
@@ -148,6 +172,31 @@ class References:
         )
         refers = any(column in self.found and self.found[column].table != table for column in own)
         return is_named or refers or self.is_referred_to(table)
+
+
+def combined(table: RawTable, headers: Sequence[str]) -> Cells | None:
+    """Return several columns as one key, or None if the table lacks one of them."""
+    columns = [table.columns[found] for each in headers if (found := find_header(table, each))]
+    if len(columns) < len(headers):
+        return None
+    if len(columns) == 1:
+        return columns[0]
+    texts = (level_keys(cells).take(cells.codes) for cells in columns)
+    return Cells.from_texts(pc.binary_join_element_wise(*texts, " | "))
+
+
+def _composite_key(columns: list[KeyColumn], table: RawTable, other: RawTable) -> list[str]:
+    """Return shared headers that single out the other's rows only together, the finest first."""
+    shared = [
+        c for c in columns if roles.is_named_as_numbering(c.header) and find_header(other, c.header)
+    ]
+    if len(shared) < 2 or not table.input.rows:
+        return []
+    headers = [column.header for column in sorted(shared, key=lambda c: -len(c.values))]
+    ours, theirs = (
+        KeyColumn("", "", combined(t, headers) or shared[0].cells) for t in (table, other)
+    )
+    return headers if theirs.is_unique and ours.share_in(theirs) >= 0.5 else []
 
 
 def _may_be_key(cells: Cells) -> bool:

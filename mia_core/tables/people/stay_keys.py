@@ -12,7 +12,7 @@ from mia_core.base.arrays import Ints, first_rows
 from mia_core.base.findings import SMALLEST_GROUP
 from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
-from mia_core.tables.headers import find_header
+from mia_core.tables.headers import find_header, name_key
 from mia_core.tables.matching.harmless import is_counter, is_counter_with_holes
 from mia_core.tables.people.key import numbered
 from mia_core.tables.people.links import Links
@@ -61,6 +61,13 @@ def stay_keys(references: References, links: Links, owners: Mapping[str, Ints]) 
         )
         if is_other_key(column) and is_other_key(key) and is_named:
             groups[key].append(column)
+    for name, way in links.through.items():
+        if way.within:
+            key, column = (
+                next(c for c in references.columns[table] if c.name == name_key(way.header))
+                for table in (way.table, name)
+            )
+            groups[key] += [] if column in groups[key] else [column]
     taken = {column for columns in groups.values() for column in columns}
     for columns in references.columns.values():
         for column in filter(is_other_key, columns):

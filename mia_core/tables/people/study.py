@@ -21,12 +21,11 @@ from mia_core.tables.people.joining import join
 from mia_core.tables.people.linked_table import (
     align_table,
     is_large_enough,
-    may_be_about_people,
     time_columns,
     uncompared_table,
     with_codes,
 )
-from mia_core.tables.people.links import Keyed, Links
+from mia_core.tables.people.links import Keyed, Links, named_keys
 from mia_core.tables.people.references import References
 from mia_core.tables.people.released_keys import Key, cover_key, is_found
 from mia_core.tables.people.stay_keys import StayKey, are_random, is_renumbered, stay_keys
@@ -35,6 +34,7 @@ from mia_core.tables.people.table_pairing import pair_tables, reading_of, with_q
 from mia_core.tables.reading.linked import LinkedTables, qualified
 from mia_core.tables.reading.read import RawTable
 from mia_core.tables.table import Coverage, Part, People, Reading, Rows, Study, Table, Written
+from mia_core.tables.values import roles
 
 
 def read_study(raw: Mapping[Part, RawTable], reading: Reading, seed: int = 0) -> Study:
@@ -83,6 +83,9 @@ class _Assembly:
         self.paired = pair_tables(raw)
         self.reading = with_qualified_names(reading, self.paired, raw["members"].label)
         self.sides = {p: {n: s[p] for n, s in self.paired.items() if p in s} for p in raw}
+        for part in raw.keys() - {"synthetic"}:
+            self.sides[part] = links.without_unheld(self.sides[part])
+        self.paired = {n: {p: self.sides[p][n] for p in s} for n, s in self.paired.items()}
         self.keyed = {part: self._keyed(part) for part in raw}
         self.joined = {part: join(part, tables) for part, tables in self.keyed.items() if tables}
         self.people = {part: len(joined.keys) for part, joined in self.joined.items()}
@@ -183,7 +186,7 @@ class _Assembly:
                 )
 
     def _check_person(self) -> None:
-        key = Key(self.person, {part: j.keys for part, j in self.joined.items()}, self.raw)
+        key = Key(self.person, {p: named_keys(j.keys) for p, j in self.joined.items()}, self.raw)
         self.findings += check_identifiers(key.identifying)
         link, joined = self.reading.link, self.joined.get("synthetic")
         names = (self.person, *self.links.keys.values())
@@ -212,10 +215,11 @@ class _Assembly:
             self.coverage += [replace(e, state="declared", reason="link") for e in entries.values()]
             return
         found, self.row_numbers = key.search()
-        self.findings += found
-        counts = is_counter(joined.keys) or is_counter_with_holes(
-            joined.keys, key.values["members"]
-        )
+        # A column that values alone propose may be a code, which any release repeats.
+        is_sure = self.reading.person or len(self.paired) > 1 or roles.is_person_name(self.person)
+        self.findings += found if is_sure else []
+        released = key.values["synthetic"]
+        counts = is_counter(released) or is_counter_with_holes(released, key.values["members"])
         for name, entry in entries.items():
             cells = self.sides["synthetic"][name].columns[headers[name]]
             self._cover(entry, cells, is_counter=counts, is_settled=is_found(found))
@@ -314,10 +318,8 @@ class _Assembly:
         real, release = self.paired[name]["members"], self.paired[name]["synthetic"]
         if not all(find_header(real, header) for header in release.columns):
             return "no_key"
-        if self.references.is_connected(name) or not is_large_enough(release):
-            return "about_nobody"
-        hashes = {table.input.sha256 for p, table in self.paired[name].items() if p != "synthetic"}
-        return "no_key" if len(hashes) > 1 or may_be_about_people(real) else "about_nobody"
+        is_listed = name in self.references.reached_from(set(self.keyed["members"]))
+        return "about_nobody" if is_listed or not is_large_enough(release) else "no_key"
 
     def _summaries(self, table: _Table, cells: Mapping[Part, Table]) -> Summaries:
         return summarise(

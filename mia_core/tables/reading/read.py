@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mia_core.base.arrays import Ints
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.tables import spelling
@@ -58,6 +59,10 @@ class RawTable:
     # As in `Grid`.
     counters: Mapping[str, Cells]
     other_sheets: Mapping[str, Cells | None]
+
+    def take(self, rows: Ints) -> "RawTable":
+        columns = {header: cells.take(rows) for header, cells in self.columns.items()}
+        return replace(self, input=replace(self.input, rows=len(rows)), columns=columns)
 
     @cached_property
     def decimal_marks(self) -> frozenset[DecimalMark]:

@@ -63,10 +63,8 @@ _MEASURES = {
     "cout", "price", "prix", "density", "densite",
 }
 _WEIGHTS = {"weight", "wgt", "poids", "ponderation"}
-_TRAITS = {
-    "sex", "sexe", "gender", "genre", "male", "female", "birth", "birthdate", "dob", "yob", "born",
-    "naissance", "nai", "ddn",
-}
+_SEXES = {"sex", "sexe", "gender", "genre", "male", "female"}
+_BIRTHS = {"birth", "birthdate", "dob", "yob", "born", "naissance", "nai", "ddn"}
 _COUNTERS = {"", "x", "v", "n", "no", "index", "idx", "row", "ligne", "obs", "rownum", "level"}
 # fmt: on
 _GLANCE = 5_000
@@ -163,16 +161,26 @@ def is_named_as_numbering(name: str) -> bool:
     return is_key and not (said & _PERSON_KEYS or is_named_as_detail(name))
 
 
-def is_named_as_other_than_person(name: str) -> bool:
-    """Return whether a header is that of a measure, a code, a place or a provider."""
+def is_named_as_measure(name: str) -> bool:
+    """Return whether a header is that of a quantity or of a survey's weight."""
     said = set(words(name))
-    is_other = said & (_MEASURES - _COUNTS | _CODES | _DIAGNOSES | _SHARED | _WEIGHTS)
-    return bool(is_other) and not (names_a_person(name) and not said & _MEASURES - _COUNTS)
+    return bool(said & (_MEASURES - _COUNTS | _WEIGHTS)) or name_key(name).endswith(("wt", "wgt"))
+
+
+def is_named_as_shared(name: str) -> bool:
+    """Return whether a header is that of a code, a place or a provider."""
+    return bool(set(words(name)) & (_CODES | _DIAGNOSES | _SHARED)) and not names_a_person(name)
 
 
 def is_named_as_trait(name: str) -> bool:
     """Return whether a header is that of a sex or a birth, which a person keeps for life."""
-    return not _TRAITS.isdisjoint(words(name))
+    return not (_SEXES | _BIRTHS).isdisjoint(words(name))
+
+
+def own_traits(names: list[str]) -> list[str]:
+    """Return the plainest header of a sex and of a birth: "sex", and not "surgeon_sex"."""
+    kinds = ([name for name in names if kind & set(words(name))] for kind in (_SEXES, _BIRTHS))
+    return [min(kind, key=lambda name: len(words(name))) for kind in kinds if kind]
 
 
 def is_whole(cells: Cells) -> bool:

@@ -12,11 +12,12 @@ from mia_core.base.options import DEFAULT_ROUNDS
 from mia_core.generators.registry import generator_kind
 from mia_core.report.common.blocks import Statement
 from mia_core.report.common.terms import generator_names, k_name
+from mia_core.synthetic.question import ask
 from mia_core.synthetic.rounds.exchange import notes_among, plan_notice, releases_among
 from mia_core.tables.reading.archives import files_of, is_zip, zipped
 from mia_core.tables.reading.read import Upload
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks, controls, current, downloads, jobs, uploads
+from mia_core.ui.widgets import blocks, controls, current, downloads, jobs, policy, uploads
 from mia_core.ui.widgets.form import Form
 from mia_core.work.rounds import Returned
 from mia_core.workflows import plan_rounds
@@ -73,8 +74,17 @@ def _vendor() -> None:
     )
     blocks.heading(_("A vendor's engine"), explanation)
     cohort, name = current.current_cohort(), "PERSONAL-DATA_rounds_plan.zip"
+    policy.claim_editor()
+    question = workspace.inputs.claiming(ask())
+    if question.epsilon is not None:
+        blocks.note(
+            _("The plan then has further extracts with fictional people, to test that claim.")
+        )
     downloads.download(
-        _("Download the plan"), "plan", name, lambda: zipped(plan_rounds(cohort, DEFAULT_ROUNDS, 0))
+        _("Download the plan"),
+        "plan",
+        name,
+        lambda: zipped(plan_rounds(cohort, DEFAULT_ROUNDS, question)),
     )
     blocks.findings(plan_notice(cohort))
     blocks.note(_("Then upload the zip file that comes back, with the plan's manifest.json."))

@@ -11,11 +11,12 @@ from mia_core.report.common.blocks import Statement
 from mia_core.report.common.validity import split_advice, split_sentence
 from mia_core.tables.reading.archives import zipped
 from mia_core.tables.reading.linked import LinkedTables
-from mia_core.tables.reading.read import RawTable
+from mia_core.tables.reading.read import RawTable, Upload
 from mia_core.tables.split import Split, split_table
 from mia_core.ui.release.person import household_editor, person_editor
 from mia_core.ui.session import state
-from mia_core.ui.widgets import blocks
+from mia_core.ui.session.slot import Slot, read_slot
+from mia_core.ui.widgets import blocks, uploads
 from mia_core.ui.widgets.downloads import download
 from mia_core.ui.widgets.form import Form
 from mia_core.ui.widgets.loading import stale_cut
@@ -77,13 +78,39 @@ def _form(original: RawTable) -> None:
         seed = form.number(_("Seed"), "seed", 0, (0, _MOST_SEED))
     with strata_at:
         stratify = form.select(_("Keep the same mix of"), "strata", names, none)
-    if st.button(_("Cut the table")):
+    previous = _previous_members()
+    if st.button(_("Cut the table"), disabled=previous is None):
         with blocks.reporting_errors():
             split = split_table(
-                original, workspace.inputs.reading, share=share / 100, seed=seed, stratify=stratify
+                original,
+                workspace.inputs.reading,
+                share=share / 100,
+                seed=seed,
+                stratify=stratify,
+                previous=previous or (),
             )
             workspace.inputs = workspace.inputs.with_cut(split)
             st.rerun()
+
+
+def _previous_members() -> list[RawTable] | None:
+    """Ask for the members of an earlier cut. Return None while that file is refused."""
+    workspace = state.workspace()
+
+    def keep(files: tuple[Upload, ...] | None) -> None:
+        workspace.form["previous"] = files and read_slot(files, "members")
+
+    slot: Slot | None = workspace.form.get("previous")
+    label = _("If a release was already made: its members, who must stay members")
+    uploads.uploader_of_several(label, "previous", keep, label_visibility="visible")
+    if slot is None:
+        return []
+    with st.container(horizontal=True, vertical_alignment="center"):
+        uploads.remove_button("previous", partial(keep, None))
+        blocks.note(slot.name)
+    if slot.refusal:
+        blocks.refusal(slot.refusal)
+    return [slot.table] if slot.table else None
 
 
 def _downloads(split: Split) -> None:

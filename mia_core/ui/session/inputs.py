@@ -31,6 +31,9 @@ class Inputs:
     known: tuple[str, ...] = ()
     sensitive: tuple[str, ...] = ()
     party: tuple[str, ...] = ()
+    # The differential privacy that the maker of the release claims.
+    epsilon: float | None = None
+    delta: float = 0.0
     ncp: Ncp = DEFAULT_NCP
     # The column that a comparison predicts.
     target: str | None = None
@@ -47,6 +50,11 @@ class Inputs:
     def question(self, policy: Policy = Policy(), prior: float = DEFAULT_PRIOR) -> Question:
         attacker = ask(known=self.known, sensitive=self.sensitive, party=self.party)
         return replace(attacker, policy=policy, prior=prior)
+
+    def claiming(self, question: Question) -> Question:
+        """Return it with the claim, which is about the user's release and no other."""
+        delta = 0.0 if self.epsilon is None else self.delta
+        return replace(question, epsilon=self.epsilon, delta=delta)
 
     @property
     def tables(self) -> dict[Part, RawTable]:
@@ -201,7 +209,7 @@ class Inputs:
             after = after.reading_with(made_up=(), public_values=())
         old, new = (_hashes_of(each.tables.get("synthetic")) for each in (before, after))
         if old and old.isdisjoint(new):
-            after = replace(after, context=self.context.for_other_release())
+            after = replace(after, context=self.context.for_other_release(), epsilon=None)
         if "members" in changed:
             after = after._with_other_members()
         return replace(after, slots=slots)
@@ -217,6 +225,7 @@ class Inputs:
         if self.headers and not are_versions(headers, self.headers):
             inputs = replace(inputs, reading=Reading())
         if hashes.isdisjoint(self.lineage):
+            inputs = replace(inputs, epsilon=None)
             inputs = replace(inputs, context=self.context.for_other_data(), lineage=frozenset())
         return replace(inputs, headers=headers, lineage=inputs.lineage | hashes)
 

@@ -18,7 +18,7 @@ from mia_core.tables.table import PARTS, Part
 from mia_core.ui.session.inputs import Inputs
 from mia_core.ui.session.review import Review
 from mia_core.work.experiment import Last, last_result
-from mia_core.work.release import Audit, Compare, Rates
+from mia_core.work.release import Audit, AuditTogether, Compare, Rates
 from mia_core.work.rounds import (
     BuiltInRounds,
     JudgeRounds,
@@ -99,7 +99,8 @@ class Workspace:
         return {*inputs.hashes.values(), *rivals, *(file.sha256 for file in self.returned)}
 
     def audit(self, policy: Policy, prior: float) -> Audit:
-        return Audit(self.inputs.basis, self.inputs.ncp, self.inputs.question(policy, prior))
+        inputs = self.inputs
+        return Audit(inputs.basis, inputs.ncp, inputs.claiming(inputs.question(policy, prior)))
 
     def rates(self, policy: Policy) -> Rates:
         question = replace(ask(known=self.inputs.known), policy=policy)
@@ -113,6 +114,12 @@ class Workspace:
             (name, basis) for name in inputs.releases if (basis := inputs.basis_of(name))
         )
         return Compare(releases, inputs.ncp, inputs.question(policy), inputs.target)
+
+    def together(self, policy: Policy, prior: float) -> AuditTogether | None:
+        if (compared := self.comparison(policy)) is None:
+            return None
+        question = self.inputs.claiming(self.inputs.question(policy, prior))
+        return AuditTogether(compared.releases, compared.ncp, question)
 
     def sweep(self, policy: Policy, *settings: Any) -> RunSweep:
         inputs = self.inputs
@@ -146,7 +153,9 @@ class Workspace:
     def vendor_rounds(self) -> VendorRounds:
         names = tuple((file.sha256, file.upload.name) for file in self.returned)
         inputs = self.inputs
-        return VendorRounds(inputs.cohort, inputs.question(), None, names, returned=self.returned)
+        return VendorRounds(
+            inputs.cohort, inputs.claiming(inputs.question()), None, names, returned=self.returned
+        )
 
     def last_rounds(self, store: Store) -> Last[PlayRounds, Played] | None:
         def restate(play: PlayRounds) -> PlayRounds:

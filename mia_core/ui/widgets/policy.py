@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from mia_core.base.i18n import _
+from mia_core.base.options import MOST_EPSILON
 from mia_core.base.policy import LIMITS
 from mia_core.tables.table import Study
 from mia_core.ui.session import state
@@ -73,6 +74,28 @@ def assumptions(study: Study) -> None:
     with st.expander(_("The attacker and your limits, which hold on every page")):
         attacker_pickers(study)
         policy_editor()
+
+
+def claim_editor() -> None:
+    workspace = state.workspace()
+    inputs = workspace.inputs
+
+    def claim(is_claimed: bool) -> None:
+        workspace.change(epsilon=1.0 if is_claimed else None)
+
+    label = _("The maker of the generator claims differential privacy")
+    st.checkbox(label, wrap=True, **controls.bind("claims", inputs.epsilon is not None, claim))
+    if inputs.epsilon is not None:
+        limits = {"epsilon": MOST_EPSILON, "delta": 1.0}
+        labels = _("Claimed epsilon"), _("Claimed delta")
+        for place, (name, most), label in zip(st.columns(2), limits.items(), labels, strict=True):
+            with place:
+                save = partial(_change, name)
+                controls.number(label, name, getattr(inputs, name), save, (0.0, most))
+
+
+def _change(field: str, value: object) -> None:
+    state.workspace().change(**{field: value})
 
 
 def prior_picker() -> None:

@@ -55,6 +55,7 @@ def what_changed(changes: Iterable[Change]) -> str:
         "known": _("what the attacker knows"),
         "aims": _("what the attacker is after"),
         "policy": _("your limits"),
+        "claim": _("the claimed epsilon"),
     }
     changed = ", ".join(names[change] for change in changes)
     return _("Changed since it was run: {changes}.", changes=changed)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support.mondrian import mondrian
 from support.reports import html_body, opened
 from support.samples import codes, people, report, values_of
 
@@ -112,3 +113,35 @@ def test_a_made_up_count_on_people_is_no_table_of_counts():
     assert "table_of_counts" not in codes(
         report(members=people(300, 0), synthetic=release, quick=True)
     )
+
+
+def test_uneven_ranges_are_the_members_own_and_those_of_others_are_not():
+    members, others = (patients(600, s).assign(nights=np.arange(600) * s % 41) for s in (1, 2))
+    ours, theirs = (
+        pd.concat([mondrian(rows, ["age", "nights"], 5) for _sex, rows in table.groupby("sex")])
+        for table in (members, others)
+    )
+    known = ["age", "sex", "nights"]
+    assert extract_of(members, ours, known=known).k == ours.groupby(known).size().min()
+    assert extract_of(members, theirs, known=known) is None
+
+
+def test_an_extract_of_the_whole_cohort_is_real_rows():
+    members, holdout = people(700, 0), people(300, 1)
+    tables = {"members": members, "holdout": holdout, "synthetic": pd.concat([members, holdout])}
+    assert assess_release(tables, Reading()).extract(ask()).altered == ()
+
+
+@pytest.mark.parametrize("form", ["cross table", "with shares", "withheld", "by year"])
+def test_counts_are_recognised_in_their_usual_forms(form):
+    members = patients(900, 0).assign(age=lambda table: table["age"] // 10)
+    counts = members.groupby(list(members)).size().reset_index(name="zq")
+    release = {
+        "cross table": counts.pivot(index=KNOWN, columns="outcome", values="zq").reset_index(),
+        "with shares": counts.assign(zq=[f"{n} ({n / 9:.1f}%)" for n in counts["zq"]]),
+        "withheld": counts.assign(zq=[str(n) if n >= 5 else "<5" for n in counts["zq"]]),
+        "by year": pd.concat([counts.assign(year=year) for year in (2021, 2022)]),
+    }[form]
+    study = assess_release({"members": members, "synthetic": release}, Reading()).study
+    [found] = [finding for finding in study.findings if finding.code == "table_of_counts"]
+    assert found.values["small"] == (counts["zq"] < 10).sum() * (2 if form == "by year" else 1)

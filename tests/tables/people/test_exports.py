@@ -252,3 +252,83 @@ def test_a_town_or_a_drug_is_no_person():
     table = table.assign(a=town + 500, b=town // 10, c=town // 50)
     table = table.assign(d=drug, e=[f"Product number {n}" for n in drug], f=drug % 7, g=drug % 4)
     assert key_of(table) is None
+
+
+def hospital_stays(patients, seed):
+    """Return French hospital claims, whose stays are numbered within each hospital."""
+    rng = np.random.default_rng(seed)
+    who = rng.permutation(np.repeat(np.arange(patients), 1 + rng.poisson(1.2, patients)))
+    stays = pd.DataFrame({"ETA_NUM": rng.choice([7501, 6907, 1307], len(who)), "NIR_ANO": who + 1})
+    stays["RSA_NUM"] = stays.groupby("ETA_NUM").cumcount() + 1
+    summaries = stays[["ETA_NUM", "RSA_NUM"]].assign(
+        AGE=rng.integers(1, 95, patients)[who], NIGHTS=rng.geometric(0.2, len(who))
+    )
+    return {"C": stays, "B": summaries}
+
+
+@pytest.mark.parametrize("named", [[], ["--person", "NIR_ANO", "--person", "B.RSA_NUM"]])
+def test_a_key_of_two_columns_leads_to_the_person(tmp_path, named):
+    members, holdout = split(
+        write_folder(hospital_stays(200, 0), tmp_path / "export"), tmp_path, *named
+    )
+    assert set(members["C"]["NIR_ANO"]).isdisjoint(holdout["C"]["NIR_ANO"])
+    for side in (members, holdout):
+        assert len(side["C"].merge(side["B"])) == len(side["B"]) == len(side["C"])
+
+
+def test_other_people_under_a_key_of_two_columns_do_not_fail(tmp_path):
+    split(write_folder(hospital_stays(500, 0), tmp_path / "export"), tmp_path)
+    sides = {part: tmp_path / part for part in ("members", "holdout")}
+    saved = report(**sides, synthetic=hospital_stays(350, 1), person="NIR_ANO")
+    assert saved["verdict"] != "fail"
+    assert all(entry["state"] != "untested" for entry in saved["coverage"])
+
+
+def with_costs(tables):
+    visits = tables["VISIT_OCCURRENCE"]["visit_occurrence_id"]
+    return tables | {"COST": pd.DataFrame({"event": visits, "paid": visits * 7.5 % 101})}
+
+
+def test_a_table_that_nothing_refers_to_is_untested_until_its_key_is_named():
+    tables = {part: with_costs(omop(150, seed)) for seed, part in enumerate(SMALL)}
+    raw = read_parts(tables, Reading())
+    links = find_links(raw, Reading(person="person_id", person_keys=("COST.event",)))
+    assert links.through["COST"].table == "VISIT_OCCURRENCE"
+    unrelated = {part: each | {"COST": each["COST"][["paid"]]} for part, each in tables.items()}
+    states = {entry.column: entry.state for entry in read(**unrelated).study.coverage}
+    assert states["COST.paid"] == "untested"
+
+
+def test_housemates_stay_together_and_an_address_of_nobody_goes_to_both_sides(tmp_path):
+    tables = omop(200, 0)
+    tables["PERSON"]["location_id"] = tables["LOCATION"]["location_id"].to_numpy()[np.r_[:200] // 2]
+    members, holdout = split(write_folder(tables, tmp_path / "export"), tmp_path)
+    assert set(members["PERSON"]["location_id"]).isdisjoint(holdout["PERSON"]["location_id"])
+    for side in (members, holdout):
+        assert side["PERSON"]["location_id"].isin(side["LOCATION"]["location_id"]).all()
+        assert len(side["LOCATION"]) == 100 + len(side["PERSON"]) // 2
+
+
+def test_a_released_table_of_one_row_is_read():
+    source = {"CDM_SOURCE": pd.DataFrame({"name": ["Hospital 7"], "version": [5]})}
+    study = read(**{part: tables | source for part, tables in SMALL.items()}).study
+    assert {e.state for e in study.coverage if e.column.startswith("CDM_SOURCE")} == {"searched"}
+
+
+@pytest.mark.parametrize("header", ["hospital_number", "CODE_ANO", "Code"])
+def test_a_steady_sex_and_birth_outweigh_a_header(header):
+    rng = np.random.default_rng(0)
+    who = rng.integers(200, size=800)
+    table = pd.DataFrame({header: 7 * who + 10_000, "amount": rng.random(800)})
+    table["sex"], table["birth_year"] = who % 2, rng.integers(1930, 2000, 200)[who]
+    assert key_of(table) == header
+
+
+@pytest.mark.parametrize("steady", [["surgeon_sex"], ["urban", "deprivation"]])
+def test_what_strangers_share_is_no_key(steady):
+    rng = np.random.default_rng(0)
+    group = rng.integers(150, size=2_000)
+    table = pd.DataFrame({"gp": [f"G{n}" for n in group], "age": rng.integers(18, 90, 2_000)})
+    table = table.assign(**{name: rng.integers(3, size=150)[group] for name in steady})
+    assert key_of(table) is None
+    assert key_of(table.assign(sex=rng.integers(2, size=2_000)).drop(columns="age")) is None

@@ -1,0 +1,95 @@
+"""The audit of several releases together. The whole is never safer than any of its parts."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from mia_core.base.errors import InputError
+from mia_core.base.findings import Finding, is_valid_test, with_effect
+from mia_core.base.i18n import _
+from mia_core.base.options import Ncp
+from mia_core.base.progress import Progress, silent, stage
+from mia_core.evidence.accusation import accusations
+from mia_core.synthetic.appraisal import appraise_given, check_appraisable
+from mia_core.synthetic.assessment import Assessment, Provenance
+from mia_core.synthetic.audit import audit_release
+from mia_core.synthetic.comparison import Entry
+from mia_core.synthetic.exact_tests import judge_release
+from mia_core.synthetic.judge import Judgement
+from mia_core.synthetic.question import Question
+from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.together.pooling import added_up, pooled_study
+
+
+def audit_together(
+    releases: Mapping[str, Assessment], ncp: Ncp, question: Question, progress: Progress = silent
+) -> ReleaseAudit:
+    """Return the first release's audit, with the verdict of all. A claim is about the first."""
+    first, steps = next(iter(releases.values())), len(releases) + 2
+    question = question.in_study(first.study)
+    for assessment in releases.values():
+        check_appraisable(assessment, question.known)
+    result = audit_release(first, ncp, question, stage(progress, 0, 1 / steps))
+    unclaimed, entries, carried = replace(question, epsilon=None, delta=0.0), [], list[Finding]()
+    for done, (name, assessment) in enumerate(releases.items(), start=1):
+        progress(done / steps, _("Auditing each release"))
+        asked = question if assessment is first else unclaimed
+        appraisal = appraise_given(assessment, ncp, asked, None)
+        entries.append(
+            Entry(name, assessment.study.inputs["synthetic"], assessment.findings, appraisal)
+        )
+        carried += _carried(name, judge_release(assessment, asked))
+    joint = _joint(releases, question, carried)
+    judgement = judge_release(
+        joint, unclaimed, stage(progress, 1 - 1 / steps, 1), with_control=False
+    )
+    rows = len(joint.study.tables["synthetic"])
+    is_valid = is_valid_test(carried)
+    said = Finding("judged_together", {"files": list(releases), "rows": rows})
+    return replace(
+        result,
+        verdict=judgement.verdict.outcome,
+        verdict_reasons=judgement.verdict.reasons,
+        p_value=judgement.p_value,
+        membership_verdict=judgement.membership.outcome,
+        criteria=judgement.criteria,
+        attacks=judgement.attacks,
+        accusations=accusations(judgement.attacks, question.prior),
+        exposure=joint.exposure(question.policy, question.known) if is_valid else None,
+        findings=(said, *result.findings, *with_effect(carried, "voids")),
+        releases=tuple(entries),
+    )
+
+
+def _carried(name: str, alone: Judgement) -> Iterator[Finding]:
+    """Yield what one release alone means for the whole, each with its own first reason."""
+
+    def quoting(code: str, reason: Finding) -> Finding:
+        return Finding(code, {"file": name, "code": reason.code, "values": reason.values})
+
+    flaws = with_effect(alone.findings, "voids")
+    yield from (quoting("release_voids", flaw) for flaw in flaws[:1])
+    if alone.verdict.outcome == "fail":
+        yield quoting("release_fails", alone.verdict.reasons[0])
+    elif alone.verdict.outcome == "inconclusive" and not flaws:
+        yield quoting("release_unsettled", alone.verdict.reasons[0])
+
+
+def _joint(
+    releases: Mapping[str, Assessment], question: Question, carried: list[Finding]
+) -> Assessment:
+    assessments = list(releases.values())
+    games = [game for each in assessments if (game := each.game(question.known))]
+    for name, game in zip(releases, games, strict=False):
+        if not np.array_equal(game.origins, games[0].origins):
+            raise InputError(
+                "{file} makes the real tables be read otherwise than the first release does, so "
+                "their people do not line up. Give each column of the members a role, and audit "
+                "again.",
+                file=name,
+            )
+    study = pooled_study([each.study for each in assessments])
+    # Each file was searched alone, and each holdout checked.
+    provenance = Provenance(tuple(carried), is_paired=False)
+    return Assessment(study, seed=question.seed, provenance=provenance, more=tuple(added_up(games)))

@@ -1,0 +1,81 @@
+"""Several releases of the same people, and a second cut of their cohort."""
+
+import pandas as pd
+import pytest
+from support.samples import codes, flags, mia, noisy_copy, people, report, write_csvs
+
+MEMBERS, HOLDOUT = people(500, 0), people(500, 1)
+REAL = {"members": MEMBERS, "holdout": HOLDOUT}
+
+
+def best_auc(saved):
+    return max(attack["auc"] for attack in saved["attacks"])
+
+
+def test_releases_together_are_attacked_as_well_as_their_concatenation():
+    first, *others = releases = [noisy_copy(MEMBERS, seed).sample(150) for seed in range(3)]
+    together = report(**REAL, synthetic=first, also_released=others)
+    assert best_auc(together) >= best_auc(report(**REAL, synthetic=pd.concat(releases))) - 1e-9
+    assert len(together["releases"]) == 3
+
+
+def test_the_whole_is_never_safer_than_a_part_whatever_the_columns_and_order():
+    safe, leaky = people(500, 2), MEMBERS.sample(frac=1, random_state=0).iloc[:, 1:]
+    for first, other in ((safe, leaky), (leaky, safe)):
+        assert report(**REAL, synthetic=first, also_released=[other])["verdict"] == "fail"
+
+
+def test_strangers_do_not_fail_together():
+    saved = report(**REAL, synthetic=people(500, 2), also_released=[people(500, 3).iloc[:, 1:]])
+    assert saved["verdict"] != "fail"
+    assert "judged_together" in codes(saved)
+
+
+def test_a_release_that_saw_the_holdout_voids_the_joint_test():
+    earlier = pd.concat([MEMBERS[:100], HOLDOUT]).pipe(noisy_copy, 0, 0.1)
+    saved = report(**REAL, synthetic=people(500, 2), also_released=[earlier])
+    assert saved["verdict"] == report(**REAL, synthetic=earlier)["verdict"] != "pass"
+    assert "release_voids" in codes(saved)
+
+
+def test_a_joint_report_opens_and_is_verified(tmp_path):
+    paths = write_csvs(REAL | {"synthetic": people(500, 2)}, tmp_path)
+    people(500, 3).to_csv(other := tmp_path / "other.csv", index=False)
+    given, saved = [*flags(paths), "--also-released", other], tmp_path / "report.json"
+    pdf = tmp_path / "report.pdf"
+    assert "other.csv" in mia("audit", *given, "--epsilon", 1, "--json", saved, "--pdf", pdf).stdout
+    assert mia("verify", saved, *given).exit_code == 0
+    assert mia("verify", saved, *flags(paths)).exit_code != 0
+
+
+def cut(cohort, folder, *options):
+    paths = [folder / f"{name}.csv" for name in ("cohort", "members", "holdout")]
+    cohort.to_csv(paths[0], index=False)
+    result = mia("split", paths[0], "--members", paths[1], "--holdout", paths[2], *options)
+    return result, *(pd.read_csv(path) if path.exists() else None for path in paths[1:])
+
+
+@pytest.mark.parametrize("by", ["key", "row"])
+@pytest.mark.parametrize(("earlier", "held_out"), [(500, 300), (900, 100)])
+def test_previous_members_stay_members(tmp_path, by, earlier, held_out):
+    cohort = people(1_000, 0)
+    previous = cohort.sample(earlier, random_state=0)
+    if by == "key":
+        previous = previous.assign(patient_id=7 * previous.index + 100, age=previous["age"] - 1)
+        cohort = cohort.assign(patient_id=7 * cohort.index + 100)
+    previous.to_csv(tmp_path / "previous.csv", index=False)
+    result, _members, holdout = cut(
+        cohort, tmp_path, "--previous-members", tmp_path / "previous.csv"
+    )
+    assert len(holdout) == held_out
+    assert holdout.merge(cohort.loc[previous.index]).empty
+    assert ("new to every release" in " ".join(result.stdout.split())) == (held_out < 300)
+
+
+def test_a_cut_is_refused_when_everyone_was_a_member(tmp_path):
+    MEMBERS.to_csv(tmp_path / "previous.csv", index=False)
+    result, members, _holdout = cut(
+        MEMBERS, tmp_path, "--previous-members", tmp_path / "previous.csv"
+    )
+    assert members is None
+    assert "rounds" in result.stderr
