@@ -44,7 +44,9 @@ def mst(members, output, seed):
             table = table[table[name].isin(known["categories"])]
         else:
             table[name] = table[name].clip(known["lower"], known["upper"])
-    model = MSTPipeline(epsilon=0.9, delta=1e-5, proc_epsilon=0.1, n_jobs=1)
+    # Fewer iterations of the last fit save time. It only reads counts that are already noisy.
+    budget = {"epsilon": 0.9, "proc_epsilon": 0.1, "delta": 1e-5}
+    model = MSTPipeline(**budget, n_jobs=1, gen_kwargs={"n_iters": 200})
     model.fit(table.reset_index(drop=True), DOMAIN, random_state=seed)
     model.generate(n_records=ROWS, random_state=seed).to_csv(output, index=False)
 

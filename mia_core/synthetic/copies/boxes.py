@@ -54,7 +54,7 @@ def _covers(study: Study, name: str, cells: Cells, ranges: Intervals | None) -> 
 
     def covers(row: int, members: Ints) -> Mask:
         # A cell that is no number is suppressed, and covers everyone.
-        return ~((real[members] < lows[row]) | (real[members] > highs[row]))
+        return np.asarray(~((real[members] < lows[row]) | (real[members] > highs[row])))
 
     return covers
 
@@ -67,6 +67,6 @@ def _by_label(cells: Cells, labels: Cells, real: Ints) -> _Covers:
     def covers(row: int, members: Ints) -> Mask:
         text = released[cells.codes[row]]
         is_covered = [fnmatchcase(n, text) for n in names] if "*" in text else names == text
-        return np.asarray(np.take(is_covered, real[members]))
+        return np.take(is_covered, real[members])
 
     return covers
