@@ -50,7 +50,7 @@ def library(name, data, python):
         options = ["--cohort", cohort, "--command", command, "--json", saved, "--rounds", "4"]
         claim = ["--epsilon", "1", "--delta", "1e-5" if name == "mst" else "0"]
         mia = Path(sys.executable).with_name("mia")
-        subprocess.run([mia, "rounds", "run", *options, *claim], check=False)
+        subprocess.run([mia, "rounds", "run", *options, *claim, "--restart"], check=False)
         found = json.loads(saved.read_text())["epsilon"]
     is_false = name == "datasynthesizer"
     check(name, found, found["refuted"] == is_false, "refuted" if is_false else "not refuted")

@@ -8,14 +8,17 @@ MEMBERS, HOLDOUT = people(500, 0), people(500, 1)
 REAL = {"members": MEMBERS, "holdout": HOLDOUT}
 
 
-def best_auc(saved):
-    return max(attack["auc"] for attack in saved["attacks"])
+def aucs(saved):
+    return {attack["name"]: attack["auc"] for attack in saved["attacks"]}
 
 
 def test_releases_together_are_attacked_as_well_as_their_concatenation():
-    first, *others = releases = [noisy_copy(MEMBERS, seed).sample(150) for seed in range(3)]
+    first, *others = releases = [
+        noisy_copy(MEMBERS, seed).sample(150, random_state=seed) for seed in range(3)
+    ]
     together = report(**REAL, synthetic=first, also_released=others)
-    assert best_auc(together) >= best_auc(report(**REAL, synthetic=pd.concat(releases))) - 1e-9
+    joined = report(**REAL, synthetic=pd.concat(releases))
+    assert aucs(together).items() > aucs(joined).items()
     assert len(together["releases"]) == 3
 
 

@@ -6,13 +6,13 @@ from mia_core.models.attacks import MODEL_ATTACKS
 from mia_core.report.common import attacks as terms
 from mia_core.report.common.blocks import TextTable
 from mia_core.report.common.terms import figure_text, share_text
+from mia_core.synthetic.attacks.attack import ADDED_UP
 from mia_core.synthetic.attacks.combined import COMBINED
 from mia_core.synthetic.attacks.patterns.text import SIMILAR_TEXT
 from mia_core.synthetic.attacks.registry import ATTACKS
 from mia_core.synthetic.histories.attacks import HISTORY_ATTACKS
 from mia_core.synthetic.rounds.pooled_attacks import PER_PERSON
 from mia_core.synthetic.search.informed import HOLES, INFORMED
-from mia_core.synthetic.together.pooling import ADDED_UP
 
 _ON_SOME_RELEASES = (SIMILAR_TEXT, PER_PERSON, INFORMED, HOLES)
 _KINDS = {

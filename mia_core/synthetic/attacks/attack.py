@@ -8,6 +8,9 @@ from mia_core.base.arrays import Floats
 from mia_core.evidence.attack import AttackKind
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 
+# What follows an attack's name when it adds up the scores of all the releases.
+ADDED_UP = ":*"
+
 
 @dataclass(frozen=True)
 class Scores:

@@ -1,7 +1,7 @@
 """The membership game: every attack scores the candidates, and the labels then grade it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from mia_core.base.threads import in_threads
 from mia_core.evidence.attack import AttackEvidence, AttackKind, weigh_attack
 from mia_core.evidence.extreme_tail import longest_run_by_chance
 from mia_core.evidence.p_values import Sides, by_side, overall_p_value
-from mia_core.synthetic.attacks.attack import Attack, Scores
+from mia_core.synthetic.attacks.attack import ADDED_UP, Attack, Scores
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.combined import COMBINED, combined
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
@@ -85,11 +85,16 @@ class MembershipGame:
         blind = self.score(progress)
         # The combined attack sees labels, so it takes no part in the p-value.
         self.p_value = overall_p_value((self._by_group(a.name) for a in blind), extreme=True)
-        features = [self.on_scored(attack.name) for attack in blind]
-        self._found[COMBINED.name] = Scores(
-            combined(features, self.scored_is_member, self.knowledge.seed)
-        )
-        self.attacks = tuple(in_threads(self._weigh, [*blind, COMBINED]))
+        learned = {COMBINED: [attack for attack in blind if not attack.name.endswith(ADDED_UP)]}
+        if len(learned[COMBINED]) < len(blind):
+            # More inputs can also blur it, so the one on the pooled rows alone is kept.
+            learned[replace(COMBINED, name=COMBINED.name + ADDED_UP)] = blind
+        for kind, inputs in learned.items():
+            features = [self.on_scored(attack.name) for attack in inputs]
+            self._found[kind.name] = Scores(
+                combined(features, self.scored_is_member, self.knowledge.seed)
+            )
+        self.attacks = tuple(in_threads(self._weigh, [*blind, *learned]))
         return self
 
     @property
@@ -147,4 +152,4 @@ class MembershipGame:
 
     def _weigh(self, kind: AttackKind) -> AttackEvidence:
         scores = self._by_group(kind.name)
-        return weigh_attack(kind.name, kind.knows, *scores, uses_labels=kind is COMBINED)
+        return weigh_attack(kind.name, kind.knows, *scores, uses_labels=kind not in self._blind)

@@ -9,14 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mia_core.base.arrays import Array, Floats
-from mia_core.synthetic.attacks.attack import Attack, Scores
+from mia_core.synthetic.attacks.attack import ADDED_UP, Attack, Scores
 from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.ranks import shares
 from mia_core.tables.table import Study, Table, stack
-
-# What follows an attack's name when it adds up the scores of all the releases.
-ADDED_UP = ":*"
 
 
 def pooled_study(studies: Sequence[Study]) -> Study:

@@ -1,9 +1,10 @@
 """A claimed epsilon, tested on one release and by rounds with canaries."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from support.private import DOMAIN, laplace_histogram, on_domain
-from support.samples import report
+from support.samples import json_of, report
 
 import mia_core
 
@@ -52,3 +53,16 @@ def test_canaries_do_not_refute_a_true_claim():
 def test_a_claim_that_makes_no_sense_is_refused(claim):
     with pytest.raises(mia_core.InputError):
         mia_core.audit(members=COHORT, synthetic=COHORT, **claim)
+
+
+def test_a_vendor_s_plan_keeps_the_claim_and_a_refused_round_is_counted(tmp_path):
+    COHORT.to_csv(cohort := tmp_path / "cohort.csv", index=False)
+    plan, back = tmp_path / "plan", tmp_path / "back"
+    json_of("rounds", "plan", "--cohort", cohort, "--out", plan, "--rounds", 4, "--epsilon", 1)
+    back.mkdir()
+    *extracts, _refused = sorted((plan / "members").iterdir())
+    for seed, path in enumerate(extracts):
+        with_levels_of_the_data(pd.read_csv(path), seed).to_csv(back / path.name, index=False)
+    saved = json_of("rounds", "judge", "--cohort", cohort, "--plan", plan, "--releases", back)
+    assert (saved["verdict"], saved["epsilon"]["refuted"]) == ("fail", True)
+    assert saved["epsilon"]["canary_rounds_missing"] == 1
