@@ -25,7 +25,9 @@ def test_releases_together_are_attacked_as_well_as_their_concatenation():
 def test_the_whole_is_never_safer_than_a_part_whatever_the_columns_and_order():
     safe, leaky = people(500, 2), MEMBERS.sample(frac=1, random_state=0).iloc[:, 1:]
     for first, other in ((safe, leaky), (leaky, safe)):
-        assert report(**REAL, synthetic=first, also_released=[other])["verdict"] == "fail"
+        together = report(**REAL, synthetic=first, also_released=[other])
+        assert together["verdict"] == "fail"
+        assert max(aucs(together).values()) >= max(aucs(report(**REAL, synthetic=leaky)).values())
 
 
 def test_strangers_do_not_fail_together():

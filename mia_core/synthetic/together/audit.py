@@ -11,6 +11,7 @@ from mia_core.base.i18n import _
 from mia_core.base.options import Ncp
 from mia_core.base.progress import Progress, silent, stage
 from mia_core.evidence.accusation import accusations
+from mia_core.evidence.attack import AttackEvidence
 from mia_core.synthetic.appraisal import appraise_given, check_appraisable
 from mia_core.synthetic.assessment import Assessment, Provenance
 from mia_core.synthetic.audit import audit_release
@@ -32,6 +33,7 @@ def audit_together(
         check_appraisable(assessment, question.known)
     result = audit_release(first, ncp, question, stage(progress, 0, 1 / steps))
     unclaimed, entries, carried = replace(question, epsilon=None, delta=0.0), [], list[Finding]()
+    apart: list[AttackEvidence] = []
     for done, (name, assessment) in enumerate(releases.items(), start=1):
         progress(done / steps, _("Auditing each release"))
         asked = question if assessment is first else unclaimed
@@ -39,13 +41,19 @@ def audit_together(
         entries.append(
             Entry(name, assessment.study.inputs["synthetic"], assessment.findings, appraisal)
         )
-        carried += _carried(name, judge_release(assessment, asked))
+        alone = judge_release(assessment, asked)
+        carried += _carried(name, alone)
+        apart += [replace(attack, name=f"{attack.name}:{name}") for attack in alone.attacks]
     joint = _joint(releases, question, carried)
     judgement = judge_release(
         joint, unclaimed, stage(progress, 1 - 1 / steps, 1), with_control=False
     )
     rows = len(joint.study.tables["synthetic"])
     is_valid = is_valid_test(carried)
+    # A noisy release can dilute a leaky one, which the attacker may still read alone.
+    attacks = judgement.attacks
+    stronger = [each for each in apart if all(each.auc > other.auc for other in attacks)]
+    attacks = (*attacks, *sorted(stronger, key=lambda each: each.auc)[-1:])
     said = Finding("judged_together", {"files": list(releases), "rows": rows})
     return replace(
         result,
@@ -54,8 +62,8 @@ def audit_together(
         p_value=judgement.p_value,
         membership_verdict=judgement.membership.outcome,
         criteria=judgement.criteria,
-        attacks=judgement.attacks,
-        accusations=accusations(judgement.attacks, question.prior),
+        attacks=attacks,
+        accusations=accusations(attacks, question.prior),
         exposure=joint.exposure(question.policy, question.known) if is_valid else None,
         findings=(said, *result.findings, *with_effect(carried, "voids")),
         releases=tuple(entries),
