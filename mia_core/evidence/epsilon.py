@@ -48,6 +48,9 @@ class Scored:
     share: float
     # The most people who go in or out together. Their epsilons add up.
     together: int = 1
+    # Whether who is in was drawn here. A given holdout may hold a few people unlike any member,
+    # whom a guess of "out" would get right without any leak.
+    is_dealt: bool = True
 
     @classmethod
     def of_people(cls, scores: Floats, is_in: Mask, households: Ints | None) -> "Scored":
@@ -83,7 +86,8 @@ def lower_bound(attacks: Sequence[Scored], delta: float) -> float:
 
 def _level(attacks: Sequence[Scored]) -> float:
     """Count the thresholds that could be tried, so that the level owes nothing to the scores."""
-    tries = sum(2 * len(_ladder(len(each.scores))) + (each.share == 0.5) for each in attacks)
+    ladders = ((len(_ladder(len(each.scores))), each) for each in attacks)
+    tries = sum(2 * n + (each.share == 0.5) if each.is_dealt else n for n, each in ladders)
     return significance.EPSILON / max(1, tries)
 
 
@@ -99,10 +103,8 @@ def _guesses(scored: Scored) -> Iterator[_Guesses]:
     """Yield guesses that the lowest scores are in, that the highest are out, and then both."""
     size = len(scored.scores)
     cuts = np.zeros(0, dtype=int)
-    for sign, truth, chance in (
-        (-1, ~scored.is_in, 1 - scored.share),
-        (1, scored.is_in, scored.share),
-    ):
+    sides = [(-1, ~scored.is_in, 1 - scored.share)] if scored.is_dealt else []
+    for sign, truth, chance in (*sides, (1, scored.is_in, scored.share)):
         order = np.argsort(sign * scored.scores, kind="stable")
         right = np.cumsum(truth[order])
         # A threshold never falls among equal scores.
@@ -110,7 +112,7 @@ def _guesses(scored: Scored) -> Iterator[_Guesses]:
         places = np.unique(cuts.searchsorted(_ladder(size), "right")) - 1
         for made in cuts[places[places >= 0]].tolist():
             yield _Guesses(made, int(right[made - 1]), chance, scored)
-    if scored.share == 0.5 and len(cuts):
+    if scored.is_dealt and scored.share == 0.5 and len(cuts):
         cut = int(cuts[abs(cuts - size / 2).argmin()])
         inside = int(right[cut - 1])
         yield _Guesses(size, inside + (size - cut) - (int(right[-1]) - inside), 0.5, scored)

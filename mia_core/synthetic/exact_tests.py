@@ -7,11 +7,11 @@ from typing import Any
 from mia_core.base.findings import Finding, about, is_valid_test
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, silent, stage
-from mia_core.evidence.epsilon import Epsilon, Scored, weigh_claim
 from mia_core.evidence.power import way_out
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.checks.check import Observation
 from mia_core.synthetic.checks.registry import checks
+from mia_core.synthetic.controls.claims import claim_tested
 from mia_core.synthetic.controls.playing import play_control
 from mia_core.synthetic.controls.weighing import beyond_control
 from mia_core.synthetic.copies.near import weigh_near_copies
@@ -49,7 +49,7 @@ def judge_release(
         about_tables = [*about_rows, *assessment.findings, *about_control]
         step, is_valid = stage(progress, 0.75, 1), is_valid_test(about_tables)
         beyond = beyond_control(control, policy) if control and control.release else []
-        epsilon = _claim_tested(assessment, question, is_valid=is_valid)
+        epsilon = claim_tested(assessment, question, is_valid=is_valid)
         beyond += [epsilon.finding] if epsilon else []
         found = judge(
             ExactTests(assessment, question, step, is_valid), policy, about_tables, beyond
@@ -60,19 +60,6 @@ def judge_release(
     reasons = judgement.verdict.reasons
     rests_on_few = bool(reasons) and about(reasons, "close_matches") == reasons
     return judged(rests_on_few=True) if rests_on_few else judgement
-
-
-def _claim_tested(assessment: Assessment, question: Question, *, is_valid: bool) -> Epsilon | None:
-    """Without a valid holdout there is no guess, and so no bound."""
-    if question.epsilon is None:
-        return None
-    game, attacks = assessment.game(question.known), []
-    for attack in game.score() if game and is_valid else ():
-        assert game
-        rows, scores = game.scores_of(attack.name)
-        households = None if game.households is None else game.households[rows]
-        attacks.append(Scored.of_people(scores, game.is_member[rows], households))
-    return weigh_claim(attacks, question.epsilon, question.delta)
 
 
 def observe(assessment: Assessment, check: str, known: tuple[str, ...]) -> tuple[Observation, ...]:

@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 from support.samples import codes, flags, mia, noisy_copy, people, report, write_csvs
 
+import mia_core
+
 MEMBERS, HOLDOUT = people(500, 0), people(500, 1)
 REAL = {"members": MEMBERS, "holdout": HOLDOUT}
 
@@ -53,6 +55,20 @@ def test_a_joint_report_opens_and_is_verified(tmp_path):
     assert mia("verify", saved, *flags(paths)).exit_code != 0
 
 
+def test_a_harmless_release_does_not_hide_what_others_add_up_to():
+    leaky = [
+        pd.concat([MEMBERS[n::250], people(298, 50 + n)]).sample(frac=1, random_state=n)
+        for n in range(4)
+    ]
+    narrow = people(1_300, 9)[["age", "sex", "region"]]
+    assert report(**REAL, synthetic=narrow, also_released=leaky)["verdict"] == "fail"
+
+
+def test_releases_are_not_judged_together_without_a_holdout():
+    with pytest.raises(mia_core.InputError, match="takes a holdout"):
+        mia_core.audit(members=MEMBERS, synthetic=people(99, 2), also_released=[people(99, 3)])
+
+
 def cut(cohort, folder, *options):
     paths = [folder / f"{name}.csv" for name in ("cohort", "members", "holdout")]
     cohort.to_csv(paths[0], index=False)
@@ -75,6 +91,25 @@ def test_previous_members_stay_members(tmp_path, by, earlier, held_out):
     assert len(holdout) == held_out
     assert holdout.merge(cohort.loc[previous.index]).empty
     assert ("new to every release" in " ".join(result.stdout.split())) == (held_out < 300)
+
+
+@pytest.mark.parametrize("change", ["numbered anew", "a blank key", "dates saved otherwise"])
+def test_previous_members_are_found_in_a_changed_export(tmp_path, change):
+    cohort = people(400, 0).assign(seen=pd.date_range("2020-01-01", periods=400))
+    previous = cohort[:200]
+    if change == "numbered anew":
+        cohort = cohort.sample(frac=1, random_state=0).assign(patient_id=range(1, 401))
+        previous = previous.assign(patient_id=range(1, 201))
+    elif change == "a blank key":
+        cohort["patient_id"] = [f"P{7 * n + 1_000}" for n in range(400)]
+        previous = cohort[:200].assign(age=lambda table: table["age"] - 1)
+        cohort.loc[[0, 399], "patient_id"] = None
+    else:
+        previous = previous.assign(seen=previous["seen"].dt.strftime("%d/%m/%Y"))
+    previous.to_csv(path := tmp_path / "previous.csv", index=False)
+    _result, _members, holdout = cut(cohort, tmp_path, "--previous-members", path)
+    assert len(holdout) == 120
+    assert pd.to_datetime(holdout["seen"]).min() >= cohort.loc[200, "seen"]
 
 
 def test_a_cut_is_refused_when_everyone_was_a_member(tmp_path):

@@ -136,11 +136,11 @@ def epsilon_not_refuted(values: Values) -> Statement:
     claimed, most = short_number(values["claimed"]), values["most_refutable"]
     if not most:
         text = _(
-            "The claimed epsilon of {claimed} was not tested: that takes a valid holdout, "
-            "or rounds.",
+            "The claimed epsilon of {claimed} was not tested: that takes a holdout like the "
+            "members or else rounds, and a delta far below one over the number of people.",
             claimed=claimed,
         )
-        return Statement("warning", text)
+        return Statement("warning", " ".join([text, *_about_canaries(values)]))
     text = _(
         "The claimed epsilon of {claimed} is not refuted, which does not confirm it: the "
         "audit only shows that epsilon is at least {bound}, and could have refuted no "

@@ -1,10 +1,11 @@
 """The audit of several releases together. The whole is never safer than any of its parts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from mia_core.base.arrays import Ints
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding, is_valid_test, with_effect
 from mia_core.base.i18n import _
@@ -14,13 +15,16 @@ from mia_core.evidence.accusation import accusations
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.synthetic.appraisal import appraise_given, check_appraisable
 from mia_core.synthetic.assessment import Assessment, Provenance
+from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.audit import audit_release
 from mia_core.synthetic.comparison import Entry
 from mia_core.synthetic.exact_tests import judge_release
 from mia_core.synthetic.judge import Judgement
+from mia_core.synthetic.population import Population
 from mia_core.synthetic.question import Question
 from mia_core.synthetic.result import ReleaseAudit
-from mia_core.synthetic.together.pooling import added_up, pooled_study
+from mia_core.synthetic.together.pooling import added_up, pooled_studies
+from mia_core.tables.table import Study
 
 
 def audit_together(
@@ -28,6 +32,10 @@ def audit_together(
 ) -> ReleaseAudit:
     """Return the first release's audit, with the verdict of all. A claim is about the first."""
     first, steps = next(iter(releases.values())), len(releases) + 2
+    if "holdout" not in first.study.tables:
+        raise InputError(
+            "Judging releases together takes a holdout. Give one that none of them saw."
+        )
     question = question.in_study(first.study)
     for assessment in releases.values():
         check_appraisable(assessment, question.known)
@@ -44,7 +52,13 @@ def audit_together(
         alone = judge_release(assessment, asked)
         carried += _carried(name, alone)
         apart += [replace(attack, name=f"{attack.name}:{name}") for attack in alone.attacks]
-    joint = _joint(releases, question, carried)
+    largest, *others = pooled_studies({n: each.study for n, each in releases.items()}).items()
+    for names, study in (pool for pool in others if len(pool[0]) > 1):
+        stacked = Assessment(study, seed=question.seed, provenance=Provenance((), is_paired=False))
+        if is_valid_test(carried):
+            found = judge_release(stacked, unclaimed, with_control=False)
+            carried += _carried(" + ".join(names), found)
+    joint = _joint(largest[1], releases.values(), question, carried)
     judgement = judge_release(
         joint, unclaimed, stage(progress, 1 - 1 / steps, 1), with_control=False
     )
@@ -78,26 +92,32 @@ def _carried(name: str, alone: Judgement) -> Iterator[Finding]:
 
     flaws = with_effect(alone.findings, "voids")
     yield from (quoting("release_voids", flaw) for flaw in flaws[:1])
-    if alone.verdict.outcome == "fail":
+    if [reason.code for reason in alone.verdict.reasons] == ["epsilon_refuted"]:
+        yield alone.verdict.reasons[0]
+    elif alone.verdict.outcome == "fail":
         yield quoting("release_fails", alone.verdict.reasons[0])
     elif alone.verdict.outcome == "inconclusive" and not flaws:
         yield quoting("release_unsettled", alone.verdict.reasons[0])
 
 
 def _joint(
-    releases: Mapping[str, Assessment], question: Question, carried: list[Finding]
+    study: Study, releases: Iterable[Assessment], question: Question, carried: list[Finding]
 ) -> Assessment:
-    assessments = list(releases.values())
-    games = [game for each in assessments if (game := each.game(question.known))]
-    for name, game in zip(releases, games, strict=False):
-        if not np.array_equal(game.origins, games[0].origins):
-            raise InputError(
-                "{file} makes the real tables be read otherwise than the first release does, so "
-                "their people do not line up. Give each column of the members a role, and audit "
-                "again.",
-                file=name,
-            )
-    study = pooled_study([each.study for each in assessments])
+    population = Population(study, question.seed)
+    people = population.candidates.origins[population.candidates.scored]
+    games = [_game_on(people, each, question.known) for each in releases]
     # Each file was searched alone, and each holdout checked.
-    provenance = Provenance(tuple(carried), is_paired=False)
-    return Assessment(study, seed=question.seed, provenance=provenance, more=tuple(added_up(games)))
+    provenance = Provenance(tuple(carried), is_paired=False, population=population)
+    more = tuple(added_up(games, people))
+    return Assessment(study, seed=question.seed, provenance=provenance, more=more)
+
+
+def _game_on(people: Ints, release: Assessment, known: tuple[str, ...]) -> MembershipGame:
+    """Return the release's game, played again if it scored another sample of a large table."""
+    game = release.unplayed_game(known)
+    is_sampled = len(game.knowledge.scored) < len(game.origins)
+    if not is_sampled or np.isin(people, game.origins[game.knowledge.scored]).all():
+        return game
+    population = Population(release.study, release.seed, people)
+    provenance = Provenance((), is_paired=False, population=population)
+    return Assessment(release.study, seed=release.seed, provenance=provenance).new_game(known)

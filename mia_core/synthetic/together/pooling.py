@@ -1,14 +1,15 @@
 """Pools the rows of several releases, and adds up each person's scores."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mia_core.base.arrays import Array, Floats
+from mia_core.base.arrays import Array, Floats, Ints
 from mia_core.synthetic.attacks.attack import ADDED_UP, Attack, Scores
 from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
@@ -16,29 +17,35 @@ from mia_core.synthetic.attacks.ranks import shares
 from mia_core.tables.table import Study, Table, stack
 
 
-def pooled_study(studies: Sequence[Study]) -> Study:
-    """Return the study with most released rows, once those that can be pooled are.
+def pooled_studies(studies: Mapping[str, Study]) -> dict[tuple[str, ...], Study]:
+    """Return each stack of releases, by their names. The one with most rows comes first.
 
-    Rows can be if they have the same columns, which meet the real ones in the same form. People
-    with several rows are summed up in ways that depend on the release, so theirs never are.
+    Rows stack if they have the same columns, which meet the real ones in the same form. People
+    with several rows are summed up in ways that depend on the release, so theirs never do.
     """
-    pools = [_pooled_into(study, studies) for study in studies]
-    return max(pools, key=lambda study: len(study.tables["synthetic"]))
+    pools: dict[tuple[str, ...], Study] = {}
+    for name in studies:
+        if not any(name in names for names in pools):
+            pools.setdefault(*_pooled_into(name, studies))
+    return dict(sorted(pools.items(), key=lambda pool: -len(pool[1].tables["synthetic"])))
 
 
-def _pooled_into(study: Study, studies: Sequence[Study]) -> Study:
+def _pooled_into(first: str, studies: Mapping[str, Study]) -> tuple[tuple[str, ...], Study]:
+    study = studies[first]
     if study.people:
-        return study
-    levels, releases = dict(study.levels), list[Table]()
-    for other in (each for each in studies if not each.people):
+        return (first,), study
+    levels, releases = dict(study.levels), dict[str, Table]()
+    for file, other in (each for each in studies.items() if not each[1].people):
         labels = {name: _union(levels[name], other.levels.get(name)) for name in levels}
         members, release = (
             _recoded(other.tables[p], other, labels) for p in ("members", "synthetic")
         )
         if _are_equal(members, study.tables["members"]):
-            levels, releases = labels, [*releases, release]
-    tables = {**study.tables, "synthetic": stack(*releases)}
-    return replace(study, tables=tables, levels=levels, file_rows=None, as_released={}, released={})
+            levels, releases[file] = labels, release
+    tables = {**study.tables, "synthetic": stack(*releases.values())}
+    return tuple(releases), replace(
+        study, tables=tables, levels=levels, file_rows=None, as_released={}, released={}
+    )
 
 
 def _union(ours: pa.Array, theirs: pa.Array | None) -> pa.Array:
@@ -66,22 +73,25 @@ def _are_equal(first: Table, second: Table) -> bool:
     )
 
 
-def added_up(games: Sequence[MembershipGame]) -> Iterator[Attack]:
-    """Yield each attack once more, with each person's scores combined by Fisher's method."""
+def added_up(games: Sequence[MembershipGame], people: Ints) -> Iterator[Attack]:
+    """Yield each attack once more, with each person's scores combined by Fisher's method.
+
+    ``people`` are those to score, as places among members and holdout.
+    """
     kinds = {kind.name: kind for game in games for kind in game.score()}
     for name, kind in kinds.items():
         played = [game for game in games if any(each.name == name for each in game.score())]
-        evidence = np.sum([_by_person(game, name) for game in played], axis=0)
-        run = partial(_scores, evidence, games[0])
+        evidence = np.sum([_log_ranks(game, name, people) for game in played], axis=0)
+        run = partial(_scores, evidence)
         yield Attack(f"{name}{ADDED_UP}", kind.knows, kind.title, kind.description, run)
 
 
-def _by_person(game: MembershipGame, attack: str) -> Floats:
-    """Return the log of each scored person's rank, in the order of the real files."""
-    order = np.argsort(game.origins[game.knowledge.scored])
-    return np.asarray(np.log(shares(game.on_scored(attack)))[order])
+def _log_ranks(game: MembershipGame, attack: str, people: Ints) -> Floats:
+    """Someone whom this game took for a repeated row gets the mean, which is -1."""
+    scored = game.origins[game.knowledge.scored]
+    ranks = pd.Series(np.log(shares(game.on_scored(attack))), scored)
+    return np.asarray(ranks.reindex(people, fill_value=-1.0))
 
 
-def _scores(evidence: Floats, game: MembershipGame, _knowledge: AttackerKnowledge) -> Scores:
-    """Every game of the same real tables and seed lists the candidates as this one does."""
-    return Scores(evidence[np.argsort(np.argsort(game.origins[game.knowledge.scored]))])
+def _scores(evidence: Floats, _knowledge: AttackerKnowledge) -> Scores:
+    return Scores(evidence)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support.private import DOMAIN, laplace_histogram, on_domain
-from support.samples import json_of, report
+from support.samples import json_of, people, report
 
 import mia_core
 
@@ -29,6 +29,13 @@ def test_one_release_refutes_a_claim_that_is_too_small(claimed, is_refuted):
     assert (found["claimed"], found["refuted"]) == (claimed, is_refuted)
     assert 0.4 < found["lower_bound"] <= 4
     assert ("epsilon_refuted" in [r["code"] for r in saved["verdict_reasons"]]) == is_refuted
+
+
+def test_a_few_odd_outsiders_do_not_refute_a_release_of_strangers():
+    holdout = people(300, 2)
+    holdout.loc[::15, ["age", "weight"]] = np.c_[20 + np.r_[:20] % 5, 150 + np.r_[:20] / 3]
+    saved = report(members=people(900, 1), holdout=holdout, synthetic=people(500, 3), epsilon=0.1)
+    assert not saved["epsilon"]["refuted"]
 
 
 def test_canaries_refute_levels_read_from_the_data_and_change_no_other_figure():
