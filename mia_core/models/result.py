@@ -9,8 +9,8 @@ from mia_core.base.policy import Policy
 from mia_core.evidence.accusation import Accusation
 from mia_core.evidence.attack import AttackEvidence, Interval
 from mia_core.evidence.auc import Rate
-from mia_core.evidence.histogram import Histograms
 from mia_core.evidence.result import Report
+from mia_core.evidence.shareable.histogram import Histograms
 from mia_core.evidence.verdict import Outcome
 from mia_core.synthetic.groups import Group
 from mia_core.tables.table import Column, Input, Part, Reading

@@ -13,10 +13,10 @@ from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.policy import DEFAULT_PRIOR, Policy
 from mia_core.evidence.accusation import accusations
 from mia_core.evidence.attack import AttackEvidence, weigh_attack
-from mia_core.evidence.histogram import histograms
 from mia_core.evidence.p_values import overall_p_value
 from mia_core.evidence.power import check_size, way_out
 from mia_core.evidence.result import stamp
+from mia_core.evidence.shareable.histogram import histograms
 from mia_core.evidence.verdict import decide
 from mia_core.models.attacks import CALIBRATED, MODEL_ATTACKS
 from mia_core.models.extraction_limit import check_extraction

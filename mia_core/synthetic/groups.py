@@ -13,8 +13,8 @@ from mia_core.base.arrays import Floats, Ints, Mask
 from mia_core.base.findings import SMALLEST_GROUP, Finding
 from mia_core.base.policy import Policy
 from mia_core.evidence.attack import AttackEvidence, most_exposing
-from mia_core.evidence.disclosure import Disclosure
 from mia_core.evidence.p_values import fisher_p_values
+from mia_core.evidence.shareable.disclosure import Disclosure
 from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.tables.matching.counts import Counts
 from mia_core.tables.table import Table

@@ -9,8 +9,8 @@ from mia_core.base.findings import Finding
 from mia_core.base.options import Ncp
 from mia_core.base.threads import in_threads
 from mia_core.evidence.auc import Rate, estimate_auc
-from mia_core.evidence.histogram import histograms
 from mia_core.evidence.roc import full_roc
+from mia_core.evidence.shareable.histogram import histograms
 from mia_core.space.neighbours import suits_a_tree
 from mia_core.space.points import Points
 from mia_core.space.projection import Projection

@@ -6,8 +6,8 @@ from scipy import stats
 from sklearn import metrics
 
 from mia_core.evidence.auc import Auc, estimate_auc
-from mia_core.evidence.histogram import histograms
 from mia_core.evidence.roc import full_roc
+from mia_core.evidence.shareable.histogram import histograms
 
 tied_scores = st.lists(st.integers(0, 6).map(float), min_size=2, max_size=60).map(np.array)
 

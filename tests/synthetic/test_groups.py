@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from support.samples import judged, noisy_copy, people, report
 
-from mia_core.evidence.disclosure import Disclosure
+from mia_core.evidence.shareable.disclosure import Disclosure
 
 
 def with_disease(frame, sick):

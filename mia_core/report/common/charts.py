@@ -10,8 +10,8 @@ import plotly.graph_objects as go
 from mia_core.base.i18n import _, percent, short_number
 from mia_core.evidence.attack import AttackEvidence, Interval
 from mia_core.evidence.auc import Rate
-from mia_core.evidence.histogram import Histograms
 from mia_core.evidence.roc import Roc
+from mia_core.evidence.shareable.histogram import Histograms
 from mia_core.report.common import style
 from mia_core.report.common.attacks import attack_name
 

@@ -4,7 +4,7 @@ import plotly.graph_objects as go
 
 from mia_core.base.i18n import _
 from mia_core.evidence.attack import AttackEvidence
-from mia_core.evidence.histogram import Histograms
+from mia_core.evidence.shareable.histogram import Histograms
 from mia_core.report.common.attacks import attack_name
 from mia_core.report.common.charts import group_histograms, roc_curves
 

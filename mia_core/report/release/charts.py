@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 
 from mia_core.base.i18n import _, number
-from mia_core.evidence.histogram import Histograms
+from mia_core.evidence.shareable.histogram import Histograms
 from mia_core.report.common import style
 from mia_core.report.common.charts import add_band, add_limit, group_histograms
 from mia_core.report.common.terms import ncp_name, variant_name

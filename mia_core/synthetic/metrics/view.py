@@ -6,8 +6,8 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 from mia_core.base.findings import Finding
 from mia_core.base.options import Ncp
 from mia_core.evidence.auc import Rate
-from mia_core.evidence.histogram import Histograms
 from mia_core.evidence.roc import Roc
+from mia_core.evidence.shareable.histogram import Histograms
 from mia_core.synthetic.metrics.closeness import Closeness
 
 Variant: TypeAlias = Literal["normalised", "raw"]

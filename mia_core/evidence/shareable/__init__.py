@@ -1,0 +1,1 @@
+"""Figures that are safe to share: none describes only a few people."""
