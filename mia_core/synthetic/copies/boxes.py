@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from mia_core.base.arrays import Ints, Mask, first_rows, group_equal_rows
+from mia_core.base.arrays import Floats, Ints, Mask, first_rows, group_equal_rows
 from mia_core.tables.cells import Cells
 from mia_core.tables.matching.forms.intervals import Intervals, read_intervals
 from mia_core.tables.table import Study
@@ -25,9 +25,11 @@ def members_in_classes(study: Study) -> tuple[Ints, Ints] | None:
     real = study.real["members"]
     columns = {name: cells for name, cells in study.released.items() if name in real.columns}
     ranges = {name: read_intervals(cells) for name, cells in columns.items()}
+    numbers = {name: _numbers(study, name) for name, each in ranges.items() if each}
+    ranges = {name: ranges[name] for name, values in numbers.items() if np.isfinite(values).any()}
     if not any(each and (each.lows < each.highs).any() for each in ranges.values()):
         return None
-    tests = [_covers(study, name, cells, ranges[name]) for name, cells in columns.items()]
+    tests = [_covers(study, name, cells, ranges.get(name)) for name, cells in columns.items()]
     size = len(next(iter(columns.values())))
     classes = group_equal_rows([cells.codes for cells in columns.values()], size)
     rows = np.random.default_rng(0).permutation(first_rows(classes))[:_MOST_CLASSES]
@@ -40,21 +42,34 @@ def members_in_classes(study: Study) -> tuple[Ints, Ints] | None:
     return np.array(counts), np.bincount(classes)[classes[rows]]
 
 
+def _labels(study: Study, name: str) -> Cells:
+    return Cells.from_texts(study.levels[name].fill_null(""))
+
+
+def _numbers(study: Study, name: str) -> Floats:
+    """Return the members' values, which may be codes such as postcodes, or NaN for words."""
+    real = study.real["members"]
+    if name not in real.categories:
+        return real.columns[name]
+    labels = _labels(study, name)
+    return np.take(labels.numbers.point[labels.codes], real.columns[name])
+
+
 def _covers(study: Study, name: str, cells: Cells, ranges: Intervals | None) -> _Covers:
-    real = study.real["members"].columns[name]
-    if name in study.real["members"].categories:
-        labels = Cells.from_texts(study.levels[name].fill_null("")[: real.max() + 1])
-        if ranges is None:
-            return _by_label(cells, labels, real)
-        real = labels.numbers.point[labels.codes][real]
+    if ranges is None and name in study.real["members"].categories:
+        return _by_label(cells, _labels(study, name), study.real["members"].columns[name])
+    real = _numbers(study, name)
     if ranges is None:
         lows = highs = cells.numbers.point[cells.codes]
     else:
         lows, highs = ranges.lows[ranges.codes], ranges.highs[ranges.codes]
+    # A cell that is no number stands for the real gaps or, without any, is suppressed.
+    is_hidden = np.isnan(real) | ~np.isnan(real).any()
 
     def covers(row: int, members: Ints) -> Mask:
-        # A cell that is no number is suppressed, and covers everyone.
-        return np.asarray(~((real[members] < lows[row]) | (real[members] > highs[row])))
+        if np.isnan(lows[row]):
+            return np.take(is_hidden, members)
+        return np.asarray((real[members] >= lows[row]) & (real[members] <= highs[row]))
 
     return covers
 

@@ -31,6 +31,8 @@ _COUNTS = {
 _DISTINCT = 0.9
 # With its totals, a cross table counts each person this many times at most.
 _MARGINS = 4
+# Fewer cells are too often in the same order by chance.
+_FEWEST_RANKED = 8
 # How closely figures must follow the members' counts: for rows that are cells, and for any other.
 _CORRELATION, _CLOSE_CORRELATION = 0.5, 0.9
 
@@ -54,6 +56,7 @@ def check_counts(
         found = [
             name
             for name, values in numbers.items()
+            if name in others or (is_distinct and np.mean(values == held) >= 0.5)
             if (is_distinct and name in others and _is_named(name, held))
             or _follows(values, cells, held, is_plain=is_distinct and name in others)
         ]
@@ -114,7 +117,7 @@ def _follows(values: Floats, cells: Ints, held: Ints, *, is_plain: bool) -> bool
     means, sizes = rows.groupby(cells[rows.index]).mean().to_numpy().T
     if len(means) < 3:
         return False
-    if not (np.ptp(means) and np.ptp(sizes)):
+    if len(means) < _FEWEST_RANKED or not (np.ptp(means) and np.ptp(sizes)):
         return is_plain and 2 * len(means) >= len(cells) and bool((means == sizes).all())
     test = scipy.stats.spearmanr(means, sizes, alternative="greater")
     least = _CORRELATION if is_plain else _CLOSE_CORRELATION
