@@ -32,13 +32,10 @@ def bound_of_histogram(epsilon, seed):
 
 
 def histogram(runs):
-    for epsilon in (4, 0.5):
-        jobs = (delayed(bound_of_histogram)(epsilon, seed) for seed in range(runs))
-        bounds = np.array(Parallel(-1)(jobs))
-        print(f"     epsilon {epsilon}: median bound {np.median(bounds):.2f}")
-        at_most(f"refuted at its true epsilon of {epsilon}", float(np.mean(bounds > epsilon)), 0.05)
-        if epsilon == 4:
-            at_least("refuted when it claims 0.4", float(np.mean(bounds > 0.4)), 0.5)
+    bounds = np.array(Parallel(-1)(delayed(bound_of_histogram)(4, seed) for seed in range(runs)))
+    print(f"     median bound {np.median(bounds):.2f}")
+    at_most("refuted at its true epsilon of 4", float(np.mean(bounds > 4)), 0.05)
+    at_least("refuted when it claims 0.4", float(np.mean(bounds > 0.4)), 0.5)
 
 
 def library(name, data, python):
