@@ -42,7 +42,10 @@ def strangers(population, seed):
     rows = population.sample(frac=1, random_state=rng, ignore_index=True)
     releases = [rows[1_000:].sample(400, random_state=rng) for _ in range(2 + seed % 4)]
     releases = [each.drop(columns=rng.choice(each.columns, rng.integers(2))) for each in releases]
-    return audit({"members": rows[:500], "holdout": rows[500:1_000]}, *releases)["verdict"]
+    saved = audit({"members": rows[:500], "holdout": rows[500:1_000]}, *releases)
+    if saved["verdict"] == "fail":
+        print(f"     draw {seed} fails: {saved['verdict_reasons'][0]}", flush=True)
+    return saved["verdict"]
 
 
 if __name__ == "__main__":

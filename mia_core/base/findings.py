@@ -43,7 +43,8 @@ _CODES: dict[tuple[str, Effect], str] = {
     ("metric", "note"): "spaces_disagree targets_sampled unpaired view_sampled",
     ("reasons", "fails_if_valid"): "epsilon_refuted group_exposed members_unmistaken "
     "too_many_near_copies",
-    ("reasons", "bars_pass"): "group_unconfirmed intervals_too_wide leak_unconfirmed "
+    ("reasons", "bars_pass"): "fail_unconfirmed group_unconfirmed intervals_too_wide "
+    "leak_unconfirmed "
     "near_copies_unconfirmed recognition_suspected release_unsettled sample_too_small",
     ("reasons", "note"): "epsilon_not_refuted judged_together leak_within_limits partial_attacker",
     ("reasons", "fails"): "members_copied release_fails",

@@ -26,6 +26,7 @@ from mia_core.synthetic.exact_tests import judge_release
 from mia_core.synthetic.explanations.by_knowledge import measure_by_knowledge
 from mia_core.synthetic.explanations.leaking_tables import leaking_tables
 from mia_core.synthetic.exposure import exposed_members, recognised_members
+from mia_core.synthetic.judge import Judgement
 from mia_core.synthetic.metrics.row_pairing import is_blended
 from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.question import Question, ask
@@ -171,24 +172,30 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
     tables = study.member_rows, study.tables["synthetic"]
     disclosures = tuple(each.public for each in assessment.disclosures.found)
     return replace(
+        with_verdict(result, judgement),
+        twins=twins.result(policy) if twins else None,
+        extract=assessment.extract(question),
+        disclosures=disclosures,
+        coverage=_without_disclosed_levels(study.coverage, disclosures),
+        findings=(*result.findings, *notes),
+        exposure=assessment.exposure(policy, known) if is_valid else None,
+        control=judgement.control,
+        epsilon=judgement.epsilon,
+        usefulness=assessment.usefulness if study.is_compared and study.compared else None,
+        resembles_avatars=assessment.is_paired and is_blended(*tables),
+    )
+
+
+def with_verdict(result: ReleaseAudit, judgement: Judgement) -> ReleaseAudit:
+    return replace(
         result,
         verdict=judgement.verdict.outcome,
         verdict_reasons=judgement.verdict.reasons,
         p_value=judgement.p_value,
         membership_verdict=judgement.membership.outcome,
         criteria=judgement.criteria,
-        twins=twins.result(policy) if twins else None,
-        extract=assessment.extract(question),
-        disclosures=disclosures,
-        coverage=_without_disclosed_levels(study.coverage, disclosures),
-        findings=(*result.findings, *notes),
         attacks=judgement.attacks,
         accusations=accusations(judgement.attacks, result.parameters.prior),
-        exposure=assessment.exposure(policy, known) if is_valid else None,
-        control=judgement.control,
-        epsilon=judgement.epsilon,
-        usefulness=assessment.usefulness if study.is_compared and study.compared else None,
-        resembles_avatars=assessment.is_paired and is_blended(*tables),
     )
 
 

@@ -1,8 +1,9 @@
 """Whether a group of members is recognised, however well the rest are protected."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 import pyarrow as pa
@@ -95,6 +96,12 @@ class GroupTests:
     ) -> None:
         self._overall, self._blind, self._levels = overall, tests, levels
         self._tries = max(tries, 1)
+
+    def among(self, tries: int) -> Self:
+        """Return the tests, corrected for so many audits."""
+        corrected = copy(self)
+        corrected._blind = [replace(t, p_value=tries * t.p_value) for t in self._blind]
+        return corrected
 
     def findings(self, policy: Policy, **more: str) -> list[Finding]:
         """Return the group that fails the audit, or else one that bars its pass, if any."""

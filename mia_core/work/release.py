@@ -188,22 +188,27 @@ class Ranking:
 
 
 @dataclass(frozen=True)
-class Compare(Request[Ranking]):
+class OnReleases(Request[Result]):
     releases: tuple[tuple[str, Tables], ...]
     ncp: Ncp
     question: Question
-    target: str | None
 
     lane = LANE
+
+    @property
+    def files(self) -> frozenset[str]:
+        return frozenset(file for _name, tables in self.releases for file in tables.files)
+
+
+@dataclass(frozen=True)
+class Compare(OnReleases[Ranking]):
+    target: str | None
+
     most_kept = 2
 
     @property
     def title(self) -> str:
         return _("Comparing the releases")
-
-    @property
-    def files(self) -> frozenset[str]:
-        return frozenset(file for _name, tables in self.releases for file in tables.files)
 
     @property
     def slot(self) -> object:
@@ -232,22 +237,13 @@ class Compare(Request[Ranking]):
 
 
 @dataclass(frozen=True)
-class AuditTogether(Request[ReleaseAudit]):
-    releases: tuple[tuple[str, Tables], ...]
-    ncp: Ncp
-    question: Question
-
-    lane = LANE
+class AuditTogether(OnReleases[ReleaseAudit]):
     is_explicit = True
     most_kept = 3
 
     @property
     def title(self) -> str:
         return _("Judging the releases together")
-
-    @property
-    def files(self) -> frozenset[str]:
-        return frozenset(file for _name, tables in self.releases for file in tables.files)
 
     def run(self, worker: Worker) -> ReleaseAudit:
         releases = {name: worker.get(tables) for name, tables in self.releases}

@@ -1,5 +1,6 @@
 """Several releases of the same people, and a second cut of their cohort."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from support.samples import codes, flags, mia, noisy_copy, people, report, write_csvs
@@ -36,6 +37,22 @@ def test_strangers_do_not_fail_together():
     saved = report(**REAL, synthetic=people(500, 2), also_released=[people(500, 3).iloc[:, 1:]])
     assert saved["verdict"] != "fail"
     assert "judged_together" in codes(saved)
+
+
+@pytest.mark.parametrize("unlucky", [0, 1])
+def test_a_narrow_fail_among_several_only_bars_a_pass(real_data, unlucky):
+    """These strangers fail alone by chance: 55% of members and 44% of outsiders are linked."""
+    rng = np.random.default_rng(37)
+    rows = pd.concat(pd.read_csv(real_data / "adult" / f"{part}.csv") for part in REAL)
+    rows = rows.sample(frac=1, random_state=rng, ignore_index=True)
+    releases = [rows[1_000:].sample(400, random_state=rng) for _ in range(3)]
+    first, *others = [r.drop(columns=rng.choice(r.columns, rng.integers(2))) for r in releases]
+    others.insert(unlucky, first)
+    real = {"members": rows[:500], "holdout": rows[500:1_000]}
+    saved = report(**real, synthetic=others[0], also_released=others[1:])
+    assert saved["releases"][unlucky]["appraisal"]["verdict"] == "fail"
+    assert saved["verdict"] == "inconclusive"
+    assert "fail_unconfirmed" in {reason["code"] for reason in saved["verdict_reasons"]}
 
 
 def test_a_release_that_saw_the_holdout_voids_the_joint_test():

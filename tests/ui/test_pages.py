@@ -63,7 +63,7 @@ def test_uploaded_releases_are_ranked(pages, tmp_path):
     assert "“fresh.csv”" in pages.lead
     assert "copied.csv  Fail" in pages.text
     pages.click("Judge them together")
-    assert "copied.csv” fails on its own" in pages.text.replace("csv fails", "csv” fails")
+    assert "“copied.csv” fails on its own" in pages.text
 
 
 def test_every_page_shows_a_format_1_report_and_a_second_one_shows_the_changes(pages, tmp_path):

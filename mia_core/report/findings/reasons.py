@@ -176,6 +176,18 @@ def release_unsettled(values: Values) -> Statement:
     return _of_one_release("warning", text, values)
 
 
+def fail_unconfirmed(values: Values) -> Statement:
+    if values["file"]:
+        text = _("{file} fails on its own, but narrowly.", file=[values["file"]])
+    else:
+        text = _("The releases fail together, but narrowly.")
+    doubt = _(
+        "Among {tries} tests, chance could explain it. A larger holdout would tell.",
+        tries=values["tries"],
+    )
+    return _of_one_release("warning", f"{text} {doubt}", values)
+
+
 def release_voids(values: Values) -> Statement:
     text = _(
         "The test of {file} is not valid, and so neither is the joint one.", file=[values["file"]]

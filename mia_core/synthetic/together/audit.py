@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,12 +12,11 @@ from mia_core.base.findings import Finding, is_valid_test, with_effect
 from mia_core.base.i18n import _
 from mia_core.base.options import Ncp
 from mia_core.base.progress import Progress, silent, stage
-from mia_core.evidence.accusation import accusations
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.synthetic.appraisal import appraise_given, check_appraisable
 from mia_core.synthetic.assessment import Assessment, Provenance
 from mia_core.synthetic.attacks.game import MembershipGame
-from mia_core.synthetic.audit import audit_release
+from mia_core.synthetic.audit import audit_release, with_verdict
 from mia_core.synthetic.comparison import Entry
 from mia_core.synthetic.exact_tests import judge_release
 from mia_core.synthetic.judge import Judgement
@@ -42,6 +42,9 @@ def audit_together(
     result = audit_release(first, ncp, question, stage(progress, 0, 1 / steps))
     unclaimed, entries, carried = replace(question, epsilon=None, delta=0.0), [], list[Finding]()
     apart: list[AttackEvidence] = []
+    largest, *others = pooled_studies({n: each.study for n, each in releases.items()}).items()
+    stacks = [pool for pool in others if len(pool[0]) > 1]
+    judge = partial(judge_release, tries=len(releases) + len(stacks) + 1)
     for done, (name, assessment) in enumerate(releases.items(), start=1):
         progress(done / steps, _("Auditing each release"))
         asked = question if assessment is first else unclaimed
@@ -49,19 +52,16 @@ def audit_together(
         entries.append(
             Entry(name, assessment.study.inputs["synthetic"], assessment.findings, appraisal)
         )
-        alone = judge_release(assessment, asked)
+        alone = judge(assessment, asked)
         carried += _carried(name, alone)
         apart += [replace(attack, name=f"{attack.name}:{name}") for attack in alone.attacks]
-    largest, *others = pooled_studies({n: each.study for n, each in releases.items()}).items()
-    for names, study in (pool for pool in others if len(pool[0]) > 1):
+    for names, study in stacks:
         stacked = Assessment(study, seed=question.seed, provenance=Provenance((), is_paired=False))
         if is_valid_test(carried):
-            found = judge_release(stacked, unclaimed, with_control=False)
+            found = judge(stacked, unclaimed, with_control=False)
             carried += _carried(" + ".join(names), found)
     joint = _joint(largest[1], releases.values(), question, carried)
-    judgement = judge_release(
-        joint, unclaimed, stage(progress, 1 - 1 / steps, 1), with_control=False
-    )
+    judgement = judge(joint, unclaimed, stage(progress, 1 - 1 / steps, 1), with_control=False)
     rows = len(joint.study.tables["synthetic"])
     is_valid = is_valid_test(carried)
     # A noisy release can dilute a leaky one, which the attacker may still read alone.
@@ -70,14 +70,7 @@ def audit_together(
     attacks = (*attacks, *sorted(stronger, key=lambda each: each.auc)[-1:])
     said = Finding("judged_together", {"files": list(releases), "rows": rows})
     return replace(
-        result,
-        verdict=judgement.verdict.outcome,
-        verdict_reasons=judgement.verdict.reasons,
-        p_value=judgement.p_value,
-        membership_verdict=judgement.membership.outcome,
-        criteria=judgement.criteria,
-        attacks=attacks,
-        accusations=accusations(attacks, question.prior),
+        with_verdict(result, replace(judgement, attacks=attacks)),
         exposure=joint.exposure(question.policy, question.known) if is_valid else None,
         findings=(said, *result.findings, *with_effect(carried, "voids")),
         releases=tuple(entries),
@@ -96,6 +89,8 @@ def _carried(name: str, alone: Judgement) -> Iterator[Finding]:
         yield alone.verdict.reasons[0]
     elif alone.verdict.outcome == "fail":
         yield quoting("release_fails", alone.verdict.reasons[0])
+    elif doubts := [r for r in alone.verdict.reasons if r.code == "fail_unconfirmed"]:
+        yield replace(doubts[0], values={**doubts[0].values, "file": name})
     elif alone.verdict.outcome == "inconclusive" and not flaws:
         yield quoting("release_unsettled", alone.verdict.reasons[0])
 
