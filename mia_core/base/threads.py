@@ -2,11 +2,11 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -21,14 +21,88 @@ def thread_count() -> int:
     return max(1, min(cores or 1, int(cap) if cap.isdigit() else 64))
 
 
+class _Cores:
+    """Counts the helper threads at work, less the threads that only wait for another."""
+
+    def __init__(self) -> None:
+        self._lock, self._busy = threading.Lock(), 0
+
+    def take(self) -> bool:
+        with self._lock:
+            is_free = self._busy < thread_count() - 1
+            self._busy += is_free
+            return is_free
+
+    def add(self, threads: int) -> None:
+        with self._lock:
+            self._busy += threads
+
+
+_cores = _Cores()
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    """Lend this thread's core while it waits."""
+    _cores.add(-1)
+    try:
+        yield
+    finally:
+        _cores.add(1)
+
+
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """For work that leaves Python's lock free, as NumPy, Arrow and compiled loops do."""
-    listed = list(items)
-    if min(len(listed), thread_count()) < 2:
-        return list(map(work, listed))
-    context = copy_context()
-    with ThreadPoolExecutor(thread_count()) as pool:
-        return list(pool.map(lambda item: context.copy().run(work, item), listed))
+    """Return each item's result, or raise the first item's error, as a loop would.
+
+    It suits work that leaves Python's lock free, as NumPy, Arrow and compiled loops do. Calls may
+    nest: a helper only starts when a core is free.
+    """
+    return _Batch(work, items).run()
+
+
+class _Batch(Generic[Item, Result]):
+    def __init__(self, work: Callable[[Item], Result], items: Iterable[Item]) -> None:
+        self._work, self._left = work, deque(enumerate(items))
+        self._results: dict[int, Result] = {}
+        self._errors: dict[int, BaseException] = {}
+        self._helpers: list[threading.Thread] = []
+
+    def run(self) -> list[Result]:
+        try:
+            self._take_items()
+            for helper in self._helpers:
+                with waiting():
+                    helper.join()
+            if self._errors:
+                raise self._errors[min(self._errors)]
+            return [self._results[place] for place in range(len(self._results))]
+        finally:
+            # An error's traceback refers to this batch, and the cycle would keep the data alive.
+            self._left.clear()
+            self._errors.clear()
+
+    def _take_items(self) -> None:
+        while not self._errors:
+            try:
+                place, item = self._left.popleft()
+            except IndexError:
+                return
+            if self._left and _cores.take():
+                helper = threading.Thread(
+                    target=copy_context().run, args=(self._help,), daemon=True
+                )
+                helper.start()
+                self._helpers.append(helper)
+            try:
+                self._results[place] = self._work(item)
+            except BaseException as error:
+                self._errors[place] = error
+
+    def _help(self) -> None:
+        try:
+            self._take_items()
+        finally:
+            _cores.add(-1)
 
 
 def slices(length: int, step: int) -> list[slice]:

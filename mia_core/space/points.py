@@ -1,11 +1,12 @@
 """Rows as points, and the exact distance between two of them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mia_core.base.arrays import Floats, Ints, group_equal_rows
+from mia_core.base.once import once
 from mia_core.base.threads import slices
 
 if TYPE_CHECKING:
@@ -31,7 +32,6 @@ class Levels:
 class Points:
     coordinates: Floats
     levels: tuple[Levels, ...] = ()
-    _trees: list["Tree"] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.coordinates)
@@ -50,13 +50,13 @@ class Points:
         levels = tuple(Levels(np.append(a.codes, b.codes), a.weights) for a, b in pairs)
         return Points(np.vstack([self.coordinates, other.coordinates]), levels)
 
+    @once
     def tree(self) -> "Tree":
-        """Built once. Python 3.11's `cached_property` would build only one at a time."""
         from mia_core.space.tree import Tree
 
-        if not self._trees:
-            self._trees.append(Tree(self.coordinates))
-        return self._trees[0]
+        coded = [cells for c in self.levels for cells in (c.codes, c.weights[c.codes])]
+        rows = np.column_stack([self.coordinates, *coded]) if coded else self.coordinates
+        return Tree(np.asarray(rows, float), self.coordinates.shape[1])
 
     def groups(self) -> Ints:
         """The same number for points that coincide."""

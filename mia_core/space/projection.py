@@ -6,6 +6,7 @@ from scipy import sparse
 
 from mia_core.base.arrays import Floats, first_rows, group_equal_rows
 from mia_core.base.errors import InputError
+from mia_core.base.once import kept_in
 from mia_core.base.options import Ncp
 from mia_core.base.threads import in_threads, single_threaded_blas, slices
 from mia_core.space.encoding import Encoding
@@ -73,13 +74,15 @@ class Projection:
     def _fit(self, count: int) -> tuple[Floats, Floats]:
         """Variances, largest first, and their axes: at least ``count`` where the rank allows."""
         size = min(max(count, _LEADING_AXES), self.rank) if self._is_partial else 0
-        if size not in self._fits:
+
+        def fit() -> tuple[Floats, Floats]:
             variances, axes = self._leading_axes(size) if self._is_partial else self._all_axes()
             order = np.argsort(-variances, kind="stable")
             if not self._is_partial:
                 order = order[variances[order] > _RANK_TOLERANCE * variances.max(initial=0)]
-            self._fits[size] = variances[order], axes[:, order]
-        return self._fits[size]
+            return variances[order], axes[:, order]
+
+        return kept_in(self._fits, size, fit)
 
     def _all_axes(self) -> tuple[Floats, Floats]:
         table, encoding = self._table, self._encoding

@@ -1,58 +1,71 @@
-"""A k-d tree for large tables in few dimensions.
+"""The k-d tree behind every search. `benchmarks/neighbours.py` sets it beside SciPy's and FAISS."""
 
-SciPy's cannot stop a count early, which keeps local cloaking from going quadratic, and slows down
-on piles of equal points (`benchmarks/neighbours.py`).
-Loading Numba takes a moment, so small tables never come here.
-"""
+from collections.abc import Callable
 
 import numpy as np
 
-from mia_core.base.arrays import Floats, Ints
-from mia_core.base.threads import in_threads, slices
+from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.threads import in_threads, slices, thread_count
 from mia_core.space import kernels
 
-_QUERIES_AT_ONCE = 8_192
+_MOST_QUERIES_AT_ONCE, _FEWEST = 16_384, 512
+_EARLY_SHARE, _FEWEST_EARLY = 0.8, 8
 
 
 class Tree:
-    """Queries come as a tree too: in its order, one after another reads the same memory."""
+    """Queries come as a tree too: in its order, a packet of them needs the same few leaves."""
 
-    def __init__(self, coordinates: Floats) -> None:
-        size, dimensions = coordinates.shape
-        self._axes, self._order = np.zeros((dimensions, size + kernels.LEAF)), np.arange(size)
-        self._axes[:, :size] = coordinates.T
-        # Should these run out, the last leaves are merely larger.
-        room = size // 4 + 64
-        links, boxes = np.empty((room, 4), np.uint32), np.empty((room, 2, dimensions))
-        nodes, depth = kernels.build(self._axes, self._order, links, boxes)
-        self._parts = self._axes, links[:nodes].copy(), boxes[:nodes].copy(), depth
+    def __init__(self, points: Floats, axes: int) -> None:
+        """Each row has ``axes`` coordinates, then a code and a weight for each coded category."""
+        self._points = points = np.require(points, np.float64, ["C", "W"])
+        room, nodes, width = len(points) // 8 + 8, 0, points.shape[1]
+        while not nodes:
+            self._order = np.arange(len(points))
+            links, cuts = np.empty((room, 4), np.int64), np.empty(room)
+            nodes, leaves = kernels.partition(points, axes, self._order, links, cuts)
+            room *= 4
+        self._parts = kernels.Parts(
+            points,
+            axes,
+            *_widest_first(points, axes),
+            self._order,
+            links[:nodes].copy(),
+            cuts[:nodes].copy(),
+            _aligned(leaves, width),
+            np.empty((nodes, 2, width), np.float32),
+        )
+        kernels.fill(self._parts)
 
     def nearest(self, queries: "Tree", k: int) -> tuple[Floats, Ints]:
-        kernel, shape = kernels.nearest_in(len(self._axes)), (len(queries._order), k)
-        distances, rows = np.empty(shape), np.empty(shape, np.int64)
-
-        def search(block: slice) -> None:
-            points, places = queries._block(block)
-            squares, found = np.full((len(points), k), np.inf), np.zeros((len(points), k), np.int64)
-            kernel(*self._parts, points, squares, found)
-            distances[places], rows[places] = np.sqrt(squares), self._order[found]
-
-        in_threads(search, slices(shape[0], _QUERIES_AT_ONCE))
-        return distances, rows
+        shape = len(queries._order), k
+        found = np.full(shape, np.inf), np.full(shape, len(self._order))
+        queries._run(kernels.nearest, self, *found)
+        return np.sqrt(found[0], out=found[0]), found[1]
 
     def count(self, queries: "Tree", radii: Floats, cap: int) -> Ints:
-        kernel, counts = kernels.count_in(len(self._axes)), np.empty(len(radii), np.int64)
-
-        def search(block: slice) -> None:
-            points, places = queries._block(block)
-            found = np.empty(len(points), np.int64)
-            kernel(*self._parts, points, radii[places] ** 2, cap, found)
-            counts[places] = found
-
-        in_threads(search, slices(len(radii), _QUERIES_AT_ONCE))
+        counts = np.empty(len(radii), np.int64)
+        queries._run(kernels.count, self, radii**2, cap, counts)
         return counts
 
-    def _block(self, block: slice) -> tuple[Floats, Ints]:
-        """These points, one a row, and where each came from."""
-        places = self._order[block]
-        return self._axes[:, block].T[: len(places)].copy(), places
+    def _run(self, kernel: Callable[..., None], references: "Tree", *more: object) -> None:
+        # Compiled loops check no index.
+        assert self._points.shape[1] == references._points.shape[1]
+        step = len(self._order) // (4 * thread_count() * kernels.LANES) * kernels.LANES
+        blocks = slices(len(self._order), min(max(step, _FEWEST), _MOST_QUERIES_AT_ONCE))
+        in_threads(lambda b: kernel(references._parts, self._points, self._order[b], *more), blocks)
+
+
+def _widest_first(points: Floats, axes: int) -> tuple[Ints, int]:
+    """Return the columns, and how many of them rule out most leaves."""
+    variances = points[:: 1 + len(points) // 256, :axes].var(axis=0)
+    order = np.argsort(-variances)
+    early = 1 + int(variances[order].cumsum().searchsorted(_EARLY_SHARE * variances.sum()))
+    columns = np.append(order, np.arange(axes, points.shape[1]))
+    return columns, min(max(early, _FEWEST_EARLY), axes)
+
+
+def _aligned(leaves: int, width: int) -> Array:
+    """Return room for the leaves. A vector that straddles two cache lines is read twice."""
+    size = leaves * width * kernels.LANES
+    room = np.empty(size + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][:size].reshape(leaves, width, kernels.LANES)

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from mia_core.base.arrays import Mask
 from mia_core.base.findings import Finding, is_apart, is_valid_test
 from mia_core.base.i18n import _
+from mia_core.base.once import Keeper, kept_in, once
 from mia_core.base.policy import Policy
-from mia_core.base.progress import Progress, silent
+from mia_core.base.progress import Progress, run_stages, silent
 from mia_core.synthetic.attacks.attack import Attack
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.game import MembershipGame
@@ -32,7 +33,7 @@ from mia_core.synthetic.histories.copied_rows import CopiedRows
 from mia_core.synthetic.metrics.prediction import PredictionTask
 from mia_core.synthetic.metrics.row_pairing import rows_are_paired
 from mia_core.synthetic.metrics.usefulness import Usefulness, usefulness_of
-from mia_core.synthetic.population import Keeper, Population
+from mia_core.synthetic.population import Population
 from mia_core.synthetic.question import Question, known_summaries, usable_columns
 from mia_core.synthetic.validity.tables import check_validity
 from mia_core.synthetic.views import Views
@@ -82,17 +83,21 @@ class Assessment(Keeper):
         provenance = Provenance((), False, is_file=self._is_file, reuse_shares=reuse_shares)
         return Assessment(study, seed=self.seed, provenance=provenance, more=self._more)
 
-    @cached_property
+    @property
+    def cells(self) -> int:
+        return sum(table.cells for table in self.study.real.values())
+
+    @once
     def views(self) -> Views:
         return Views(self.study, self.population, is_paired=self.is_paired, quick=self.is_quick)
 
-    @cached_property
+    @once
     def is_paired(self) -> bool:
         if self._provenance:
             return self._provenance.is_paired
         return rows_are_paired(self.study.member_rows, self.study.tables["synthetic"], self.seed)
 
-    @cached_property
+    @once
     def copies(self) -> Copies:
         return self.copied_rows.count() if self.copied_rows else count_copies(self.identities)
 
@@ -124,7 +129,7 @@ class Assessment(Keeper):
 
         return self.kept(("twins", known), measure) if self.study.is_compared else None
 
-    @cached_property
+    @once
     def findings(self) -> tuple[Finding, ...]:
         """What was noticed in the tables themselves, whatever the ``ncp`` and the policy."""
         if self._provenance:
@@ -159,7 +164,7 @@ class Assessment(Keeper):
     def may_have_seen_holdout(self) -> bool:
         return self._provenance is None and not self.study.reading.holdout_unseen
 
-    @cached_property
+    @once
     def disclosures(self) -> Disclosures:
         pooled = (lambda: self.full_knowledge) if self.has_outsiders else None
         is_alike = self.has_outsiders and is_valid_test(self.findings)
@@ -172,7 +177,7 @@ class Assessment(Keeper):
         is_in_order = self.is_paired and self.study.reading.link is None and not order.disclosed
         return (Finding("judged_as_shuffled"),) if order.is_paired or is_in_order else ()
 
-    @cached_property
+    @once
     def usefulness(self) -> Usefulness:
         return usefulness_of(self.study)
 
@@ -194,17 +199,19 @@ class Assessment(Keeper):
         return self.unplayed_game(known).run(progress)
 
     def unplayed_game(self, known: tuple[str, ...]) -> MembershipGame:
-        if known not in self._games:
+        def open_game() -> MembershipGame:
             usable_columns(self.study, known)
             # Games are large, so only the full one and the latest other are kept.
-            self._games = {k: kept for k, kept in self._games.items() if not k}
-            self._groups = {k: kept for k, kept in self._groups.items() if not k}
-            self._games[known] = self.new_game(known)
-        return self._games[known]
+            for store in (self._games, self._groups) if known else ():
+                for other in filter(None, list(store)):
+                    del store[other]
+            return self.new_game(known)
+
+        return kept_in(self._games, known, open_game)
 
     @property
     def full_knowledge(self) -> AttackerKnowledge:
-        return (self._games.get(()) or self.new_game(())).knowledge
+        return self.unplayed_game(()).knowledge
 
     def has_played(self, known: tuple[str, ...]) -> bool:
         return known in self._games and bool(self._games[known].attacks)
@@ -235,15 +242,18 @@ class Assessment(Keeper):
 
     def criteria(self, question: Question, progress: Progress) -> dict[str, Weighed | None]:
         candidates, known = self.population.candidates, question.known
-        setting = cache(lambda: make_setting(self.study, candidates, known))
+        setting = partial(kept_in, {}, "", lambda: make_setting(self.study, candidates, known))
+        aims = dict(zip(CRITERIA, ((), question.party, question.sensitive), strict=True))
 
-        def measure(name: str) -> Weighed | None:
-            step = _("Testing singling out, linkability and inference")
-            progress(CRITERIA.index(name) / len(CRITERIA), step)
-            return attempt_criterion(name, setting(), question).graded(candidates)
+        def weighed(name: str, report: Progress = silent) -> Weighed | None:
+            def measure() -> Weighed | None:
+                report(0, _("Testing singling out, linkability and inference"))
+                return attempt_criterion(name, setting(), question).graded(candidates)
 
-        aims = zip(CRITERIA, ((), question.party, question.sensitive), strict=True)
-        return {name: self.kept((name, known, aim), partial(measure, name)) for name, aim in aims}
+            return self.kept((name, known, aims[name]), measure)
+
+        run_stages([(1, partial(weighed, name)) for name in CRITERIA], progress, self.cells)
+        return {name: weighed(name) for name in CRITERIA}
 
     def groups(self, known: tuple[str, ...]) -> Groups | None:
         game = self.game(known)
@@ -254,7 +264,7 @@ class Assessment(Keeper):
             self._groups[known] = Groups.of_release(game, real, self.study.levels)
         return self._groups[known]
 
-    @cached_property
+    @once
     def near_copies(self) -> list[NearCopies]:
         candidates = self.population.candidates
         people = candidates.is_member, candidates.table.households
@@ -272,10 +282,10 @@ class Assessment(Keeper):
                 found[side, is_found if known.owners is None else known.owners[is_found]] = True
         return found
 
-    @cached_property
+    @once
     def copied_rows(self) -> CopiedRows | None:
         return CopiedRows(self.study) if self.study.people else None
 
-    @cached_property
+    @once
     def identities(self) -> Identities:
         return row_identities(self.study.tables)

@@ -1,8 +1,8 @@
 """From an assessment to the frozen result of an audit."""
 
-import operator
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,7 @@ from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding, about, is_valid_test
 from mia_core.base.i18n import _
 from mia_core.base.options import Ncp
-from mia_core.base.progress import Progress, silent, stage
-from mia_core.base.threads import in_threads
+from mia_core.base.progress import Progress, Stage, run_stages, silent
 from mia_core.evidence.accusation import accusations
 from mia_core.evidence.attack import most_exposing
 from mia_core.evidence.power import FEWEST_HOLDOUT_ROWS
@@ -28,6 +27,7 @@ from mia_core.synthetic.explanations.leaking_tables import leaking_tables
 from mia_core.synthetic.exposure import exposed_members, recognised_members
 from mia_core.synthetic.judge import Judgement
 from mia_core.synthetic.metrics.row_pairing import is_blended
+from mia_core.synthetic.metrics.usefulness import Usefulness
 from mia_core.synthetic.metrics.view import View
 from mia_core.synthetic.question import Question, ask
 from mia_core.synthetic.result import Parameters, ReleaseAudit
@@ -45,17 +45,47 @@ def audit_release(
 ) -> ReleaseAudit:
     """Return the audit of one release. The assessment must have the question's seed."""
     assert assessment.seed == question.seed
-    question, is_quick = question.in_study(assessment.study), assessment.is_quick
-    if is_quick:
-        progress(0, _measuring(assessment, ncp))
+    question, views = question.in_study(assessment.study), assessment.views
+    components = assessment.population.space.components
+    ladder = () if assessment.is_quick else _NCP_LADDER
+    wanted = {n: n == views.capped(ncp) for n in map(views.capped, (ncp, *ladder))}
+
+    def measure(n: Ncp, report: Progress) -> None:
+        if not views.is_complete(n, whole=wanted[n]):
+            report(0, _measuring(assessment, n))
+            views.complete(n, whole=wanted[n])
+
+    stages: list[Stage] = [(1, partial(measure, n)) for n in wanted]
+    if assessment.is_quick:
         # Each has steps that use one core, which the other can fill.
-        steps = [lambda: assessment.views.rates(ncp), lambda: assessment.findings]
-        in_threads(operator.call, steps)
-    views = _views_around(assessment, ncp, stage(progress, 0, 1 if is_quick else 0.6))
+        run_stages([*stages, (1, lambda _report: assessment.findings)], progress, cells=0)
+    else:
+        stages.insert(0, (3 * len(stages), partial(judge_release, assessment, question)))
+        stages.append(
+            (1, lambda _report: (assessment.twins(question.known), _usefulness(assessment)))
+        )
+        run_stages(stages, progress, assessment.cells)
+    found = tuple(views.complete(n, whole=wanted[n]) for n in sorted(wanted, key=components))
     parameters = _parameters(assessment, ncp, question)
-    view = assessment.views.complete(ncp)
-    result = _unjudged(assessment, parameters, view, views, assessment.findings)
-    return result if is_quick else _judged(assessment, result, stage(progress, 0.6, 1))
+    result = _unjudged(assessment, parameters, views.complete(ncp), found, assessment.findings)
+    if assessment.is_quick:
+        return result
+    return replace(_judged(assessment, result, silent), usefulness=_usefulness(assessment))
+
+
+def verdict_alone(
+    assessment: Assessment, ncp: Ncp, question: Question, progress: Progress = silent
+) -> ReleaseAudit:
+    """Return the audit without what no verdict needs: other values of ``ncp``, and usefulness."""
+    view = assessment.views.rates(ncp)
+    parameters = _parameters(assessment, ncp, question.in_study(assessment.study))
+    result = _unjudged(assessment, parameters, view, (view,), assessment.findings)
+    return _judged(assessment, result, progress)
+
+
+def _usefulness(assessment: Assessment) -> Usefulness | None:
+    study = assessment.study
+    return assessment.usefulness if study.is_compared and study.compared else None
 
 
 def with_knowledge(
@@ -113,19 +143,6 @@ def _copied_members(assessment: Assessment, reasons: Sequence[Finding]) -> Ints:
     return np.sort(candidates.origins[(exact | (near & has_near)) & candidates.is_member])
 
 
-def _views_around(assessment: Assessment, ncp: Ncp, progress: Progress) -> tuple[View, ...]:
-    views, ladder = assessment.views, () if assessment.is_quick else _NCP_LADDER
-    components = assessment.population.space.components
-    wanted = sorted(set(map(views.capped, (ncp, *ladder))), key=components)
-    found: list[View] = []
-    for n in wanted:
-        whole = n == views.capped(ncp)
-        if not (assessment.is_quick or views.is_complete(n, whole=whole)):
-            progress(len(found) / len(wanted), _measuring(assessment, n))
-        found.append(views.complete(n, whole=whole))
-    return tuple(found)
-
-
 def _unjudged(
     assessment: Assessment,
     parameters: Parameters,
@@ -181,7 +198,6 @@ def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) ->
         exposure=assessment.exposure(policy, known) if is_valid else None,
         control=judgement.control,
         epsilon=judgement.epsilon,
-        usefulness=assessment.usefulness if study.is_compared and study.compared else None,
         resembles_avatars=assessment.is_paired and is_blended(*tables),
     )
 

@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from mia_core.base.findings import Finding, about, is_valid_test
+from mia_core.base.i18n import _
 from mia_core.base.policy import Policy
-from mia_core.base.progress import Progress, silent, stage
+from mia_core.base.progress import Progress, Stage, run_stages, silent, stage
 from mia_core.evidence.power import way_out
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.checks.check import Observation
@@ -40,19 +41,21 @@ def judge_release(
     One of several ``tries`` fails only on evidence that allows for them all.
     """
     policy, known = question.policy, question.known
-    is_played = assessment.game(known, stage(progress, 0, 0.5)) and assessment.has_outsiders
+    if "holdout" in assessment.study.tables and assessment.study.is_compared:
+        _measure(assessment, question, stage(progress, 0, 0.9), with_control=with_control)
+    is_played = assessment.game(known) and assessment.has_outsiders
     extract = assessment.extract(question)
     about_rows = extract.findings(is_sensitive_named=bool(question.sensitive)) if extract else []
 
     def judged(*, rests_on_few: bool) -> Judgement:
         control, about_control = None, list[Finding]()
         if is_played and with_control:
-            step = stage(progress, 0.5, 0.75)
+            step = stage(progress, 0.9, 0.95)
             control, about_control = play_control(
                 assessment, known, step, rests_on_few=rests_on_few
             )
         about_tables = [*about_rows, *assessment.findings, *about_control]
-        step, is_valid = stage(progress, 0.75, 1), is_valid_test(about_tables)
+        step, is_valid = stage(progress, 0.95, 1), is_valid_test(about_tables)
         beyond = beyond_control(control, policy) if control and control.release else []
         epsilon = claim_tested(assessment, question, is_valid=is_valid)
         beyond += [epsilon.finding] if epsilon else []
@@ -70,6 +73,29 @@ def judge_release(
     reasons = judgement.verdict.reasons
     rests_on_few = bool(reasons) and about(reasons, "close_matches") == reasons
     return judged(rests_on_few=True) if rests_on_few else judgement
+
+
+def _measure(
+    assessment: Assessment, question: Question, progress: Progress, *, with_control: bool
+) -> None:
+    """Take the longest measures side by side. The assessment keeps them for the judge."""
+    known = question.known
+    if assessment.has_played(known):
+        return
+
+    def attack(report: Progress) -> None:
+        assessment.game(known, stage(report, 0, 0.65))
+        if with_control and assessment.has_outsiders:
+            play_control(assessment, known, stage(report, 0.65, 1))
+
+    # On a shared server, this waits for a turn.
+    progress(0, _("Running the attacks"))
+    stages: list[Stage] = [
+        (6, attack),
+        (2, partial(assessment.criteria, question)),
+        (1, lambda _report: assessment.disclosures.found),
+    ]
+    run_stages(stages, progress, assessment.cells)
 
 
 def observe(assessment: Assessment, check: str, known: tuple[str, ...]) -> tuple[Observation, ...]:

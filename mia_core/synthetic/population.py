@@ -1,13 +1,12 @@
 """What depends on members and holdout alone, and so serves every release that is made from them."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
-from typing import Any, TypeVar
+from functools import partial
 
 import numpy as np
 
 from mia_core.base.arrays import Ints, Mask
 from mia_core.base.findings import Finding
+from mia_core.base.once import Keeper, once
 from mia_core.base.options import Ncp
 from mia_core.space.points import Points
 from mia_core.space.projection import Projection, members_space
@@ -18,21 +17,6 @@ from mia_core.synthetic.sampling import RowSample, draw_sample
 from mia_core.tables.checks.repeats import listed_again
 from mia_core.tables.table import Part, Study
 
-Kept = TypeVar("Kept")
-
-
-class Keeper:
-    @cached_property
-    def _kept(self) -> dict[object, Any]:
-        return {}
-
-    def kept(self, key: object, measure: Callable[[], Kept]) -> Kept:
-        """Return what ``measure`` gives, calling it only the first time for this key."""
-        if key not in self._kept:
-            self._kept[key] = measure()
-        found: Kept = self._kept[key]
-        return found
-
 
 class Population(Keeper):
     def __init__(
@@ -42,19 +26,19 @@ class Population(Keeper):
         self.study, self.seed, self.scored = study, seed, scored
         self._keeps_repeats = keeps_repeats or study.people is not None
 
-    @cached_property
+    @once
     def space(self) -> Projection:
         """Fitted on the members alone, as the published metric is. No attack uses it."""
         return members_space(self.study)
 
-    @cached_property
+    @once
     def candidates(self) -> Candidates:
         tables = self.study.tables
         return Candidates(
             tables["members"], tables["holdout"], self.seed, self.ordered, self.scored
         )
 
-    @cached_property
+    @once
     def ordered(self) -> Ints:
         """From the tables as they were read, so that every release faces the same sample."""
         order = pooled_order(self.study.real["members"], self.study.real["holdout"])
@@ -71,14 +55,14 @@ class Population(Keeper):
         rows = int(self._is_repeat.sum())
         return [Finding("repeats_counted_once", {"rows": rows})] if rows else []
 
-    @cached_property
+    @once
     def _is_repeat(self) -> Mask:
         real = self.study.real
         if self._keeps_repeats:
             return np.zeros(len(real["members"]) + len(real.get("holdout", ())), dtype=bool)
         return listed_again(real["members"], real.get("holdout"))
 
-    @cached_property
+    @once
     def linked_rows(self) -> list[RowKnowledge]:
         people = self.study.people
         return row_knowledge(people, self.candidates, (), {}) if people else []

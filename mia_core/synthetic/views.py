@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from mia_core.base.findings import Finding
+from mia_core.base.once import kept_in
 from mia_core.base.options import Ncp
 from mia_core.base.threads import in_threads
 from mia_core.evidence.auc import Rate, estimate_auc
 from mia_core.evidence.roc import full_roc
 from mia_core.evidence.shareable.histogram import histograms
-from mia_core.space.neighbours import suits_a_tree
 from mia_core.space.points import Points
 from mia_core.space.projection import Projection
 from mia_core.synthetic.metrics.closeness import measure_closeness
@@ -57,21 +57,21 @@ class Views:
         return self._key(ncp, True) in self._rates
 
     def is_complete(self, ncp: Ncp, *, whole: bool) -> bool:
-        return self._key(ncp, whole) in self._complete
+        return self._key(ncp, whole) in (self._rates if self._is_quick else self._complete)
 
     def rates(self, ncp: Ncp) -> View:
         """Return the protection rates, Hidden Rate and cloaking, without their companions."""
-        if (key := self._key(ncp, True)) not in self._rates:
-            self._rates[key] = self._measure(key, self._points(self._population.space, key[0]))
-        return self._rates[key]
+        key, space = self._key(ncp, True), self._population.space
+        return kept_in(self._rates, key, lambda: self._measure(key, self._points(space, key[0])))
 
     def complete(self, ncp: Ncp, *, whole: bool = True) -> View:
         """Return the rates and, unless the assessment is quick, their companions."""
         if self._is_quick:
             return self.rates(ncp)
-        if (key := self._key(ncp, whole)) not in self._complete:
-            self._complete[key] = self._with_pooled_rate(self._with_closeness(key))
-        return self._complete[key]
+        key = self._key(ncp, whole)
+        return kept_in(
+            self._complete, key, lambda: self._with_pooled_rate(self._with_closeness(key))
+        )
 
     def _key(self, ncp: Ncp, whole: bool) -> tuple[Ncp, bool]:
         return self.capped(ncp), whole or self._sample is None
@@ -86,7 +86,7 @@ class Views:
         ncp, space = key[0], self._population.space
         sample, scores, concealment = None if key[1] else self._sample, None, None
         if sample is None:
-            in_threads(Points.tree, filter(suits_a_tree, points.values()))
+            in_threads(lambda each: each.tree, points.values())
         if "holdout" in points:
             opposite = self._population.opposite(ncp, points["members"], points["holdout"], sample)
             scores = _scores(points, sample, opposite)
@@ -110,8 +110,7 @@ class Views:
     def _with_closeness(self, key: tuple[Ncp, bool]) -> View:
         # Points are too large to keep, so all that needs them is measured in one go.
         points = self._points(self._population.space, key[0])
-        if key not in self._rates:
-            self._rates[key] = self._measure(key, points)
+        view = kept_in(self._rates, key, lambda: self._measure(key, points))
         members = self._member_rows(points, key[0])
         holdout, release = points.get("holdout"), points["synthetic"]
         if self._sample:
@@ -119,7 +118,7 @@ class Views:
             release = release.take(drawn[: len(self._sample.members)])
             holdout = holdout and holdout.take(self._sample.holdout)
         return replace(
-            self._rates[key],
+            view,
             synthetic_closeness=measure_closeness(release, members),
             holdout_closeness=measure_closeness(holdout, members) if holdout else None,
         )

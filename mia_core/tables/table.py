@@ -46,6 +46,10 @@ class Table:
     # For real people who are not independent: a number that relatives share. No attack reads it.
     households: Ints | None = None
 
+    @property
+    def cells(self) -> int:
+        return len(self) * len(self.columns)
+
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))
 

@@ -1,10 +1,9 @@
 """The people whom the attacks score."""
 
-from functools import cached_property
-
 import numpy as np
 
 from mia_core.base.arrays import Ints
+from mia_core.base.once import once
 from mia_core.space.projection import Projection
 from mia_core.synthetic.sampling import draw_sample
 from mia_core.tables.table import Table, content_order, stack
@@ -47,7 +46,7 @@ class Candidates:
     def member_share(self) -> float:
         return float(self.is_member.mean())
 
-    @cached_property
+    @once
     def projection(self) -> Projection:
         return Projection(self.table)
 

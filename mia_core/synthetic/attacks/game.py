@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -9,7 +10,8 @@ import numpy as np
 from mia_core.base import significance
 from mia_core.base.arrays import Floats, Ints, Mask
 from mia_core.base.i18n import _
-from mia_core.base.progress import Progress, silent
+from mia_core.base.once import kept_in
+from mia_core.base.progress import Progress, run_stages, silent
 from mia_core.base.threads import in_threads
 from mia_core.evidence.attack import AttackEvidence, AttackKind, weigh_attack
 from mia_core.evidence.extreme_tail import longest_run_by_chance
@@ -59,8 +61,8 @@ class MembershipGame:
             copied=copied,
             reuse_shares=reuse_shares,
         )
-        self._found: dict[str, Scores] = {}
-        self._tried: set[str] = set()
+        # None where an attack has nothing to add.
+        self._found: dict[str, Scores | None] = {}
         self.attacks: tuple[AttackEvidence, ...] = ()
         self.p_value = 1.0
 
@@ -69,15 +71,18 @@ class MembershipGame:
 
         Returns those that had something to add.
         """
-        count = len(self._blind) + 1
-        for done, attack in enumerate(self._blind):
-            if attack.name not in self._tried:
-                step = _("Running attack {number} of {count}", number=done + 1, count=count)
-                progress(done / count, step)
-                if found := attack.run(self.knowledge):
-                    self._found[attack.name] = found
-                self._tried.add(attack.name)
-        return [attack for attack in self._blind if attack.name in self._found]
+        missing = [each for each in enumerate(self._blind, 1) if each[1].name not in self._found]
+
+        def play(number: int, attack: Attack, report: Progress) -> None:
+            report(
+                0,
+                _("Running attack {number} of {count}", number=number, count=len(self._blind) + 1),
+            )
+            kept_in(self._found, attack.name, partial(attack.run, self.knowledge))
+
+        stages = [(1, partial(play, *each)) for each in missing]
+        run_stages(stages, progress, self.knowledge.candidates.cells)
+        return [attack for attack in self._blind if self._found[attack.name]]
 
     def run(self, progress: Progress = silent) -> Self:
         if self.attacks:
@@ -99,7 +104,11 @@ class MembershipGame:
 
     @property
     def reuse_shares(self) -> dict[str, float]:
-        return {n: s for found in self._found.values() for n, s in found.reuse_shares.items()}
+        return {n: s for found in self._scores for n, s in found.reuse_shares.items()}
+
+    @property
+    def _scores(self) -> list[Scores]:
+        return [found for attack in self._blind if (found := self._found.get(attack.name))]
 
     @property
     def scored_is_member(self) -> Mask:
@@ -111,13 +120,15 @@ class MembershipGame:
         scored, everyone = self.knowledge.scored, len(self.origins)
         return [
             (name, found.through, scores[scored] if len(scores) == everyone else scores)
-            for found in self._found.values()
+            for found in self._scores
             for name, scores in found.by_column.items()
         ]
 
     def scores_of(self, attack: str) -> tuple[Ints, Floats]:
         """The candidates that this attack scored, and their scores."""
-        scores = self._found[attack].values
+        found = self._found[attack]
+        assert found
+        scores = found.values
         is_everyone = len(scores) == len(self.origins)
         return np.arange(len(scores)) if is_everyone else self.knowledge.scored, scores
 

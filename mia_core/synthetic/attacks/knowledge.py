@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from mia_core.base.arrays import Floats, Ints, Mask
+from mia_core.base.once import once
 from mia_core.space.points import Points
 from mia_core.space.projection import Projection
 from mia_core.space.ranks import FITTED, OTHER, RankSpace
@@ -44,11 +44,11 @@ class AttackerKnowledge:
     # control takes the release's: fitted on its own fewer rows, the attack might stay silent.
     reuse_shares: Mapping[str, float] | None = None
 
-    @cached_property
+    @once
     def projection(self) -> Projection:
         return self.fitted or Projection(self.candidates)
 
-    @cached_property
+    @once
     def is_copied(self) -> Mask:
         """Whether each candidate's row is in the release."""
         if self.copied is not None:
@@ -56,7 +56,7 @@ class AttackerKnowledge:
         rows = row_identities({"members": self.candidates, "synthetic": self.release})
         return np.isin(rows["members"], rows["synthetic"])
 
-    @cached_property
+    @once
     def rank_space(self) -> RankSpace:
         return RankSpace(self.candidates, self.release, self.rank_knots)
 
@@ -65,11 +65,11 @@ class AttackerKnowledge:
         """Each quantity of the candidates and of the release, as a rank from 0 to 1."""
         return self.rank_space.ranks
 
-    @cached_property
+    @once
     def linkage(self) -> Linkage:
         return link(self.candidates, self.release, self.ranks, self.projection, self.owners)
 
-    @cached_property
+    @once
     def ranked(self) -> Neighbourhoods:
         return NeighbourSearch(*self.ranked_points(), self.scored).neighbourhoods()
 
@@ -96,7 +96,7 @@ class AttackerKnowledge:
             np.divide(points.coordinates, spread, out=points.coordinates)
         return real, released
 
-    @cached_property
+    @once
     def _whitened(self) -> tuple[Neighbourhoods, ReverseNeighbours]:
         search = NeighbourSearch(*self.whitened_points(), self.scored)
         return search.neighbourhoods(), search.reverse_neighbours(

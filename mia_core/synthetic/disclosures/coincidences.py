@@ -4,7 +4,7 @@ This finds a part of a row, such as a home's coordinates, and a history under an
 """
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from scipy import sparse
 
 from mia_core.base import significance
 from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.once import once
 from mia_core.synthetic.disclosures.chance import chance_of, outsiders_explain
 from mia_core.synthetic.disclosures.rarity import Spacing
 from mia_core.synthetic.disclosures.real_people import RealRows
@@ -52,7 +53,7 @@ class CoincidenceSearch:
             is_usual = outsiders_explain(anyone[anyone > 0], sizes, weigh)
             yield Disclosed("values", None, found, is_certain, is_explained=is_usual)
 
-    @cached_property
+    @once
     def _pairs(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The real people with the released ones, and with each other."""
         table, columns = self._table, []

@@ -1,11 +1,11 @@
 """The real people whom a search looks for, and those who show what chance gives."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from mia_core.base.arrays import Ints, Mask
+from mia_core.base.once import once
 from mia_core.synthetic.population import Population
 from mia_core.tables.table import Part, Study, Table, Written, stack
 
@@ -31,7 +31,7 @@ class RealPeople:
         self.parts: tuple[Part, ...] = ("members", "holdout") if with_holdout else ("members",)
         self.count = sum(len(study.tables[part]) for part in self.parts)
 
-    @cached_property
+    @once
     def tables(self) -> list[RealRows]:
         study = self.study
         if study.people:
@@ -52,7 +52,7 @@ class RealPeople:
             found.append(RealRows(rows, people, release, file_rows, keys))
         return found
 
-    @cached_property
+    @once
     def written(self) -> list[Written]:
         found = []
         for each in self.study.written:
@@ -69,7 +69,7 @@ class RealPeople:
     def _numbered(self, part: Part, owners: Ints) -> Ints:
         return owners if part == "members" else owners + self.members
 
-    @cached_property
+    @once
     def _is_counted(self) -> Mask:
         masks = []
         for part in self.parts:

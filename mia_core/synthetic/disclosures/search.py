@@ -1,10 +1,10 @@
 """Runs every search for disclosures on one release, and turns what they find into findings."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 
 import numpy as np
 
+from mia_core.base.once import once
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.disclosures.coincidences import CoincidenceSearch
 from mia_core.synthetic.disclosures.extremes import disclosed_extremes
@@ -63,12 +63,12 @@ class Disclosures:
     def members(self) -> int:
         return self._real.members
 
-    @cached_property
+    @once
     def order(self) -> Order:
         is_testable = self._is_file and self._study.is_compared
         return check_order(self._study) if is_testable else Order(False, ())
 
-    @cached_property
+    @once
     def found(self) -> tuple[Disclosed, ...]:
         return _merged(each for each in self._matches if not each.is_explained)
 
@@ -77,7 +77,7 @@ class Disclosures:
         """Whether the release holds rows that only their like among outsiders explains."""
         return any(each.is_explained for each in self._matches)
 
-    @cached_property
+    @once
     def _matches(self) -> list[Disclosed]:
         texts, tables = TextSearch(self._real), self._everyone.tables
         rows: list[RowSearch | CoincidenceSearch] = [*self._row_searches()]

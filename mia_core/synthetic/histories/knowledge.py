@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mia_core.base.arrays import Floats, Ints
+from mia_core.base.once import once
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.sampling import rows_scored_each
@@ -27,11 +27,11 @@ class RowKnowledge:
     def people(self) -> int:
         return len(self.candidates.origins)
 
-    @cached_property
+    @once
     def owners(self) -> Ints:
         return self._owners[self._order]
 
-    @cached_property
+    @once
     def counts(self) -> Ints:
         return np.bincount(self.owners, minlength=self.people)
 
@@ -66,13 +66,13 @@ class RowKnowledge:
             owners=self.owners,
         )
 
-    @cached_property
+    @once
     def _owners(self) -> Ints:
         members, owners = int(self.candidates.is_member.sum()), self.table.owners
         pooled = np.append(owners["members"], members + owners["holdout"])
         return np.argsort(self.candidates.origins).take(pooled)
 
-    @cached_property
+    @once
     def _order(self) -> Ints:
         """Each person's rows are shuffled, so that their first few are a random draw."""
         shuffled = np.random.default_rng([self.candidates.seed, 4]).permutation(len(self._owners))

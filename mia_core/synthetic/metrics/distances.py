@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from mia_core.base.arrays import Floats, Ints
-from mia_core.space.neighbours import nearest, nearest_distance, suits_a_tree
+from mia_core.space.neighbours import nearest, nearest_distance
 from mia_core.space.points import Points
 from mia_core.synthetic.sampling import RowSample
 
@@ -29,11 +29,7 @@ class Distances:
 
 def raw_distances(members: Points, holdout: Points, synthetic: Points) -> Distances:
     """Each real row's distance to the nearest synthetic row."""
-    if suits_a_tree(synthetic):
-        return Distances(nearest_distance(members, synthetic), nearest_distance(holdout, synthetic))
-    # Any other search prepares the release anew, so it is done once for both.
-    both = nearest_distance(members.joined(holdout), synthetic)
-    return Distances(both[: len(members)], both[len(members) :])
+    return Distances(nearest_distance(members, synthetic), nearest_distance(holdout, synthetic))
 
 
 def opposite_distances(

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from mia_core.base.arrays import Floats, Ints
-from mia_core.space.neighbours import count_within, nearest_distance, suits_a_tree
+from mia_core.space.neighbours import count_within, nearest_distance
 from mia_core.space.points import Points, distances
 
 # The vendor's advice, not a legal limit.
 ADVISED_HIDDEN_RATE = 90
 ADVISED_CLOAKING = 5
 
+# From this many members, it is faster to count exactly only around the median.
+_MANY = 20_000
 # How many standard errors wide the pilot's bracket around the median is.
 _BRACKET = 5
 # Thinned avatars leave about this many within a median radius; each further round has 8 times more.
@@ -39,7 +41,7 @@ def measure_concealment(
     own = distances(members, each, avatars, each if rows is None else rows)
     to_nearest = nearest_distance(members, avatars) if to_nearest is None else to_nearest
     linked = np.flatnonzero(to_nearest >= own * (1 - 1e-9))
-    counts = _counts_around_median(members, own, avatars) if suits_a_tree(avatars) else None
+    counts = _counts_around_median(members, own, avatars) if len(own) >= _MANY else None
     if counts is None:
         counts = count_within(members, own, avatars)
         ties = counts[linked]

@@ -1,7 +1,6 @@
 """The null model of rounds: the scores are kept, and the people are dealt again."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy import stats
 
 from mia_core.base.arrays import Array, Ints, Mask
 from mia_core.base.findings import SMALLEST_GROUP
+from mia_core.base.once import once
 from mia_core.base.policy import Policy
 from mia_core.evidence.attack import most_exposing
 from mia_core.evidence.auc import Z
@@ -115,7 +115,7 @@ class Pooled:
             ranks < np.quantile(ranks[self.dealings.is_out], FALSE_ALARMS, method="higher")
         )
 
-    @cached_property
+    @once
     def _criteria(self) -> dict[str, Weighed | None]:
         def keys(each: Round) -> list[tuple[str, Attempt]]:
             return [(n, attempt) for n, tried in each.summary.attempts.items() for attempt in tried]
@@ -162,7 +162,7 @@ class Pooled:
 
         return weigh_attempts(attempts, weigh, self.rounds[0].summary.settings[name])
 
-    @cached_property
+    @once
     def _copies(self) -> list[CopyTest]:
         """Exact copies, then near-copies. The counts are those of an average round."""
         units, is_out = self._everyone.units, self._everyone.is_out

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from mia_core.base.arrays import Ints, Mask
 from mia_core.base.errors import InputError
 from mia_core.base.i18n import _
+from mia_core.base.once import once
 from mia_core.base.parallel import Job, jobs_at_once, run_jobs
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, silent, stage
@@ -94,7 +94,7 @@ class Rounds:
             progress(0.98, _("Pooling the rounds"))
         return self.pooled
 
-    @cached_property
+    @once
     def pooled(self) -> Pooled:
         rounds = [self.played[number] for number in range(len(self.dealings))]
         return Pooled(self.cohort, self.dealings, self.tracked, rounds)

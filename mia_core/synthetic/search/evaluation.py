@@ -6,13 +6,14 @@ It confirms a sweep's k, every download and the winner of a repair.
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from mia_core.base.arrays import Ints
 from mia_core.base.findings import Finding, is_valid_test
+from mia_core.base.once import once
 from mia_core.base.options import COMFORTABLE_HOLDOUT, DEFAULT_ROUNDS, Ncp
 from mia_core.base.progress import Progress, silent
 from mia_core.evidence.dealings import Dealings
@@ -93,7 +94,7 @@ class Evaluation:
         found = check_validity(study, row_identities(study.tables), self.population, quick=quick)
         return *found, *study.findings
 
-    @cached_property
+    @once
     def has_holdout(self) -> bool:
         """Whether the holdout is valid, and large enough to confirm a pass."""
         is_large = len(self.study.tables.get("holdout", ())) >= COMFORTABLE_HOLDOUT
@@ -204,12 +205,12 @@ class Evaluation:
     def _assess(self, raw: Mapping[Part, RawTable]) -> Assessment:
         return Assessment(read_study(raw, self.reading, self.seed), seed=self.seed)
 
-    @cached_property
+    @once
     def _made_from(self) -> Mapping[Part, RawTable]:
         whole = self._real.whole
         return {"members": whole} if whole and not self.has_holdout else self._real.tables
 
-    @cached_property
+    @once
     def _cohort(self) -> Cohort | None:
         # They get a plain audit, which says that they are too few.
         with suppress(TooFewPeople):

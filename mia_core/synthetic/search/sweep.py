@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from importlib.metadata import version
 
 from mia_core.base.findings import Finding, is_valid_test, with_effect
 from mia_core.base.i18n import _
+from mia_core.base.once import once
 from mia_core.base.options import COMFORTABLE_HOLDOUT, DEFAULT_KS, Ncp
 from mia_core.base.parallel import Job, run_jobs
 from mia_core.base.progress import Progress, silent, stage
@@ -77,7 +77,7 @@ class Sweeper:
         """What the checks on the real tables and their control found."""
         return self._evaluation.findings()
 
-    @cached_property
+    @once
     def findings_before_control(self) -> tuple[Finding, ...]:
         return self._evaluation.check_tables()
 
@@ -220,7 +220,7 @@ class Sweeper:
     def _findings_but_size(self) -> tuple[Finding, ...]:
         return tuple(f for f in self._evaluation.findings() if f.code != "holdout_small")
 
-    @cached_property
+    @once
     def _everyone(self) -> Study:
         everyone: dict[Part, Table] = {"members": stack(*self.study.tables.values())}
         return replace(self.study, tables=everyone, real=everyone)

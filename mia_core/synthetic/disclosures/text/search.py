@@ -4,7 +4,7 @@ Each source, place and shape is a family, which is set against real people's mee
 """
 
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import reduce
 from typing import cast
 
 import numpy as np
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from mia_core.base import significance
 from mia_core.base.arrays import Floats, Mask
+from mia_core.base.once import once
 from mia_core.evidence.p_values import excess_p_value
 from mia_core.synthetic.disclosures.chance import chance_of
 from mia_core.synthetic.disclosures.real_people import RealPeople
@@ -112,23 +113,23 @@ class TextSearch:
         tries = np.clip(matches.tries / np.maximum(matches.own, 1), rows, _MOST_NOVELTY * rows)
         return np.asarray(2 * share * tries)
 
-    @cached_property
+    @once
     def _entries(self) -> Entries:
         return Entries.of(self._sources, self._released)
 
-    @cached_property
+    @once
     def _matches(self) -> dict[int, Matches]:
         limits = list({self._real.count, self._real.members})
         return dict(zip(limits, find_matches(self._entries, limits), strict=True))
 
-    @cached_property
+    @once
     def _is_open(self) -> Mask:
         """Whether each place's texts are written anew for each person, not taken from a list."""
         members = (each for each in self._sources if each.part == "members")
         names = {each.column for each in members if _is_written_anew(each)}
         return np.array([name in names for name in self._entries.names])
 
-    @cached_property
+    @once
     def _is_public(self) -> Mask:
         declared = set(self._real.study.reading.public_values)
         declared |= {each.real for each in self._released if each.real and each.column in declared}
