@@ -45,10 +45,12 @@ $(BIN)/python:
 
 .venv/.runtime: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	$(BIN)/python -m mia_core.demo.warm_up
 	touch $@
 
 .venv/.development: pyproject.toml requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile -r requirements-dev.txt -e .
+	$(BIN)/python -m mia_core.demo.warm_up
 	touch $@ .venv/.runtime
 
 .venv/.llm: requirements-llm.txt | $(BIN)/python

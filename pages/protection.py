@@ -125,7 +125,8 @@ def show_worth(result: ReleaseAudit) -> None:
             show_usefulness(result.usefulness, study, study.tables["synthetic"] if study else None)
 
 
-def show_figures(result: ReleaseAudit, holdout_rows: int) -> None:
+def show_figures(result: ReleaseAudit, holdout_rows: int) -> DeltaGenerator:
+    """Returns the place of the other values of ``ncp``."""
     with figures_area(result):
         settings()
         if note := rates_note(result):
@@ -135,8 +136,7 @@ def show_figures(result: ReleaseAudit, holdout_rows: int) -> None:
         if not state.workspace().saved:
             label = _("See these distances on a map, for one person")
             st.page_link("pages/hidden_rate.py", label=label, icon=":material/scatter_plot:")
-        if result.mia and (result.verdict or state.workspace().saved):
-            show_across_ncp(result)
+        return st.container()
 
 
 st.title(_("How protected are the members?"))
@@ -144,7 +144,7 @@ top, first, audit = st.container(), None, None
 with top, jobs.waiting():
     # The rates are drawn while the attacks still run.
     first = current.first_look()
-    audit = first and current.current_audit()
+    audit = first and current.first_look(with_verdict=True)
 with top:
     if audit and audit.inputs["holdout"]:
         verdict(audit, protection_headline(audit, state.choices().variant), lead=True)
@@ -152,10 +152,16 @@ with top:
         show_without_holdout(audit)
     elif first:
         blocks.note(_("There is no verdict yet. Until there is, do not rely on the rates."))
+across = None
 if (shown := audit or first) and (holdout := shown.inputs["holdout"]):
-    show_figures(shown, holdout.size)
+    across = show_figures(shown, holdout.size)
 elif not shown and (study := current.prepared_study()) and study.is_compared:
     with st.container():
         settings()
-if audit:
-    show_worth(audit)
+with jobs.waiting():
+    # These follow the verdict, which does not rest on them.
+    if audit and (whole := current.current_audit()):
+        if across and whole.mia:
+            with across:
+                show_across_ncp(whole)
+        show_worth(whole)

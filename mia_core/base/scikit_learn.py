@@ -1,4 +1,9 @@
-"""What differs between the supported versions of scikit-learn."""
+"""What scikit-learn asks of its callers, in every supported version."""
+
+from threading import Lock
+
+# Its modules import one another in circles, which two threads cannot enter at different places.
+IMPORTING = Lock()
 
 
 def logistic_penalty(c: float) -> dict[str, float]:

@@ -120,16 +120,22 @@ class Dealings:
             scores <= np.quantile(scores[self.is_out], 10 * fpr, method="higher")
         )
         steps = np.unique(scores[rounds, people], return_inverse=True)[1]
-        weights = np.random.default_rng(0).multinomial(units, np.full(units, 1 / units), _RESAMPLES)
-        weights[0] = 1
-        curves = []
+        weights, curves = self._resampled, []
         for side in (self.is_out, ~self.is_out):
             cells = side[rounds, people].astype(float), (steps + 1, self.units[people])
-            counts = sparse.csr_array(cells, shape=(steps.max() + 2, units)) @ weights.T
-            curves.append(counts.cumsum(axis=0) / (weights @ self.by_unit(side.sum(axis=0))))
+            counts = sparse.csr_array(cells, shape=(steps.max() + 2, units)) @ weights
+            curves.append(counts.cumsum(axis=0) / (self.by_unit(side.sum(axis=0)) @ weights))
         rates = [np.interp(fpr, x, y) for x, y in zip(curves[0].T, curves[1].T, strict=True)]
         low, high = np.quantile(rates, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).tolist()
         return Share(float(rates[0]), (min(low, float(rates[0])), max(high, float(rates[0]))))
+
+    @cached_property
+    def _resampled(self) -> Floats:
+        """By unit and draw, how often it is drawn. The first draw is the real one."""
+        units = self.units.max() + 1
+        weights = np.random.default_rng(0).multinomial(units, np.full(units, 1 / units), _RESAMPLES)
+        weights[0] = 1
+        return np.ascontiguousarray(weights.T, float)
 
     def _p_values(self, centred: Array) -> Floats:
         count, units = len(centred), centred.shape[2]

@@ -131,7 +131,9 @@ class _Guard:
 
     def _cap(self, real: Floats, common: Floats) -> float:
         """Return a round value that several people reach, if a few stand far beyond the rest."""
-        highest = pd.Series(real).groupby(self._people).max().dropna().sort_values().to_numpy()
+        highest = np.full(self._people.max() + 1, np.nan)
+        np.fmax.at(highest, self._people, real)
+        highest = np.sort(highest[~np.isnan(highest)])
         if len(highest) < _FEWEST_FOR_CAPS:
             return np.inf
         centre = np.median(highest)
@@ -175,10 +177,11 @@ class _Guard:
                 after[lower] = np.where(is_kept & is_undone, tied, after[lower])
 
     def _held(self, real: Array) -> _Held:
-        pairs = pd.DataFrame({"cell": real, "person": self._people})
-        counts = pairs.groupby("cell")["person"].agg(["nunique", "size"])
-        people, rows = counts.to_numpy().T
-        return _Held(counts.index.to_numpy(), people < FEWEST_HOLDERS, rows > people)
+        is_known = real == real
+        values, cells, rows = np.unique(real[is_known], return_inverse=True, return_counts=True)
+        pairs = pd.unique(self._people[is_known] * len(values) + cells)
+        people = np.bincount(pairs % max(len(values), 1), minlength=len(values))
+        return _Held(values, people < FEWEST_HOLDERS, rows > people)
 
     @cached_property
     def _rules(self) -> Rules:

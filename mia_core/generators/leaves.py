@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.scikit_learn import IMPORTING
 
 _MOST_INDICATORS, _MOST_PREDICTORS, _MOST_SCORES = 30, 80, 4
 # Ranks nearer than this to an end are alike, so that no extreme weighs on the linear score.
@@ -19,7 +20,8 @@ class Leaves:
     def __init__(
         self, values: Array, real: Mapping[str, Array], size: int, rng: np.random.Generator
     ) -> None:
-        from sklearn.tree import DecisionTreeRegressor
+        with IMPORTING:
+            from sklearn.tree import DecisionTreeRegressor
 
         # A level that fixes this one is copied as a rule, however few members it has.
         self._parent = next((n for n, cells in real.items() if _fixes(cells, values)), None)

@@ -147,12 +147,12 @@ def nearest(tree: Parts, queries: Floats, asked: Ints, squares: Floats, rows: In
     for first in range(0, len(asked), LANES):
         count = _pack(tree, queries, asked[first : first + LANES], packet, singles, margins)
         # Each query starts at its own leaf, and the whole packet then walks down from the root.
-        stack[0], size, is_home = (0, _lowest(count)), 1, True
+        size, is_home = _push(stack, 0, 0, _lowest(count)), True
         for lane in range(count):
             node, limits[lane], least[lane, :k] = 0, np.inf, np.inf
             while tree.links[node, _LEFT]:
                 node = tree.links[node, _LEFT] + _side(tree, node, queries, asked[first + lane])
-            homes[lane], stack[size], size = node, (node, 1 << lane), size + 1
+            homes[lane], size = node, _push(stack, size, node, 1 << lane)
         while size:
             size -= 1
             node, mask, is_home = stack[size, 0], stack[size, 1], is_home and size > 0
@@ -162,8 +162,8 @@ def nearest(tree: Parts, queries: Floats, asked: Ints, squares: Floats, rows: In
             start, end, left, leaf = _links(tree, node)
             if mask and left:
                 side = _side(tree, node, queries, asked[first + count // 2])
-                stack[size], stack[size + 1] = (left + 1 - side, mask), (left + side, mask)
-                size, mask = size + 2, 0
+                size = _push(stack, size, left + 1 - side, mask)
+                size, mask = _push(stack, size, left + side, mask), 0
             while mask:
                 lane, mask = _first(mask), mask & (mask - 1)
                 limit = limits[lane]
@@ -208,7 +208,7 @@ def count(
             square, counts[lane] = squares[asked[first + lane]], 0
             inner[lane] = min(square * (1 - _error(tree)) - margins[lane], 1e38)
             outer[lane] = square * (1 + _error(tree)) + margins[lane]
-        stack[0], size, unfinished = (0, _lowest(count)), 1, -1
+        size, unfinished = _push(stack, 0, 0, _lowest(count)), -1
         while size:
             size -= 1
             node, mask = stack[size, 0], stack[size, 1] & unfinished
@@ -220,8 +220,8 @@ def count(
             whole = mask & ~_beyond(lanes, inner)
             if left and mask != whole:
                 side, mask = _side(tree, node, queries, asked[first + count // 2]), mask & ~whole
-                stack[size], stack[size + 1] = (left + 1 - side, mask), (left + side, mask)
-                size, mask = size + 2, whole
+                size = _push(stack, size, left + 1 - side, mask)
+                size, mask = _push(stack, size, left + side, mask), whole
             valid, each = (_lowest(end - start), 1) if end - start <= LANES else (1, end - start)
             while mask:
                 lane, mask = _first(mask), mask & (mask - 1)
@@ -248,6 +248,12 @@ def count(
 def _links(tree: Parts, node: int) -> tuple[int, int, int, int]:
     links, at = tree.links, np.uint64(node)
     return links[at, _START], links[at, _END], links[at, _LEFT], links[at, _PLACE]
+
+
+@inlined
+def _push(stack: Ints, size: int, node: int, mask: int) -> int:
+    stack[size, 0], stack[size, 1] = node, mask
+    return size + 1
 
 
 @inlined

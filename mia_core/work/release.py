@@ -8,7 +8,7 @@ from mia_core.base.i18n import _
 from mia_core.base.options import Ncp
 from mia_core.synthetic.appraisal import check_appraisable
 from mia_core.synthetic.assessment import Assessment
-from mia_core.synthetic.audit import audit_release, rates_alone
+from mia_core.synthetic.audit import audit_release, rates_alone, verdict_alone
 from mia_core.synthetic.comparison import Comparison, compare
 from mia_core.synthetic.explanations.by_knowledge import (
     KnowledgePoint,
@@ -97,6 +97,14 @@ class Audit(OnTables[ReleaseAudit]):
 
     def run(self, worker: Worker) -> ReleaseAudit:
         return audit_release(worker.get(self.tables), self.ncp, self.question, worker.progress)
+
+
+@dataclass(frozen=True)
+class VerdictAlone(Audit):
+    """The audit without the other values of ``ncp`` and usefulness, which can follow it."""
+
+    def run(self, worker: Worker) -> ReleaseAudit:
+        return verdict_alone(worker.get(self.tables), self.ncp, self.question, worker.progress)
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def test_matches_brute_force(seed, cloud, dimensions, size, k, coded):
 @given(
     st.integers(0, 999), st.sampled_from(list(CLOUDS)), st.sampled_from([2, 5]), st.integers(1, 9)
 )
-def test_the_tree_of_large_tables_matches_scipy(seed, cloud, dimensions, k):
+def test_a_large_table_in_few_dimensions_matches_scipy(seed, cloud, dimensions, k):
     rng = np.random.default_rng(seed)
     a, b = (CLOUDS[cloud](rng, (rows, dimensions)) for rows in (50, 20_000))
     apart = cdist(a, b)
@@ -70,11 +70,11 @@ def test_the_tree_of_large_tables_matches_scipy(seed, cloud, dimensions, k):
 @given(
     st.integers(0, 999), st.sampled_from(list(CLOUDS)), st.sampled_from([1, 7, 40]), st.booleans()
 )
-def test_the_orthants_of_large_tables_match_scipy(seed, cloud, k, has_indicators):
+def test_a_large_table_in_many_dimensions_matches_scipy(seed, cloud, k, has_indicators):
     rng = np.random.default_rng(seed)
     a, b = (CLOUDS[cloud](rng, (rows, 20)) for rows in (300, 9_000))
     if has_indicators:
-        # Queries fall inside the gap, and so do a few references that a sample would miss.
+        # Queries fall inside the gap, and so do a few references.
         a[:, :3], b[:, :3] = rng.uniform(0, 4, (300, 3)), 4 * rng.integers(2, size=(9_000, 3))
         b[1:50:5] = a[:10]
     apart = cdist(a, b)
@@ -85,7 +85,7 @@ def test_the_orthants_of_large_tables_match_scipy(seed, cloud, k, has_indicators
 
 
 @pytest.mark.parametrize("shape", [(1_500, 7_001), (1_000, 9_001)])
-def test_many_tiles_and_threads_give_the_same_neighbours(monkeypatch, shape):
+def test_many_threads_give_the_same_neighbours(monkeypatch, shape):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     rng = np.random.default_rng(0)
     a, b = (rng.normal(size=(rows, 12)) for rows in shape)
@@ -112,10 +112,10 @@ def test_never_builds_the_full_matrix():
 @pytest.mark.slow
 def test_a_damaged_or_unwritable_cache_costs_only_a_compilation(tmp_path):
     (tmp_path / "loops.py").write_text(
-        "from mia_core.space.kernels import _compiled\n"
+        "from mia_core.space.compiling import compiled\n"
         "def add(x): return x + 1\n"
         "def times(x): return x * 3\n"
-        "print(_compiled(add)(1), _compiled(times)(2))"
+        "print(compiled(add)(1), compiled(times)(2))"
     )
 
     def run():
@@ -136,13 +136,23 @@ def test_a_damaged_or_unwritable_cache_costs_only_a_compilation(tmp_path):
     run()
 
 
-def test_each_dimension_has_its_own_files_in_the_cache(tmp_path):
-    script = (
-        "import numpy as np; from mia_core.space.points import Points; "
-        "trees = [Points(np.random.default_rng(0).random((50, d))).tree() for d in (2, 3)]; "
-        "[tree.nearest(tree, 1) for tree in trees]"
-    )
-    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)}
-    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
-    indexes = sorted(path.name.partition("-")[0] for path in tmp_path.rglob("*nearest*.nbi"))
-    assert [name.rpartition(".")[2] for name in indexes] == ["nearest_2", "nearest_3"]
+@pytest.mark.parametrize("k", [1, 3, 70])
+def test_ties_go_to_the_lower_row_in_piles_and_out_of_them(k):
+    rng = np.random.default_rng(k)
+    a, b = (np.minimum(rng.geometric(0.7, (rows, 3)), 4.0) for rows in (200, 3_000))
+    squares = cdist(a, b, "sqeuclidean")
+    expected = np.argsort(squares, axis=1, kind="stable")[:, :k]
+    assert np.array_equal(nearest(Points(a), Points(b), k).rows, expected)
+    assert np.array_equal(count_within(Points(a), np.ones(200), Points(b)), (squares <= 1).sum(1))
+
+
+@pytest.mark.parametrize("scale", [1e-25, 1e25])
+def test_points_that_float32_cannot_square_are_still_ranked(scale):
+    a, b = np.random.default_rng(0).normal(size=(2, 300, 9))
+    found = nearest(Points(scale * a), Points(scale * b), 2)
+    assert np.array_equal(found.rows, cdist(a, b).argsort()[:, :2])
+
+
+def test_points_ever_further_apart_make_a_deep_tree():
+    points = 1.2 ** np.arange(200.0).repeat(2)[:, None]
+    assert not nearest_others(Points(points), 1).distances.any()

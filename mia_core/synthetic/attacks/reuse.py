@@ -21,6 +21,7 @@ _MOST_CONTEXT_COLUMNS = 30
 _MOST_LINKS_FITTED = 10_000
 _CONTROLS = 12
 _ROUNDS = 5
+_MOST_STEPS = 30
 
 
 @dataclass
@@ -167,8 +168,6 @@ def _resemblance(knowledge: AttackerKnowledge, links: _Links, rng: np.random.Gen
     A value goes to rows like its owner's. Which columns count is learnt by telling linked pairs
     from random pairs.
     """
-    from sklearn.linear_model import LogisticRegression
-
     others = [
         name for name in (*knowledge.ranks, *knowledge.candidates.categories) if name != links.name
     ]
@@ -195,9 +194,9 @@ def _resemblance(knowledge: AttackerKnowledge, links: _Links, rng: np.random.Gen
     # A link that has many rivals is less likely to be the true one.
     trust = np.tile(1 / np.bincount(links.released)[links.released[fitted]], 2)
     features = np.column_stack([gaps(name, candidate, released) for name in context])
-    model = LogisticRegression(max_iter=500).fit(features, np.repeat([1, 0], len(fitted)), trust)
+    found = _logistic_slopes(features, np.repeat([1, 0], len(fitted)), trust)
     # False links dilute the fit, so its slopes are too flat.
-    slopes = {name: 1.5 * s for name, s in zip(context, model.coef_[0], strict=True) if s < 0}
+    slopes = {name: 1.5 * s for name, s in zip(context, found, strict=True) if s < 0}
 
     def closeness(candidate: Ints, released: Ints) -> Floats:
         terms = (slope * gaps(name, candidate, released) for name, slope in slopes.items())
@@ -210,3 +209,19 @@ def _resemblance(knowledge: AttackerKnowledge, links: _Links, rng: np.random.Gen
     )
     usual = sum((closeness(linked, draw[linked]) for draw in draws), np.full(len(linked), 1e-12))
     return np.asarray(closeness(links.candidate, links.released) * _CONTROLS / usual[places])
+
+
+def _logistic_slopes(features: Floats, labels: Ints, weights: Floats) -> Floats:
+    """Return those of scikit-learn's default model, whose checks take longer than the fit."""
+    design = np.column_stack([np.ones(len(features)), features])
+    penalty, found = np.diag(np.append(0, np.ones(features.shape[1]))), np.zeros(design.shape[1])
+    for _ in range(_MOST_STEPS):
+        chances = special.expit(design @ found)
+        curvature = (design.T * (weights * chances * (1 - chances))) @ design + penalty
+        step = np.linalg.solve(
+            curvature, design.T @ (weights * (labels - chances)) - penalty @ found
+        )
+        found += step
+        if abs(step).max() < 0.01:
+            break
+    return found[1:]

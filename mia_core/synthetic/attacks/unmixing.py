@@ -1,12 +1,11 @@
 """An attack on generators that blend real rows, as avatars and SMOTE do."""
 
 import numpy as np
-import scipy
 
 from mia_core.base.arrays import Floats, Ints
 from mia_core.base.i18n import later
 from mia_core.base.options import DEFAULT_NCP
-from mia_core.base.threads import slices
+from mia_core.base.threads import in_threads, slices
 from mia_core.space.encoding import MOST_DENSE_LEVELS, Scale
 from mia_core.space.ranks import CATEGORY_WEIGHT
 from mia_core.synthetic.attacks.attack import Scores, attack
@@ -17,7 +16,7 @@ _NEAREST_CANDIDATES = 40
 # Among blends that fit equally well, prefer near candidates.
 _LOCALITY = 0.02
 _RIDGE = 0.05
-_CELLS_AT_ONCE = 1 << 18
+_BLENDS_AT_ONCE = 2_048
 
 
 @attack(
@@ -26,28 +25,20 @@ _CELLS_AT_ONCE = 1 << 18
     later("Works out which candidates were blended into each synthetic row."),
 )
 def unmixing(knowledge: AttackerKnowledge) -> Scores:
+    from mia_core.space.blends import blend_weights
+
     blends = _search(knowledge).reverse_neighbours(_NEAREST_CANDIDATES, knowledge.member_share)
     needed, places = np.unique(blends.firsts, return_inverse=True)
     real, released = _linear_space(knowledge, needed, blends.released)
-    nearby = places.reshape(blends.firsts.shape)
-    weights = np.empty(nearby.shape)
-    for block in slices(len(weights), max(1, _CELLS_AT_ONCE // real[nearby[0]].size)):
-        offsets = real[nearby[block]] - released[block, None]
-        weights[block] = _blend_weights(offsets, blends.found.distances[block])
-    return Scores(blends.tally(weights / blends.copies, 2) / np.sqrt(blends.popularity))
-
-
-def _blend_weights(offsets: Floats, distances: Floats) -> Floats:
-    """For each blend, weights that are not negative, add up to one, and best cancel its offsets."""
-    sizes = np.sqrt(np.einsum("ijk,ijk->i", offsets, offsets) / offsets.shape[1]) + 1e-12
+    nearby, distances = places.reshape(blends.firsts.shape), blends.found.distances
     spreads = np.sqrt((distances**2).mean(axis=1, keepdims=True)) + 1e-12
-    systems = np.ones((len(offsets), offsets.shape[2] + 2, offsets.shape[1]))
-    systems[:, :-2] = offsets.transpose(0, 2, 1) / sizes[:, None, None]
-    systems[:, -2] = np.sqrt(_LOCALITY) * distances / spreads
-    wanted, steps = np.append(np.zeros(systems.shape[1] - 1), 1), 100 * offsets.shape[1]
-    weights = np.array([scipy.optimize.nnls(each, wanted, maxiter=steps)[0] for each in systems])
-    # The last equation only fixes the scale, so rescaling gives the constrained optimum exactly.
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+    costs = np.sqrt(_LOCALITY) * distances / spreads
+
+    def unmix(block: slice) -> Floats:
+        return blend_weights(real, nearby[block], released[block], costs[block])
+
+    weights = np.vstack(in_threads(unmix, slices(len(nearby), _BLENDS_AT_ONCE)))
+    return Scores(blends.tally(weights / blends.copies, 2) / np.sqrt(blends.popularity))
 
 
 def _search(knowledge: AttackerKnowledge) -> NeighbourSearch:

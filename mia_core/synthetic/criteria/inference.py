@@ -106,8 +106,7 @@ def _by_nearest_row(
 
 def _by_model(setting: Setting, secrets: list[str], rows: Ints) -> list[tuple[str, Array]]:
     """Guess with trees grown to the end, which remember all that the release does."""
-    from sklearn import config_context
-    from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+    from mia_core.synthetic.criteria.random_tree import predict
 
     space, rng = setting.space, np.random.default_rng([setting.seed, 8])
     trained = rng.permutation(len(space.tables[OTHER]))[:MOST_TRAINING_ROWS]
@@ -115,23 +114,30 @@ def _by_model(setting: Setting, secrets: list[str], rows: Ints) -> list[tuple[st
     drawn = sorted(rng.permutation(len(columns))[:MOST_MODELS])
     seed = int(rng.integers(2**31))
 
+    def features_of(source: str) -> Array:
+        """Return a line for each feature. The first axis of a space is only there to be one."""
+        sides = (OTHER, trained), (FITTED, rows)
+        both = [space.points(side, setting.columns[source], at).coordinates for side, at in sides]
+        return np.ascontiguousarray(np.vstack(both)[:, 1:].T, np.float32)
+
+    lines = {source: features_of(source) for source in setting.known} if drawn else {}
+
     def guess(column: tuple[str, str]) -> tuple[str, Array] | None:
         secret, name = column
         values = _values(setting, name, OTHER, trained)
+        levels, classes = np.unique(values, return_inverse=True)
         is_category = values.dtype.kind == "i"
-        if is_category and len(np.unique(values)) > MOST_DENSE_LEVELS:
+        if is_category and len(levels) > MOST_DENSE_LEVELS:
             return None
-        features = setting.expand([other for other in setting.known if other != secret])
-        seen, asked = (
-            space.points(side, features, picked).coordinates.astype(np.float32)
-            for side, picked in ((OTHER, trained), (FITTED, rows))
-        )
-        kind = ExtraTreeClassifier if is_category else ExtraTreeRegressor
-        trees = (kind(max_features="sqrt", random_state=seed + n) for n in range(_TREES))
-        # On a small table, the checks would take longer than the fits.
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            fitted = (tree.fit(seen, values, check_input=False) for tree in trees)
-            votes = np.array([tree.predict(asked, check_input=False) for tree in fitted])
+        features = np.vstack([lines[other] for other in setting.known if other != secret])
+        if is_category and len(levels) > 1:
+            trees = (
+                predict(features, classes, np.ones(len(values)), seed + n) for n in range(_TREES)
+            )
+            votes = levels[np.array(list(trees), dtype=int)]
+        else:
+            one = np.zeros_like(classes), values.astype(float)
+            votes = np.array([predict(features, *one, seed + n) for n in range(_TREES)])
         # The guess that the most trees agree with.
         support = (abs(votes[:, None] - votes) <= TOLERANCE / 100).sum(axis=0)
         return name, votes[support.argmax(axis=0), np.arange(len(rows))]

@@ -7,6 +7,7 @@ import numpy as np
 
 from mia_core.base.arrays import Floats
 from mia_core.base.findings import SMALLEST_GROUP
+from mia_core.base.scikit_learn import IMPORTING
 from mia_core.evidence.auc import estimate_auc
 from mia_core.synthetic.metrics.features import design_matrices
 from mia_core.synthetic.metrics.prediction import Prediction
@@ -115,8 +116,9 @@ def _correlations(features: Floats) -> Floats:
 
 def _told_apart(real: Floats, released: Floats) -> float | None:
     """Each row is judged by trees that were not fitted on it."""
-    from sklearn import config_context
-    from sklearn.tree import DecisionTreeRegressor
+    with IMPORTING:
+        from sklearn import config_context
+        from sklearn.tree import DecisionTreeRegressor
 
     size = min(len(real), len(released), _MOST_ROWS_TOLD_APART)
     if size < 2 * SMALLEST_GROUP or not real.shape[1]:

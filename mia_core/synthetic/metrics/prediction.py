@@ -6,6 +6,7 @@ import numpy as np
 
 from mia_core.base.arrays import Floats
 from mia_core.base.errors import InputError
+from mia_core.base.scikit_learn import IMPORTING
 from mia_core.space.encoding import Scale
 from mia_core.synthetic.metrics.regression import interval_overlap
 from mia_core.tables.headers import find_name
@@ -66,8 +67,9 @@ class PredictionTask:
         return Prediction(self._target, metric, self._from_members, score, self._chance, overlap)
 
     def _score(self, training: Table) -> float | None:
-        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-        from sklearn.metrics import r2_score, recall_score
+        with IMPORTING:
+            from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+            from sklearn.metrics import r2_score, recall_score
 
         names = [name for name in training.columns if name != self._target]
         if not names or self._target not in training.columns:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy
 
 from mia_core.base.arrays import Array, Ints, Mask
 from mia_core.base.findings import SMALLEST_GROUP
@@ -90,7 +90,7 @@ class Pooled:
             # Each person counts once, with their rate over the rounds.
             size, everyone = int(people.sum()), round(accused[name][is_in].mean() * len(real))
             exposed = found.members * size
-            against_others = stats.hypergeom.sf(int(exposed) - 1, len(real), size, everyone)
+            against_others = scipy.stats.hypergeom.sf(int(exposed) - 1, len(real), size, everyone)
             p_values = found.p_alone, float(against_others), found.p_value
             tests.append(GroupTest(name, partition, code, size, exposed, size, *p_values))
         tests.sort(key=lambda test: (test.p_value, -test.exposed / test.members))

@@ -108,8 +108,11 @@ def screen_changes(
     leaking = [column.column for column in leaking_columns(game)] if game else []
     recipes = [Recipe(()), *changes_to_try(release, leaking)]
     members = members_beside(own)
+    task = (
+        PredictionTask(replace(study, tables=study.real), target, question.seed) if target else None
+    )
     jobs = (
-        Job(_screen_change, study, members, recipe, question, target, margin) for recipe in recipes
+        Job(_screen_change, study, members, recipe, question, task, margin) for recipe in recipes
     )
     yield from run_jobs(jobs, len(recipes), progress, step, locally="processes")
 
@@ -119,14 +122,12 @@ def _screen_change(
     members: Study,
     recipe: Recipe,
     question: Question,
-    target: str | None,
+    task: PredictionTask | None,
     margin: float,
 ) -> Option:
     release = recipe.make(members, question.seed, study.tables["synthetic"])
     made = with_guarded(study, release, members, question.seed)
     judgement = judge_release(_assess(made, question.seed), question, with_control=False)
-    whole = replace(study, tables=study.real)
-    task = PredictionTask(whole, target, question.seed) if target else None
     return _option(recipe, judgement, question.policy, margin, _usefulness(made, task))
 
 

@@ -7,6 +7,7 @@ import scipy
 
 from mia_core.base import significance
 from mia_core.base.arrays import Floats, Ints
+from mia_core.base.scikit_learn import IMPORTING
 from mia_core.tables.table import Table, stack
 
 # On large tables any difference is significant. Below these, it cannot move a verdict.
@@ -96,7 +97,8 @@ def _compare_levels(a: Ints, b: Ints, effect: float) -> list[tuple[float, float]
 
 def _joint_drift(first: Table, second: Table, rng: np.random.Generator) -> Drift | None:
     """A forest learns on half of the rows, and is tested on the half that it never saw."""
-    from sklearn.ensemble import ExtraTreesClassifier
+    with IMPORTING:
+        from sklearn.ensemble import ExtraTreesClassifier
 
     pool = stack(first, second)
     # Ranks fit any unit into the forest's float32.

@@ -19,7 +19,7 @@ from mia_core.ui.session.model_workspace import LoadedModel
 from mia_core.ui.widgets.jobs import need
 from mia_core.ui.widgets.loading import offer_data
 from mia_core.work.experiment import Last
-from mia_core.work.release import ByKnowledge, Ranking
+from mia_core.work.release import ByKnowledge, Ranking, VerdictAlone
 from mia_core.work.rounds import OpenCohort, Played, PlayRounds
 from mia_core.work.search import BesideOwn, RunSweep, SaferRelease, SearchSafer
 
@@ -52,15 +52,21 @@ def current_audit() -> ReleaseAudit | None:
     return replace(result, context=workspace.inputs.context, demo=workspace.demo_data)
 
 
-def first_look() -> ReleaseAudit | None:
-    """Return the audit if it is there, and otherwise the rates, which come sooner."""
+def first_look(*, with_verdict: bool = False) -> ReleaseAudit | None:
+    """Return the audit if it is there, and otherwise what comes sooner: the rates, or the verdict."""
     workspace, choices, runner = state.workspace(), state.choices(), state.runner()
     audit = workspace.audit(choices.policy, choices.prior)
     if not workspace.inputs.has(*PARTS) or runner.store.result(audit) is not None:
         return current_audit()
+    verdict = VerdictAlone(audit.tables, audit.ncp, audit.question)
     runner.start(rates := workspace.rates(choices.policy))
-    runner.start(audit)
-    return need(rates)
+    # Another page may have started the whole audit, which a verdict would only queue behind.
+    if runner.job_of(audit) and runner.store.result(verdict) is None:
+        return current_audit() if with_verdict else need(rates)
+    runner.start(verdict)
+    if not with_verdict:
+        return need(rates)
+    return replace(need(verdict), context=workspace.inputs.context, demo=workspace.demo_data)
 
 
 def last_sweep() -> Last[RunSweep, Sweep] | None:

@@ -23,7 +23,7 @@ from mia_core.work.store import Stop
 
 # Work that ends within this is drawn at once, with no progress bar in between.
 PATIENCE_SECONDS = 1.5
-_SECONDS_BETWEEN_NEWS = 1
+_SECONDS_BETWEEN_NEWS = 0.5
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.linear_model import LogisticRegression
 from support.samples import people, played, typed
 
 from mia_core.synthetic.attacks.combined import combined
@@ -13,6 +14,7 @@ from mia_core.synthetic.attacks.marginals.bins import FineColumn
 from mia_core.synthetic.attacks.marginals.cells import Cells
 from mia_core.synthetic.attacks.marginals.network import marginals
 from mia_core.synthetic.attacks.marginals.structure import recover_structure
+from mia_core.synthetic.attacks.reuse import _logistic_slopes
 from mia_core.tables.table import Table
 
 # Neither deciles nor equal widths.
@@ -60,6 +62,34 @@ def test_novelty_is_that_of_a_count_by_hand(seed, levels):
     new = np.mean([row not in rows[:30] for row in rows[30:]])
     crossed = Cells(first, levels, 30).by(Cells(second, levels, 30))
     assert crossed.novelty() == pytest.approx((alone, new))
+    assert Cells(first, levels, 30).novelty(Cells(second, levels, 30)) == crossed.novelty()
+
+
+@given(st.integers(0, 999))
+def test_the_gain_of_each_bin_is_that_of_a_count_by_hand(seed):
+    rng = np.random.default_rng(seed)
+    steps, contexts = rng.integers(7, size=50), rng.integers(8, size=50)
+    column, context = FineColumn(Cells(steps, 7, 30), np.arange(8.0)), Cells(contexts, 8, 30)
+    expected, found = context.by(column.cells).novelty()
+    rate = np.clip((found + 1 / 30) / (expected + 1 / 30), 0.05, 0.9)
+    gains = column._gains([context], column.cells)
+    for first, last in zip(*np.triu_indices(6), strict=True):
+        inside = (first <= steps) & (steps <= last)
+        holders = np.bincount(contexts[:30], inside[:30], 8)[contexts]
+        alone, new = (inside & (holders == 1))[:30].sum(), (inside & (holders == 0))[30:].sum()
+        assert gains[first, last] == pytest.approx(
+            alone * (1 - rate) * 20 / 30 + new * np.log(rate)
+        )
+
+
+def test_the_slopes_of_resemblance_are_scikit_learns():
+    rng = np.random.default_rng(0)
+    features, weights = rng.random((300, 4)), rng.random(300)
+    labels = (features[:, 0] + 0.3 * rng.random(300) < 0.6).astype(int)
+    model = LogisticRegression(tol=1e-9).fit(features, labels, weights)
+    np.testing.assert_allclose(
+        _logistic_slopes(features, labels, weights), model.coef_[0], atol=1e-3
+    )
 
 
 @given(st.integers(0, 999), st.integers(2, 300), st.integers(1, 200))

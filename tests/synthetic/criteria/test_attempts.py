@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
+from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
 from mia_core.evidence.excess import weigh_excess
 from mia_core.space.ranks import RankSpace
 from mia_core.synthetic.criteria.attempt import Attempt, Setting
 from mia_core.synthetic.criteria.inference import infer
 from mia_core.synthetic.criteria.linkability import link_halves
+from mia_core.synthetic.criteria.random_tree import predict
 from mia_core.synthetic.criteria.singling_out import single_out
 from mia_core.tables.table import Table
 
@@ -140,3 +142,20 @@ def test_the_excess_has_fishers_test_and_newcombes_interval(hits, sizes):
     published = {(56, 48): (0.0524, 0.3339), (5, 0): (-0.0381, 0.1926)}[hits]
     assert found.excess_interval == pytest.approx(published, abs=1e-4)
     assert weigh_excess(hits, sizes, 3).p_value == pytest.approx(min(1, 3 * found.p_value))
+
+
+@pytest.mark.parametrize("is_category", [False, True])
+def test_random_trees_guess_as_well_as_scikit_learns_and_remember_every_row(is_category):
+    rng = np.random.default_rng(0)
+    features = np.hstack([rng.random((1_500, 5)), rng.random((1_500, 6)) < 0.2]).astype(np.float32)
+    truth = features[:, 0] + features[:, 1] * features[:, 5] + 0.2 * rng.random(1_500)
+    truth = (3 * truth).astype(int) if is_category else truth
+    seen, values = features[:700], truth[:700]
+    target = (values, np.ones(700)) if is_category else (np.zeros(700, int), values)
+    lines = np.vstack([seen, features]).T.copy()
+    ours = np.array([predict(lines, *target, seed) for seed in range(100)])
+    kind = ExtraTreeClassifier if is_category else ExtraTreeRegressor
+    trees = (kind(max_features="sqrt", random_state=seed) for seed in range(100))
+    theirs = np.array([tree.fit(seen, values).predict(features) for tree in trees])
+    np.testing.assert_allclose(ours[:, :700], theirs[:, :700])
+    assert abs(ours - truth).mean() == pytest.approx(abs(theirs - truth).mean(), rel=0.08)

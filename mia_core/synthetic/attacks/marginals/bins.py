@@ -1,11 +1,13 @@
 """The bins that a generator cut its quantities into, recovered from the release."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.synthetic.attacks.marginals import loops
 from mia_core.synthetic.attacks.marginals.cells import Cells
 
 _MOST_STEPS = 100
@@ -65,42 +67,24 @@ class FineColumn:
 
         The likelihood adds up over bins, so dynamic programming finds the best ones.
         """
-        gains = sum(self._gains(context, binned) for context in contexts) - _COST_OF_A_BIN
-        best, firsts = np.zeros(self.steps + 1), np.zeros(self.steps + 1, dtype=int)
-        for last in range(self.steps):
-            totals = best[: last + 1] + np.asarray(gains)[: last + 1, last]
-            firsts[last + 1], best[last + 1] = totals.argmax(), totals.max()
-        starts, end = np.zeros(self.steps, dtype=bool), self.steps
-        while end:
-            end = firsts[end]
-            starts[end] = True
+        starts = loops.best_starts(self._gains(contexts, binned), _COST_OF_A_BIN)
         # Far fewer bins only mean that these tables say little of the column yet.
         return self._binned(starts) if starts.sum() > max(1, 0.4 * binned.count) else binned
 
-    def _gains(self, context: Cells, binned: Cells) -> Floats:
+    def _gains(self, contexts: Sequence[Cells], binned: Cells) -> Floats:
         """By a bin's first and last step: how much likelier its few novel rows are than by chance.
 
         A row is novel in the bins that hold its step and that of no other candidate of its context.
         """
         steps, real, side = self.cells.codes, self.cells.real, self.steps + 2
-        expected, found = context.by(binned).novelty()
-        rate = np.clip((found + 1 / real) / (expected + 1 / real), 0.05, 0.9)
-        keys = context.codes * side + steps
-        held, holders = np.unique(keys[:real], return_counts=True)
-        used, uses = np.unique(keys[real:], return_counts=True)
-        held = np.concatenate([[-side], held, [(context.count + 1) * side]])
-        lone, places = np.flatnonzero(holders == 1) + 1, held.searchsorted(used)
-        is_new = held[places] != used
-        novel, new = np.append(held[lone], used[is_new]), places[is_new]
-        own = novel % side
-        origins = novel - own
-        low = np.maximum(held[np.append(lone, new) - 1] - origins, -1) + 1
-        high = np.minimum(held[np.append(lone + 1, new)] - origins, self.steps)
-        of_candidates = np.full(len(lone), (1 - rate) * (len(steps) - real) / real)
-        weights = np.append(of_candidates, uses[is_new] * np.log(rate)) * (own < self.steps)
-        corners = (low, own, 1), (own + 1, own, -1), (low, high, -1), (own + 1, high, 1)
-        changes = sum(sign * np.bincount(a * side + b, weights, side**2) for a, b, sign in corners)
-        return np.reshape(changes, (side, side)).cumsum(axis=0).cumsum(axis=1).astype(float)
+        changes, rows = np.zeros((side, side)), np.arange(len(steps))
+        for context in contexts:
+            expected, found = context.novelty(binned)
+            rate = min(max((found + 1 / real) / (expected + 1 / real), 0.05), 0.9)
+            weights = (1 - rate) * (len(steps) - real) / real, math.log(rate)
+            order = np.sort((context.codes * side + steps) * len(rows) + rows) % len(rows)
+            loops.add_novelty(changes, steps, context.codes, order, real, weights)
+        return changes.cumsum(axis=0).cumsum(axis=1)
 
     def _binned(self, starts: Array) -> Cells:
         bins: Ints = np.append(starts, True).cumsum() - 1

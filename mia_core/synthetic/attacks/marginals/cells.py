@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mia_core.base.arrays import Ints
+from mia_core.synthetic.attacks.marginals import loops
 
 # Past this many cells a row, only the occupied ones are numbered.
 _MOST_CELLS_A_ROW = 24
@@ -28,6 +29,8 @@ class Cells:
         return crossed.occupied() if crossed.count > _MOST_CELLS_A_ROW * len(codes) else crossed
 
     def occupied(self) -> "Cells":
+        if 0 < self.count <= _MOST_CELLS_A_ROW * len(self.codes):
+            return Cells(*loops.renumbered(self.codes, self.count), self.real)
         codes, distinct = pd.factorize(self.codes)
         return Cells(codes, len(distinct), self.real)
 
@@ -41,20 +44,22 @@ class Cells:
         """How many released rows each cell has."""
         return np.bincount(self.codes[self.real :], minlength=self.count)
 
-    def novelty(self) -> tuple[float, float]:
+    def novelty(self, by: "Cells | None" = None) -> tuple[float, float]:
         """The shares of candidates and of released rows in a cell that no other candidate has.
 
-        They are equal if the release is made of fresh people (Good-Turing).
+        They are equal if the release is made of fresh people (Good-Turing). With ``by``, they are
+        those of the two tables crossed.
         """
-        holders = self.holders.take(self.codes)
-        real, released = holders[: self.real], holders[self.real :]
-        return np.count_nonzero(real == 1) / len(real), 1 - np.count_nonzero(released) / len(
-            released
-        )
+        rows, real = len(self.codes), self.real
+        if by and self.count * by.count > _MOST_CELLS_A_ROW * rows:
+            return self.by(by).novelty()
+        cells = (by.count, by.codes, self.count * by.count) if by else (0, self.codes, self.count)
+        alone, new = loops.novel_rows(self.codes, *cells, real)
+        return alone / real, new / (rows - real)
 
-    def avoidance(self) -> float:
+    def avoidance(self, by: "Cells | None" = None) -> float:
         """In standard errors, how much the release avoids the cells that no candidate has."""
-        expected, found = self.novelty()
+        expected, found = self.novelty(by)
         share, scale = (expected + found) / 2, 1 / self.real + 1 / (len(self.codes) - self.real)
         return float((expected - found) / np.sqrt((share * (1 - share) + 2 / self.real) * scale))
 

@@ -1,16 +1,15 @@
 """From the tables that a generator learnt to each candidate's odds of being a member."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy import special
 
 from mia_core.base.arrays import Array, Floats
 from mia_core.base.i18n import later
-from mia_core.base.threads import in_threads
 from mia_core.synthetic.attacks.attack import Scores, attack
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
+from mia_core.synthetic.attacks.marginals import loops
 from mia_core.synthetic.attacks.marginals.bins import FineColumn
 from mia_core.synthetic.attacks.marginals.cells import Cells
 from mia_core.synthetic.attacks.marginals.structure import Marginal, Structure, recover_structure
@@ -34,23 +33,14 @@ class _Family:
     cells: Cells
     shares: Floats
 
-    @classmethod
-    def of(cls, child: Cells, parents: Cells) -> "_Family":
-        shares = (child.holders + child.uses) / (len(child.codes) + 1)
-        return cls(parents, parents.by(child), shares[child.codes])
-
     def merits(self) -> tuple[float, float]:
         """The release's likelihood under the candidates' counts, then mostly its lead over theirs.
 
         The first finds the real parents of a faithful generator, the second what it overfits.
         """
-        real = self.cells.real
-        alike, given = (c.holders[c.codes] for c in (self.cells, self.parents))
-        alike[:real] -= 1
-        given[:real] -= 1
-        gains = np.log(_chance(alike, given, self.shares) / self.shares)
-        released = float(gains[real:].mean())
-        return released, released + _LEAD * (released - float(gains[:real].mean()))
+        table = self.parents.codes, self.cells.codes, self.cells.count, self.cells.real
+        real, released = loops.mean_gains(*table, self.shares, _NOISE, _PRIOR)
+        return released, released + _LEAD * (released - real)
 
     def log_odds(self, membership: Floats) -> Floats:
         """How much likelier the release's counts are with each candidate than without."""
@@ -99,16 +89,17 @@ def marginals(knowledge: AttackerKnowledge) -> Scores | None:
 
 def _families(structure: Structure) -> list[_Family]:
     """For each column and each kind of merit, the best parents."""
+    shares = [((c.holders + c.uses) / (len(c.codes) + 1))[c.codes] for c in structure.columns]
 
     def weigh(marginal: Marginal, child: int) -> tuple[tuple[float, float], _Family]:
         parents = structure.cells(place for place in marginal if place != child).occupied()
-        family = _Family.of(structure.columns[child], parents)
+        family = _Family(parents, parents.by(structure.columns[child]), shares[child])
         return family.merits(), family
 
     best: dict[tuple[int, int], tuple[float, _Family]] = {}
     for marginal in structure.plausible():
-        weighed = in_threads(partial(weigh, marginal), marginal)
-        for child, (merits, family) in zip(marginal, weighed, strict=True):
+        for child in marginal:
+            merits, family = weigh(marginal, child)
             for kind, merit in enumerate(merits):
                 if merit > best.get((child, kind), (-np.inf,))[0]:
                     best[child, kind] = merit, family

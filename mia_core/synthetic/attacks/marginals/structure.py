@@ -55,7 +55,7 @@ class Structure:
         return max(self.avoidance.values()) > _CLEAR_AVOIDANCE
 
     def weigh(self, marginals: Iterable[Marginal]) -> "Structure":
-        self.avoidance = {m: self.cells(m).avoidance() for m in marginals}
+        self.avoidance = {m: self.cells(m[:-1]).avoidance(self.columns[m[-1]]) for m in marginals}
         return self
 
     def search(self, known: Sequence[Marginal] = ()) -> "Structure":
@@ -105,7 +105,7 @@ class Structure:
             grown = {tuple(sorted((*marginal, place))): place for place in added}
             if new := [m for m in grown if m not in self.avoidance][:budget]:
                 cells = self.cells(marginal).occupied()
-                self.avoidance |= {m: cells.by(self.columns[grown[m]]).avoidance() for m in new}
+                self.avoidance |= {m: cells.avoidance(self.columns[grown[m]]) for m in new}
                 if (budget := budget - len(new)) == 0:
                     return
 

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from mia_core.base.arrays import Floats, Ints
 from mia_core.base.i18n import later
+from mia_core.base.scikit_learn import IMPORTING
 from mia_core.base.threads import in_threads, slices
 from mia_core.evidence.attack import AttackKind
 from mia_core.synthetic.attacks.attack import Attack, Scores
@@ -96,8 +97,9 @@ def _scores(texts: pa.Array, owners: Ints, released: Written, scored: Ints) -> F
 
 def _vectors(texts: pa.Array, real: int, rows: Ints) -> Iterator[Matrix]:
     """Yield the TF-IDF of words, then of character n-grams, fitted on the first ``real`` texts."""
-    from sklearn.feature_extraction.text import CountVectorizer
-    from sklearn.preprocessing import normalize
+    with IMPORTING:
+        from sklearn.feature_extraction.text import CountVectorizer
+        from sklearn.preprocessing import normalize
 
     words = Words.of(texts)
     if not len(words.ids):

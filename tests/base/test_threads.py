@@ -1,0 +1,67 @@
+import threading
+import time
+
+import pytest
+
+from mia_core.base import threads
+from mia_core.base.once import kept_in
+from mia_core.base.progress import run_stages
+
+
+@pytest.fixture(autouse=True)
+def four_cores(monkeypatch):
+    monkeypatch.setattr(threads, "thread_count", lambda: 4)
+
+
+def test_nested_work_keeps_its_order_and_shares_the_cores():
+    at_work, most = set(), []
+
+    def work(item):
+        at_work.add(item)
+        time.sleep(0.005)
+        most.append(len(at_work))
+        at_work.remove(item)
+        return item
+
+    rows = [range(start, start + 6) for start in range(0, 36, 6)]
+    assert threads.in_threads(lambda row: threads.in_threads(work, row), rows) == [*map(list, rows)]
+    assert 1 < max(most) <= 8
+
+
+def test_the_first_items_error_is_raised_though_it_comes_last():
+    def fail(seconds):
+        time.sleep(seconds)
+        raise ValueError(seconds)
+
+    with pytest.raises(ValueError, match=r"0\.05"):
+        threads.in_threads(fail, [0.05, 0])
+
+
+def test_a_measure_is_taken_once_and_again_only_if_it_failed():
+    store, calls = {}, []
+
+    def measure():
+        calls.append(threading.get_ident())
+        time.sleep(0.02)
+        return 1 / (len(calls) - 1)
+
+    def ask(_item):
+        try:
+            return kept_in(store, "key", measure)
+        except ZeroDivisionError:
+            return 0
+
+    assert sorted(threads.in_threads(ask, range(4))) == [0, 1, 1, 1]
+    assert len(calls) == 2
+
+
+def test_stages_side_by_side_report_a_progress_that_only_grows():
+    def work(report):
+        for done in range(10):
+            report(done / 10, "")
+            time.sleep(0.001)
+
+    seen = []
+    run_stages([(1, work), (3, work), (2, work)], lambda done, _step: seen.append(done), 0)
+    assert seen == sorted(seen)
+    assert 0.89 < seen[-1] <= 1
