@@ -1,5 +1,7 @@
 """How protected are the members?"""
 
+from dataclasses import replace
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -16,6 +18,7 @@ from mia_core.report.findings.rounds import twins_sentence
 from mia_core.report.release.charts import distance_histograms, rate_across_ncp
 from mia_core.synthetic.metrics.view import VARIANTS, ByVariant, Curves, Variant, View
 from mia_core.synthetic.result import ReleaseAudit
+from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
 from mia_core.ui.release.usefulness import show_usefulness
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks, controls, current, jobs
@@ -131,7 +134,13 @@ def show_figures(result: ReleaseAudit, holdout_rows: int) -> DeltaGenerator:
         settings()
         if note := rates_note(result):
             blocks.note(note)
-        with show_metric(result.view, result.parameters.policy.min_protection, holdout_rows):
+        # Charts keep the browser busy for seconds, which would delay a verdict that is near.
+        rows = sum(
+            given.size for part, given in result.inputs.items() if given and part != "synthetic"
+        )
+        is_near = not (result.verdict or state.workspace().saved) and rows <= MOST_WITHOUT_SAMPLE
+        view = replace(result.view, curves=None) if is_near else result.view
+        with show_metric(view, result.parameters.policy.min_protection, holdout_rows):
             blocks.findings(result.view.findings if is_valid(result) else ())
         if not state.workspace().saved:
             label = _("See these distances on a map, for one person")

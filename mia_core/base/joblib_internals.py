@@ -1,7 +1,8 @@
 """All that the product takes from joblib beyond its public API. It has a test."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 @contextmanager
@@ -13,3 +14,11 @@ def dask_backend() -> Iterator[None]:
         count = config["backend"].effective_n_jobs
         config["backend"].effective_n_jobs = lambda n_jobs: max(2, count(n_jobs))
         yield
+
+
+def new_executor(processes: int, idle_seconds: int, start: Callable[[], None]) -> Any:
+    """Return one of joblib's executors of processes, in which each library has one thread."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    return ProcessPoolExecutor(processes, timeout=idle_seconds, env=threads, initializer=start)

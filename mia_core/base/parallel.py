@@ -5,10 +5,12 @@ import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from contextvars import ContextVar
+from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any, Generic, Literal, TypeVar
 
+from mia_core.base import workers
 from mia_core.base.errors import InputError
 from mia_core.base.joblib_internals import dask_backend
 from mia_core.base.progress import Progress
@@ -47,26 +49,45 @@ def run_jobs(
     progress: Progress,
     step: str,
     *,
-    locally: Literal["processes", "threads", "in_turn"],
+    locally: Literal["processes", "shared", "threads", "in_turn"],
 ) -> Iterator[Result]:
-    """The results, in the order of the jobs, which are only made as they are needed."""
+    """The results, in the order of the jobs, which are only made as they are needed.
+
+    Jobs are "shared" between this process and its workers. That spares one start of Python, but a
+    cancelled job runs to its end, so it only suits short ones.
+    """
     if not count:
         return
     progress(0, step)
-    has_pool = locally == "processes" and _pool.acquire(blocking=False)
+    has_pool = locally in ("processes", "shared") and _pool.acquire(blocking=False)
     here = min(count, thread_count()) if has_pool or locally == "threads" else 1
+    is_shared, done = locally == "shared" and here > 1 and not _is_on_cluster.get(), 0
+    calls = map(partial(partial, _here_or_in_worker, threading.Lock()), jobs) if is_shared else jobs
     try:
-        with closing(_results(jobs, here, in_threads=locally == "threads")) as results:
+        with closing(
+            _results(calls, here, in_threads=is_shared or locally == "threads")
+        ) as results:
             for done, result in enumerate(results, start=1):
                 yield result
                 progress(done / count, step)
     finally:
+        if is_shared and done < count:
+            workers.stop()
         if has_pool:
             _pool.release()
 
 
+def _here_or_in_worker(place_here: threading.Lock, job: Job[Result]) -> Result:
+    if not place_here.acquire(blocking=False):
+        return workers.submit(job).result()
+    try:
+        return job()
+    finally:
+        place_here.release()
+
+
 def _results(
-    jobs: Iterable[Job[Result]], here: int, *, in_threads: bool
+    jobs: Iterable[Callable[[], Result]], here: int, *, in_threads: bool
 ) -> Generator[Result, None, None]:
     from joblib import Parallel, delayed
 

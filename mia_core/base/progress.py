@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from mia_core.base.threads import in_threads
+from mia_core.base.threads import in_threads, single_threaded_blas
 
 # Called with the share of the work done and a description of the step that starts.
 Progress: TypeAlias = Callable[[float, str], None]
@@ -25,6 +25,7 @@ Stage: TypeAlias = tuple[float, Callable[[Progress], object]]
 _MOST_CELLS = 5_000_000
 
 
+@single_threaded_blas()
 def run_stages(stages: Sequence[Stage], progress: Progress, cells: int) -> None:
     """Run stages that need no order, side by side unless their table has too many ``cells``."""
     shares, lock = [0.0] * len(stages), threading.Lock()

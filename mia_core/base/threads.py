@@ -22,7 +22,7 @@ def thread_count() -> int:
 
 
 class _Cores:
-    """Counts the helper threads at work, less the threads that only wait for another."""
+    """Counts the helpers at work, threads or processes, less the threads that only wait."""
 
     def __init__(self) -> None:
         self._lock, self._busy = threading.Lock(), 0
@@ -38,17 +38,17 @@ class _Cores:
             self._busy += threads
 
 
-_cores = _Cores()
+cores = _Cores()
 
 
 @contextmanager
 def waiting() -> Iterator[None]:
     """Lend this thread's core while it waits."""
-    _cores.add(-1)
+    cores.add(-1)
     try:
         yield
     finally:
-        _cores.add(1)
+        cores.add(1)
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
@@ -87,7 +87,7 @@ class _Batch(Generic[Item, Result]):
                 place, item = self._left.popleft()
             except IndexError:
                 return
-            if self._left and _cores.take():
+            if self._left and cores.take():
                 helper = threading.Thread(
                     target=copy_context().run, args=(self._help,), daemon=True
                 )
@@ -102,7 +102,7 @@ class _Batch(Generic[Item, Result]):
         try:
             self._take_items()
         finally:
-            _cores.add(-1)
+            cores.add(-1)
 
 
 def slices(length: int, step: int) -> list[slice]:
@@ -110,7 +110,10 @@ def slices(length: int, step: int) -> list[slice]:
 
 
 class _SingleThreadedBlas:
-    """The limit is one for the whole process, so the last thread to leave lifts it."""
+    """The limit is one for the whole process, so the last thread to leave lifts it.
+
+    BLAS's threads spin after each product, which takes a core from the work that follows.
+    """
 
     def __init__(self) -> None:
         self._lock, self._users = threading.Lock(), 0

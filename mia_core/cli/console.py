@@ -17,6 +17,7 @@ from typing import TextIO
 
 import click
 
+from mia_core.base import workers
 from mia_core.base.errors import InputError
 from mia_core.base.files import write_all
 from mia_core.base.findings import Finding
@@ -146,3 +147,9 @@ def _printable(text: str) -> str:
         ascii(char)[1:-1] if unicodedata.category(char) in {"Cc", "Cf", "Cs", "Zl", "Zp"} else char
         for char in text
     )
+
+
+def start_workers(scheduler: str | None) -> None:
+    """Get the other cores ready for this command's jobs, unless a cluster is to take them."""
+    if scheduler is None:
+        click.get_current_context().with_resource(workers.warming("mia_core.demo.warm_up:warm_up"))

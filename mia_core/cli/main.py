@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from mia_core.base.workers import collect_seldom
 from mia_core.cli.console import reporting_errors
 from mia_core.cli.failure import Commands
 from mia_core.cli.model.audits import classifier, llm, scores
@@ -52,6 +53,7 @@ def main(
 
     Without a command, serve the dashboard, by default to this machine only.
     """
+    collect_seldom()
     if context.invoked_subcommand is None:
         from mia_core.cli.launcher import serve
 

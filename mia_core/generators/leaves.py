@@ -30,24 +30,28 @@ class Leaves:
             target = _Features(values)(values)
             features = {name: _Features(cells) for name, cells in real.items()}
             self._features = _most_related(features, real, target)
-            self._slopes = _ridge(self._terms(real), target, size)
+            plain, terms = self._columns(real)
+            self._slopes = _ridge(terms, target, size)
             seed = int(rng.integers(2**31))
             tree = DecisionTreeRegressor(min_samples_leaf=size, random_state=seed)
-            self._tree = tree.fit(self._matrix(real), target)
-        self.of_real = self.of(real, len(values))
+            self._tree = tree.fit(matrix := self._matrix(plain, terms), target)
+        self.of_real = self._tree.apply(matrix) if self._tree else self.of(real, len(values))
 
     def of(self, columns: Mapping[str, Array], rows: int) -> Ints:
         if self._parent:
             return columns[self._parent]
-        return self._tree.apply(self._matrix(columns)) if self._tree else np.zeros(rows, dtype=int)
+        if self._tree is None:
+            return np.zeros(rows, dtype=int)
+        return np.asarray(self._tree.apply(self._matrix(*self._columns(columns))))
 
-    def _matrix(self, columns: Mapping[str, Array]) -> Floats:
-        each = [features(columns[name]) for name, features in self._features.items()]
+    def _columns(self, columns: Mapping[str, Array]) -> tuple[list[Floats], Floats]:
+        """Return each column's features, and the terms of the linear score."""
+        plain = {each: each(columns[name]) for name, each in self._features.items()}
+        return [*plain.values()], np.hstack([each.terms(found) for each, found in plain.items()])
+
+    def _matrix(self, plain: list[Floats], terms: Floats) -> Floats:
         # A tree of few leaves misses many small effects, which a linear score adds up for it.
-        return np.hstack([*each, self._terms(columns) @ self._slopes])
-
-    def _terms(self, columns: Mapping[str, Array]) -> Floats:
-        return np.hstack([each.terms(columns[name]) for name, each in self._features.items()])
+        return np.hstack([*plain, terms @ self._slopes])
 
 
 def pick_donors(real: Ints, wanted: Ints, rng: np.random.Generator, fewest: int = 1) -> Ints:
@@ -77,13 +81,13 @@ class _Features:
     def __call__(self, cells: Array) -> Floats:
         if self._levels is not None:
             return np.asarray(cells[:, None] == self._levels, dtype=float)
-        twice = self._known.searchsorted(cells) + self._known.searchsorted(cells, "right")
-        ranks = np.where(np.isnan(cells), 0.5, twice / max(2 * len(self._known), 1))
+        values, places = np.unique(cells, return_inverse=True)
+        twice = self._known.searchsorted(values) + self._known.searchsorted(values, "right")
+        ranks = np.where(np.isnan(values), 0.5, twice / max(2 * len(self._known), 1))[places]
         return np.column_stack([ranks, np.isnan(cells)][: 1 + self._has_gaps])
 
-    def terms(self, cells: Array) -> Floats:
+    def terms(self, features: Floats) -> Floats:
         """Return a column's terms in the linear score. A normal score restores a rank's tails."""
-        features = self(cells)
         if self._levels is not None:
             return features
         normal = special.ndtri(features[:, :1].clip(_TAIL, 1 - _TAIL))

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from mia_core.base import significance
 from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
+from mia_core.base.threads import single_threaded_blas
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.epsilon import Epsilon
 from mia_core.evidence.verdict import Verdict, decide
@@ -60,6 +61,7 @@ class Judgement:
     epsilon: Epsilon | None = None
 
 
+@single_threaded_blas()
 def judge(
     null: NullModel, policy: Policy, about_tables: Sequence[Finding], beyond: Sequence[Finding] = ()
 ) -> Judgement:

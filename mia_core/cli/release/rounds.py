@@ -83,6 +83,7 @@ def run(
     **others: Any,
 ) -> None:
     """Generate from three quarters of the cohort, attack, and repeat."""
+    console.start_workers(scheduler)
     from mia_core.generators.command import Command
     from mia_core.synthetic.rounds import sources
     from mia_core.synthetic.rounds.store import RoundStore

@@ -133,7 +133,6 @@ def _told_apart(real: Floats, released: Floats) -> float | None:
                 tree = DecisionTreeRegressor(
                     min_samples_leaf=3, max_features=0.3, random_state=number
                 )
-                totals[~fitted] += tree.fit(rows[fitted], is_released[fitted]).predict(
-                    rows[~fitted]
-                )
+                tree.fit(rows[fitted], is_released[fitted], check_input=False)
+                totals[~fitted] += tree.predict(rows[~fitted], check_input=False)
     return estimate_auc(totals[:size], totals[size:]).value

@@ -14,7 +14,7 @@ from mia_core.base.once import once
 from mia_core.base.parallel import Job, jobs_at_once, run_jobs
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, silent, stage
-from mia_core.base.threads import slices
+from mia_core.base.threads import single_threaded_blas, slices
 from mia_core.evidence.dealings import Dealings
 from mia_core.synthetic.question import Question
 from mia_core.synthetic.rounds.canaries import CanaryScores
@@ -95,6 +95,7 @@ class Rounds:
         return self.pooled
 
     @once
+    @single_threaded_blas()
     def pooled(self) -> Pooled:
         rounds = [self.played[number] for number in range(len(self.dealings))]
         return Pooled(self.cohort, self.dealings, self.tracked, rounds)
@@ -117,7 +118,7 @@ class Rounds:
                 seed,
                 self.source.method.is_foreign,
             )
-        results = run_jobs(jobs.values(), len(jobs), progress, step, locally="processes")
+        results = run_jobs(jobs.values(), len(jobs), progress, step, locally="shared")
         for number, result in zip(jobs, results, strict=True):
             if isinstance(result, InputError):
                 errors[number] = result

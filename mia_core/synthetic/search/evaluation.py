@@ -15,7 +15,9 @@ from mia_core.base.arrays import Ints
 from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.once import once
 from mia_core.base.options import COMFORTABLE_HOLDOUT, DEFAULT_ROUNDS, Ncp
+from mia_core.base.parallel import Job
 from mia_core.base.progress import Progress, silent
+from mia_core.base.workers import ahead
 from mia_core.evidence.dealings import Dealings
 from mia_core.evidence.verdict import Verdict
 from mia_core.generators.sharing import SharedRelease, to_share
@@ -147,16 +149,21 @@ class Evaluation:
             (release, ()) if isinstance(release, bytes) else (release.csv(), release.findings)
         )
         raw: dict[Part, RawTable] = {**self._made_from, "synthetic": _read_back(content, name)}
-        plain = self._assess(raw)
+        upload: Callable[[], Verdict] = Job(
+            _verdict_on, dict(raw), self.reading, self.seed, question
+        )
         place: Literal["holdout", "part", "rounds"] = "holdout"
         report: Callable[[], ReleaseAudit | GeneratorAudit]
         if cohort := self._cohort_for(recipe):
-            place, judged = "rounds", self._assess(raw) if raw.pop("holdout", None) else plain
+            has_holdout = raw.pop("holdout", None) is not None
+            place, judged = "rounds", self._assess(raw)
+            upload = upload if has_holdout else lambda: judge_release(judged, question).verdict
             count = DEFAULT_ROUNDS // (1 if len(cohort.units) <= _MOST_PEOPLE_FOR_ALL_ROUNDS else 2)
             rounds = self.rounds(cohort, recipe, count, replace(question, seed=self.seed + attempt))
             judgement = judge_rounds(rounds, judged, progress)
             report = partial(audit_rounds, cohort, rounds, judged)
         else:
+            upload = ahead(upload)
             if searched is not None and not recipe.generator:
                 place, raw["holdout"] = "part", _without_rows(raw["holdout"], searched)
             judged = assess_informed(raw, self.reading, recipe, self.ncp, self.seed)
@@ -165,7 +172,7 @@ class Evaluation:
         verdict = judgement.verdict
         if verdict.outcome == "pass":
             # An upload of the file must pass too or, if it takes rounds to pass, must not fail.
-            again = judge_release(plain, question).verdict
+            again = upload()
             if again.outcome == "fail" or (again.outcome == "inconclusive" and not cohort):
                 verdict = again
         usefulness = judged.usefulness
@@ -174,7 +181,7 @@ class Evaluation:
                 replace(judged.study, tables=judged.study.real), target, self.seed
             )
             usefulness = usefulness.predicting(task.evaluate(judged.study.tables["synthetic"]))
-        findings = (*made, *plain.order_notice)
+        findings = (*made, *judged.order_notice)
         audited = AuditedFile(content, findings, verdict, usefulness, place)
         return Confirmation(audited, judgement, report)
 
@@ -222,6 +229,12 @@ class Evaluation:
         step, cohort = recipe.generator, None if self.has_holdout else self._cohort
         fits = step and cohort and (step.k or 0) < fewest_members(len(cohort.units))
         return cohort if fits else None
+
+
+def _verdict_on(
+    raw: Mapping[Part, RawTable], reading: Reading, seed: int, question: Question
+) -> Verdict:
+    return judge_release(Assessment(read_study(raw, reading, seed), seed=seed), question).verdict
 
 
 def _read_back(content: bytes, name: str = "release.csv") -> RawTable:

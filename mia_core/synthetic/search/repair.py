@@ -12,6 +12,7 @@ from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_NCP
 from mia_core.base.progress import Progress, silent, stage
+from mia_core.base.threads import single_threaded_blas
 from mia_core.generators.sharing import SharedRelease, seed_notice, sharing_seed
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.question import Question
@@ -76,6 +77,7 @@ class Repairer:
         self._notes = (Finding("changes_untried"),) if "synthetic" in raw and not self._own else ()
         self._searched = searched_outsiders(self._outsiders, question.seed)
 
+    @single_threaded_blas()
     def repair(self, progress: Progress = silent, seed: int | None = None) -> Repaired:
         """Search and confirm. ``seed`` is the file's, secret by default, and no result holds it."""
         key, evaluation, question = sharing_seed(seed), self._evaluation, self._question

@@ -114,7 +114,7 @@ def screen_changes(
     jobs = (
         Job(_screen_change, study, members, recipe, question, task, margin) for recipe in recipes
     )
-    yield from run_jobs(jobs, len(recipes), progress, step, locally="processes")
+    yield from run_jobs(jobs, len(recipes), progress, step, locally="shared")
 
 
 def _screen_change(

@@ -9,6 +9,7 @@ import numpy as np
 from mia_core.base.arrays import Array, Ints
 from mia_core.base.errors import InputError
 from mia_core.base.findings import SMALLEST_GROUP, Finding
+from mia_core.base.threads import single_threaded_blas
 from mia_core.tables.align import align
 from mia_core.tables.cells import Cells
 from mia_core.tables.checks.identities import check_identifiers, link_rows
@@ -37,6 +38,7 @@ from mia_core.tables.table import Coverage, Part, People, Reading, Rows, Study, 
 from mia_core.tables.values import roles
 
 
+@single_threaded_blas()
 def read_study(raw: Mapping[Part, RawTable], reading: Reading, seed: int = 0) -> Study:
     """A column that is only proposed as the person is used as such, and bars a pass."""
     return with_households(partial(_read_people, seed=seed), raw, reading)

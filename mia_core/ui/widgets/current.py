@@ -53,7 +53,7 @@ def current_audit() -> ReleaseAudit | None:
 
 
 def first_look(*, with_verdict: bool = False) -> ReleaseAudit | None:
-    """Return the audit if it is there, and otherwise what comes sooner: the rates, or the verdict."""
+    """Return the audit if it is there, or else what comes sooner: the rates, or the verdict."""
     workspace, choices, runner = state.workspace(), state.choices(), state.runner()
     audit = workspace.audit(choices.policy, choices.prior)
     if not workspace.inputs.has(*PARTS) or runner.store.result(audit) is not None:
