@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -219,15 +220,16 @@ def _written(
     matches: Iterable[Match],
     reading: Reading,
 ) -> list[Written]:
-    found = [each for a in aligned for each in real_written(a.field, a.column, a.read)]
+    real = in_threads(lambda a: list(real_written(a.field, a.column, a.read)), aligned)
+    found = list(chain(*real))
     for part, table in raw.items():
         found += [whole_column(name, part, "counter", c) for name, c in table.counters.items()]
     if release := raw.get("synthetic"):
         # A yes-or-no column of a group says nothing as it is written.
         pairs = {match.headers[0]: match.pair for match in matches if len(match.headers) == 1}
-        for name, cells in {**release.other_sheets, **release.columns}.items():
-            if cells is not None and name != reading.link:
-                found += released_written(name, cells, pairs.get(name))
+        every = {**release.other_sheets, **release.columns}
+        kept = {n: c for n, c in every.items() if c is not None and n != reading.link}
+        found += chain(*in_threads(lambda n: released_written(n, kept[n], pairs.get(n)), kept))
     return [each for each in found if len(each.codes)]
 
 

@@ -114,9 +114,9 @@ def _untyped(name: str, part: Part, cells: Cells) -> Written:
 def _stand_out(values: Floats) -> Mask:
     """Return which numbers may be something other than a measurement of their column."""
     sizes = abs(values)
-    usual = sizes[sizes > 0]
-    limit = _OUT_OF_PLACE * np.quantile(usual, _NEARLY_ALL) if len(usual) else 0
-    is_found = sizes > max(limit, 1e4)
+    is_found = sizes > 1e4
+    if is_found.any():
+        is_found &= ~(sizes <= _OUT_OF_PLACE * np.quantile(sizes[sizes > 0], _NEARLY_ALL))
     long = np.flatnonzero(sizes >= _LONG_NUMBER)
     is_found[long[sizes[long] == np.floor(sizes[long])]] = True
     return np.asarray(is_found)

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from mia_core.base.errors import InputError
-from mia_core.base.threads import slices
+from mia_core.base.threads import in_threads, slices
 from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
 from mia_core.tables.reading import limits
@@ -88,10 +88,10 @@ def _read_body(
         return _read_uneven_rows(content, start, names, separator, file)
     if _has_padded_quotes(content, start, separator):
         return _read_uneven_rows(content, start, names, separator, file)
-    columns = table.columns
+    columns = dict(enumerate(table.columns))
     del table
     # Taken one at a time, so that each column's text is freed as soon as it is encoded.
-    grid = Grid(names, [Cells.from_texts(columns.pop(0)) for _ in names])
+    grid = Grid(names, in_threads(lambda n: Cells.from_texts(columns.pop(n)), range(len(names))))
     if content.find(b'"', start) >= 0:
         _check_quotes(grid, content, separator, file)
     return grid
