@@ -7,10 +7,25 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mia_core.base.threads import in_threads, slices
+
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
+
+_ROWS_A_BLOCK = 1 << 15
+
+
+def by_blocks(work: Callable[..., Array], *columns: Array) -> Array:
+    """Return ``work(*columns)``, where each row's result depends on that row alone.
+
+    Blocks stay in the processor's cache, and share the cores.
+    """
+    if len(columns[0]) <= _ROWS_A_BLOCK:
+        return work(*columns)
+    blocks = slices(len(columns[0]), _ROWS_A_BLOCK)
+    return np.concatenate(in_threads(lambda block: work(*(c[block] for c in columns)), blocks))
 
 
 def group_equal_rows(
@@ -47,9 +62,13 @@ def first_rows(groups: Ints) -> Ints:
 
 def cell_hashes(cells: Array, column: int) -> Array:
     """Hashes that add up to one of the row. Equal numbers, and all gaps, share theirs."""
-    bits = np.where(cells == cells, cells + 0.0, np.nan).view(np.uint64)
-    # The second round keeps the same value in two columns from cancelling out.
-    return pd.util.hash_array(pd.util.hash_array(bits) + np.uint64(column))
+
+    def hashed(block: Array) -> Array:
+        bits = np.where(block == block, block + 0.0, np.nan).view(np.uint64)
+        # The second round keeps the same value in two columns from cancelling out.
+        return pd.util.hash_array(pd.util.hash_array(bits) + np.uint64(column))
+
+    return by_blocks(hashed, cells)
 
 
 def row_hashes(columns: Iterable[Array]) -> Array:

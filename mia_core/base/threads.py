@@ -13,6 +13,8 @@ from threadpoolctl import threadpool_limits
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_FEWEST_ROWS = 50_000
+
 
 def thread_count() -> int:
     """``OMP_NUM_THREADS`` caps it, as it does the numerical libraries."""
@@ -51,12 +53,17 @@ def waiting() -> Iterator[None]:
         cores.add(1)
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], *, rows: int | None = None
+) -> list[Result]:
     """Return each item's result, or raise the first item's error, as a loop would.
 
     It suits work that leaves Python's lock free, as NumPy, Arrow and compiled loops do. Calls may
-    nest: a helper only starts when a core is free.
+    nest: a helper only starts when a core is free. On few ``rows``, threads would only hand that
+    lock back and forth.
     """
+    if rows is not None and rows < _FEWEST_ROWS:
+        return list(map(work, items))
     return _Batch(work, items).run()
 
 

@@ -71,7 +71,11 @@ class Encoding:
 
     def __init__(self, table: Table) -> None:
         quantities = table.quantities
-        scales = dict(zip(quantities, in_threads(Scale.fit, quantities.values()), strict=True))
+        scales = dict(
+            zip(
+                quantities, in_threads(Scale.fit, quantities.values(), rows=len(table)), strict=True
+            )
+        )
         shares = {name: Shares.fit(codes) for name, codes in table.categories.items()}
         self.scales = {name: scale for name, scale in scales.items() if scale}
         self.shares = {name: levels for name, levels in shares.items() if levels}

@@ -23,7 +23,7 @@ LANES = 64
 # A node's row in `links`: its first point, one past its last, its left child or 0, and the column
 # that it cuts or, for a leaf, its place among the leaves. A leaf of more than LANES points is a
 # pile of equal ones.
-_START, _END, _LEFT, _PLACE = 0, 1, 2, 3
+START, END, LEFT, PLACE = 0, 1, 2, 3
 _SAMPLE = 32
 
 
@@ -42,16 +42,16 @@ class Parts(NamedTuple):
 
 
 @compiled
-def partition(points: Floats, axes: int, order: Ints, links: Ints, cuts: Floats) -> tuple[int, int]:
-    """Cut each node at the mean of its widest column. Return the numbers of nodes and of leaves,
-    or zeros if ``links`` has no room for them. Equal points keep their order."""
-    links[0, _START], links[0, _END], nodes, leaves, pending = 0, len(order), 1, 0, [0]
+def partition(points: Floats, axes: int, order: Ints, most: int, links: Ints, cuts: Floats) -> int:
+    """Cut each node of over ``most`` points at the mean of its widest column. Return the number of
+    nodes, or 0 if ``links`` has no room for them. Equal points keep their order."""
+    links[0, START], links[0, END], nodes, pending = 0, len(order), 1, [0]
     spare, moments = np.empty(len(order), np.int64), np.empty((2, points.shape[1]))
     while pending:
         node = pending.pop()
-        start, end = links[node, _START], links[node, _END]
+        start, end = links[node, START], links[node, END]
         rows, column, cut = order[start:end], -1, 0.0
-        if len(rows) > LANES:
+        if len(rows) > most:
             column, cut = _widest(points, axes, rows, len(rows) // _SAMPLE, moments)
             if column < 0:
                 column, cut = _widest(points, axes, rows, 1, moments)
@@ -64,17 +64,17 @@ def partition(points: Floats, axes: int, order: Ints, links: Ints, cuts: Floats)
         for place in range(right):
             rows[left + place] = spare[place]
         if column < 0:
-            links[node, _LEFT], links[node, _PLACE], leaves = 0, leaves, leaves + 1
+            links[node, LEFT] = 0
         elif nodes + 2 > len(links):
-            return 0, 0
+            return 0
         else:
-            links[node, _LEFT], links[node, _PLACE], cuts[node] = nodes, column, cut
-            links[nodes, _START], links[nodes, _END] = start, start + left
-            links[nodes + 1, _START], links[nodes + 1, _END] = start + left, end
+            links[node, LEFT], links[node, PLACE], cuts[node] = nodes, column, cut
+            links[nodes, START], links[nodes, END] = start, start + left
+            links[nodes + 1, START], links[nodes + 1, END] = start + left, end
             pending.append(nodes + 1)
             pending.append(nodes)
             nodes += 2
-    return nodes, leaves
+    return nodes
 
 
 @inlined
@@ -105,25 +105,30 @@ def _widest(points: Floats, axes: int, rows: Ints, step: int, moments: Floats) -
 
 
 @compiled
-def fill(tree: Parts) -> None:
-    """Write each leaf's points, and each node's lowest and highest values."""
+def fill(tree: Parts, nodes: Ints) -> None:
+    """Write these nodes' lowest and highest values, and a leaf's points. Children come first."""
     points, columns, leaves, boxes = tree.points, tree.columns, tree.leaves, tree.boxes
-    for node in range(len(tree.links) - 1, -1, -1):
+    gathered = np.empty((LANES, len(columns)), np.float32)
+    for node in nodes:
         start, end, left, leaf = _links(tree, node)
-        for lane in range(0 if left else LANES):
+        low, high = boxes[node, 0], boxes[node, 1]
+        if left:
+            for column in range(len(columns)):
+                low[column] = min(boxes[left, 0, column], boxes[left + 1, 0, column])
+                high[column] = max(boxes[left, 1, column], boxes[left + 1, 1, column])
+            continue
+        # A short loop lets the processor wait for many rows at once.
+        for lane in range(LANES):
             row = np.uint64(tree.order[min(start + lane, end - 1)])
             for column in range(len(columns)):
-                leaves[leaf, column, lane] = points[row, np.uint64(columns[column])]
+                gathered[lane, column] = points[row, column]
         for column in range(len(columns)):
-            if left:
-                low = min(boxes[left, 0, column], boxes[left + 1, 0, column])
-                high = max(boxes[left, 1, column], boxes[left + 1, 1, column])
-            else:
-                low = high = leaves[leaf, column, 0]
-                for lane in range(LANES):
-                    value = leaves[leaf, column, lane]
-                    low, high = min(low, value), max(high, value)
-            boxes[node, 0, column], boxes[node, 1, column] = low, high
+            source = np.uint64(columns[column])
+            least = most = gathered[0, source]
+            for lane in range(LANES):
+                value = leaves[leaf, column, lane] = gathered[lane, source]
+                least, most = min(least, value), max(most, value)
+            low[column], high[column] = least, most
 
 
 @compiled
@@ -150,8 +155,8 @@ def nearest(tree: Parts, queries: Floats, asked: Ints, squares: Floats, rows: In
         size, is_home = _push(stack, 0, 0, _lowest(count)), True
         for lane in range(count):
             node, limits[lane], least[lane, :k] = 0, np.inf, np.inf
-            while tree.links[node, _LEFT]:
-                node = tree.links[node, _LEFT] + _side(tree, node, queries, asked[first + lane])
+            while tree.links[node, LEFT]:
+                node = tree.links[node, LEFT] + _side(tree, node, queries, asked[first + lane])
             homes[lane], size = node, _push(stack, size, node, 1 << lane)
         while size:
             size -= 1
@@ -247,7 +252,7 @@ def count(
 @inlined
 def _links(tree: Parts, node: int) -> tuple[int, int, int, int]:
     links, at = tree.links, np.uint64(node)
-    return links[at, _START], links[at, _END], links[at, _LEFT], links[at, _PLACE]
+    return links[at, START], links[at, END], links[at, LEFT], links[at, PLACE]
 
 
 @inlined
@@ -258,7 +263,7 @@ def _push(stack: Ints, size: int, node: int, mask: int) -> int:
 
 @inlined
 def _side(tree: Parts, node: int, queries: Floats, query: int) -> int:
-    return int(queries[query, tree.links[node, _PLACE]] > tree.cuts[node])
+    return int(queries[query, tree.links[node, PLACE]] > tree.cuts[node])
 
 
 @inlined

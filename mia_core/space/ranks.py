@@ -36,7 +36,9 @@ class RankSpace:
 
         names = list(fitted.quantities)
         # From 0 to 1 in each table; a gap is in the middle.
-        self.ranks = {n: r for n, r in zip(names, in_threads(rank, names), strict=True) if r}
+        self.ranks = {
+            n: r for n, r in zip(names, in_threads(rank, names, rows=len(fitted)), strict=True) if r
+        }
 
     def points(
         self,

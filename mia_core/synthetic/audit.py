@@ -56,15 +56,16 @@ def audit_release(
             views.complete(n, whole=wanted[n])
 
     stages: list[Stage] = [(1, partial(measure, n)) for n in wanted]
-    if assessment.is_quick:
-        # Each has steps that use one core, which the other can fill.
-        run_stages([*stages, (1, lambda _report: assessment.findings)], progress, cells=0)
-    else:
+    if not assessment.is_quick:
         stages.insert(0, (3 * len(stages), partial(judge_release, assessment, question)))
-        stages.append(
-            (1, lambda _report: (assessment.twins(question.known), _usefulness(assessment)))
-        )
-        run_stages(stages, progress, assessment.cells)
+        stages.append((1, lambda _report: assessment.twins(question.known)))
+
+    def measure_light(_report: Progress) -> object:
+        """This takes so little memory that it runs beside the rest on any table."""
+        return assessment.findings if assessment.is_quick else _usefulness(assessment)
+
+    heavy = partial(run_stages, stages, cells=assessment.cells)
+    run_stages([(1, heavy), (0, measure_light)], progress, cells=0)
     found = tuple(views.complete(n, whole=wanted[n]) for n in sorted(wanted, key=components))
     parameters = _parameters(assessment, ncp, question)
     result = _unjudged(assessment, parameters, views.complete(ncp), found, assessment.findings)

@@ -12,6 +12,7 @@ from mia_core.base.arrays import (
     Array,
     Floats,
     Ints,
+    by_blocks,
     first_rows,
     group_equal_rows,
     numbered_groups,
@@ -20,7 +21,7 @@ from mia_core.base.arrays import (
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.base.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES, check_choice
-from mia_core.base.threads import slices
+from mia_core.base.threads import in_threads, slices
 from mia_core.tables.cells import Cells
 from mia_core.tables.parsing.dates import DateOrder
 from mia_core.tables.parsing.numbers import DecimalMark
@@ -63,7 +64,9 @@ class Table:
 
     def take(self, rows: Ints | slice) -> "Table":
         households = None if self.households is None else self.households[rows]
-        return Table({name: cells[rows] for name, cells in self.columns.items()}, households)
+        size = 0 if isinstance(rows, slice) else len(rows)
+        taken = in_threads(lambda cells: cells[rows], self.columns.values(), rows=size)
+        return Table(dict(zip(self.columns, taken, strict=True)), households)
 
     def select(self, names: Iterable[str]) -> "Table":
         wanted = set(names)
@@ -121,12 +124,13 @@ def content_order(*tables: Table) -> Ints:
 
 def comparable(cells: Array, digits: int = 12) -> Array:
     """Cut to 12 digits, as R and Excel write fewer digits of the same number than Python does."""
-    if cells.dtype.kind != "f":
-        return cells
-    with np.errstate(all="ignore"):
-        unit = 10.0 ** (np.floor(np.log10(np.abs(cells))) + 1 - digits)
-        cut: Array = np.where(unit > 0, np.round(cells / unit) * unit, cells)
-    return cut
+
+    def cut(block: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            unit = 10.0 ** (np.floor(np.log10(np.abs(block))) + 1 - digits)
+            return np.where(unit > 0, np.round(block / unit) * unit, block)
+
+    return by_blocks(cut, cells) if cells.dtype.kind == "f" else cells
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ class _Agreement:
             return places.astype(np.float32), (np.bincount(codes) / size).astype(np.float32)[codes]
 
         self._places, self._shares = map(
-            np.column_stack, zip(*in_threads(read, both.columns), strict=True)
+            np.column_stack, zip(*in_threads(read, both.columns, rows=size), strict=True)
         )
 
     def weights(self, rows: Ints, others: Ints) -> Floats:
@@ -130,7 +130,7 @@ def _equal_but_for_one(both: Table, owners: Ints) -> Iterator[tuple[int, Ints, I
         found, kept = (released[own], rivals), (released[own] >= 0, owners[rivals] != owners[rows])
         return [(side, rows[k], found[side][k]) for side, k in enumerate(kept)]
 
-    for pairs in in_threads(partners, parts):
+    for pairs in in_threads(partners, parts, rows=len(both)):
         yield from pairs
 
 

@@ -32,7 +32,9 @@ def rare_pairs(knowledge: AttackerKnowledge) -> Scores:
             columns.append((codes, len(values)))
     columns = sorted(columns, key=lambda column: -column[1])[:_MOST_COLUMNS]
 
-    each = in_threads(lambda start: _evidence(columns[start:], size), range(len(columns) - 1))
+    each = in_threads(
+        lambda start: _evidence(columns[start:], size), range(len(columns) - 1), rows=size
+    )
     return Scores(-sum(each, np.zeros(size)))
 
 

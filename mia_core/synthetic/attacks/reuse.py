@@ -45,7 +45,11 @@ class _Links:
     later("Looks for the person's rare exact values, in rows that resemble them."),
 )
 def value_reuse(knowledge: AttackerKnowledge) -> Scores:
-    found = in_threads(lambda name: _link(knowledge, name), knowledge.candidates.columns)
+    found = in_threads(
+        lambda name: _link(knowledge, name),
+        knowledge.candidates.columns,
+        rows=len(knowledge.candidates),
+    )
     columns = [links for links in found if links]
     odds = _reuse_by_column(knowledge, columns)
     by_column = {name: -values for name, values in odds.items()}

@@ -54,7 +54,7 @@ def _by_values(real: Table, release: Table, targets: Ints) -> dict[str, Mask]:
         both = np.append(release.columns[name], real.columns[name])
         return pd.factorize(comparable(both), use_na_sentinel=False)[0].astype(np.int32)
 
-    codes, size = np.array(in_threads(encode, release.columns)), len(release)
+    codes, size = np.array(in_threads(encode, release.columns, rows=len(real))), len(release)
     counts = [np.bincount(column[:size]) for column in codes]
     # Of values that are as rare, one from a column of many values is less likely to be shared.
     rarity = np.array([n[c[:size]] + 1 / len(n) for n, c in zip(counts, codes, strict=True)])

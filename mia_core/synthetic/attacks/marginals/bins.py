@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.arrays import Array, Floats, Ints, by_blocks
+from mia_core.base.threads import in_threads
 from mia_core.synthetic.attacks.marginals import loops
 from mia_core.synthetic.attacks.marginals.cells import Cells
 
@@ -39,7 +40,9 @@ class FineColumn:
         if len(lows := np.unique(known)) > _MOST_STEPS:
             quantiles = np.quantile(known, np.arange(_MOST_STEPS) / _MOST_STEPS, method="higher")
             lows = np.union1d(quantiles, _between(*ends)[1:-1])
-        codes = np.where(is_known, lows[1:].searchsorted(both, "right"), len(lows))
+        codes = np.where(
+            is_known, by_blocks(lambda b: lows[1:].searchsorted(b, "right"), both), len(lows)
+        )
         return cls(Cells(codes, len(lows) + 1, len(real)), np.append(lows, ends))
 
     @property
@@ -77,14 +80,19 @@ class FineColumn:
         A row is novel in the bins that hold its step and that of no other candidate of its context.
         """
         steps, real, side = self.cells.codes, self.cells.real, self.steps + 2
-        changes, rows = np.zeros((side, side)), np.arange(len(steps))
-        for context in contexts:
+        rows = np.arange(len(steps))
+
+        def changes_of(context: Cells) -> Floats:
+            changes = np.zeros((side, side))
             expected, found = context.novelty(binned)
             rate = min(max((found + 1 / real) / (expected + 1 / real), 0.05), 0.9)
             weights = (1 - rate) * (len(steps) - real) / real, math.log(rate)
             order = np.sort((context.codes * side + steps) * len(rows) + rows) % len(rows)
             loops.add_novelty(changes, steps, context.codes, order, real, weights)
-        return changes.cumsum(axis=0).cumsum(axis=1)
+            return changes
+
+        changes = np.sum(in_threads(changes_of, contexts, rows=len(rows)), axis=0)
+        return np.asarray(changes.cumsum(axis=0).cumsum(axis=1))
 
     def _binned(self, starts: Array) -> Cells:
         bins: Ints = np.append(starts, True).cumsum() - 1

@@ -1,12 +1,14 @@
 """From the tables that a generator learnt to each candidate's odds of being a member."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import special
 
-from mia_core.base.arrays import Array, Floats
+from mia_core.base.arrays import Array, Floats, Ints, by_blocks
 from mia_core.base.i18n import later
+from mia_core.base.threads import in_threads
 from mia_core.synthetic.attacks.attack import Scores, attack
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.marginals import loops
@@ -44,17 +46,22 @@ class _Family:
 
     def log_odds(self, membership: Floats) -> Floats:
         """How much likelier the release's counts are with each candidate than without."""
-        real = self.cells.real
-        cell = self.cells.codes[:real]
-        parent = self.parents.codes[:real]
-        shares = self.shares[:real]
-        alike, given = (np.bincount(c, membership)[c] - membership for c in (cell, parent))
-        inside, outside = _chance(alike + 1, given + 1, shares), _chance(alike, given, shares)
-        hits = self.cells.uses[cell]
-        misses = self.parents.uses[parent] - hits
-        return np.asarray(
-            hits * np.log(inside / outside) + misses * np.log((1 - inside) / (1 - outside))
-        )
+        tables, real = (self.cells, self.parents), self.cells.real
+
+        def count(table: Cells) -> tuple[Array, Ints]:
+            return np.bincount(table.codes[:real], membership), table.uses
+
+        (held, uses), (parents_held, parents_uses) = map(count, tables)
+
+        def of_rows(cell: Ints, parent: Ints, shares: Floats, own: Floats) -> Floats:
+            alike, given, hits = held[cell] - own, parents_held[parent] - own, uses[cell]
+            inside, outside = _chance(alike + 1, given + 1, shares), _chance(alike, given, shares)
+            misses = parents_uses[parent] - hits
+            return np.asarray(
+                hits * np.log(inside / outside) + misses * np.log((1 - inside) / (1 - outside))
+            )
+
+        return by_blocks(of_rows, *(t.codes[:real] for t in tables), self.shares[:real], membership)
 
 
 @attack(
@@ -82,7 +89,7 @@ def marginals(knowledge: AttackerKnowledge) -> Scores | None:
     for _ in range(_ROUNDS):
         for family, own in zip(families, odds, strict=True):
             total -= own
-            own[:] = _WEIGHT * family.log_odds(special.expit(total))
+            own[:] = _WEIGHT * family.log_odds(by_blocks(special.expit, total))
             total += own
     return Scores(-odds.sum(axis=0))
 
@@ -98,8 +105,8 @@ def _families(structure: Structure) -> list[_Family]:
 
     best: dict[tuple[int, int], tuple[float, _Family]] = {}
     for marginal in structure.plausible():
-        for child in marginal:
-            merits, family = weigh(marginal, child)
+        weighed = in_threads(partial(weigh, marginal), marginal, rows=len(shares[0]))
+        for child, (merits, family) in zip(marginal, weighed, strict=True):
             for kind, merit in enumerate(merits):
                 if merit > best.get((child, kind), (-np.inf,))[0]:
                     best[child, kind] = merit, family
