@@ -1,19 +1,26 @@
-"""The compiled k-d tree beside SciPy's, on the searches that a large audit makes.
+"""The compiled k-d tree beside SciPy's and FAISS's exact search, on an audit's kinds of search.
 
+    pip install faiss-cpu
     python benchmarks/neighbours.py
 
-Both are built anew for each search and use every core. Exits with 1 if ours is not worth keeping.
+Each is built anew for each search and uses every core. Exits with 1 if ours is not worth keeping.
 """
 
+import tempfile
 import time
+from pathlib import Path
 
+import faiss
 import numpy as np
 from checks import at_least, check, finish
+from registry import write_registry
 from scipy.spatial import KDTree
 
-from mia_core.space.tree import Tree
-
-AXES = 5
+from mia_core.demo.warm_up import warm_up
+from mia_core.space.neighbours import count_within, nearest
+from mia_core.space.points import Points
+from mia_core.synthetic.assessment import Assessment
+from mia_core.workflows import load_study
 
 
 def timed(work):
@@ -23,44 +30,63 @@ def timed(work):
 
 def compare(label, ours, theirs, least):
     (found, seconds), (expected, their_seconds) = timed(ours), timed(theirs)
-    print(f"     {label}: {seconds:.2f} s, SciPy {their_seconds:.2f} s")
+    print(f"     {label}: {seconds:.2f} s against {their_seconds:.2f} s")
     check(f"{label}, same answers", "", np.allclose(found, expected), "equal")
     at_least(f"{label}, times as fast", their_seconds / seconds, least)
 
 
-def scipy_tree(points):
-    """As the product builds it for small tables."""
-    return KDTree(points, leafsize=32, balanced_tree=False)
+def by_scipy(queries, points, k):
+    tree = KDTree(points, leafsize=32, balanced_tree=False)
+    return tree.query(queries, np.arange(1, k + 1), workers=-1)[0]
 
 
-def nearest(label, points, queries, least):
+def by_faiss(queries, points, k):
+    """Its float32 shortlist, with two to spare, is measured again in float64."""
+    rows = faiss.knn(queries.astype(np.float32), points.astype(np.float32), k + 2)[1]
+    squares = [((queries - points[column]) ** 2).sum(axis=1) for column in rows.T]
+    return np.sqrt(np.sort(np.transpose(squares))[:, :k])
+
+
+def search(label, queries, points, k, rival, least=1):
     compare(
-        label,
-        lambda: Tree(points).nearest(Tree(queries), 1)[0][:, 0],
-        lambda: scipy_tree(points).query(queries, workers=-1)[0],
+        f"{label}, k = {k}, {rival.__name__}",
+        lambda: nearest(Points(queries), Points(points), k).distances,
+        lambda: rival(queries, points, k),
         least,
     )
 
 
-if __name__ == "__main__":
-    rng = np.random.default_rng(0)
-    points, queries = rng.normal(size=(2, 1_000_000, AXES))
-    # The first calls compile.
-    small = Tree(points[:100])
-    small.nearest(small, 1), small.count(small, np.ones(100), 5)
+def spaces(rows):
+    with tempfile.TemporaryDirectory() as folder:
+        knowledge = Assessment(load_study(write_registry(Path(folder), rows))).full_knowledge
+    for name, (real, released) in {
+        "ranks": knowledge.ranked_points(),
+        "whitened": knowledge.whitened_points(),
+    }.items():
+        yield f"{name}, {rows:,}", real.coordinates[knowledge.scored], released.coordinates
 
-    nearest("nearest, 1,000,000 points", points, queries, 1.5)
-    piles = points[rng.integers(50, size=(2, 200_000))]
-    nearest("nearest, 200,000 points in 50 piles", *piles, 1.5)
+
+if __name__ == "__main__":
+    warm_up()
+    rng = np.random.default_rng(0)
+    points, queries = rng.normal(size=(2, 1_000_000, 5))
+    search("1,000,000 points", queries, points, 1, by_scipy, 1.5)
+    search(
+        "200,000 points in 50 piles", *points[rng.integers(50, size=(2, 200_000))], 1, by_scipy, 1.5
+    )
     points, queries, radii, cap = points[:200_000], queries[:200_000], np.full(200_000, 1.0), 100
     compare(
         "count up to 100, 200,000 points",
-        lambda: Tree(points).count(Tree(queries), radii, cap),
+        lambda: count_within(Points(queries), radii, Points(points), cap),
         lambda: (
-            scipy_tree(points)
+            KDTree(points)
             .query_ball_point(queries, radii, return_length=True, workers=-1)
             .clip(max=cap)
         ),
         5,
     )
+    for rows in (10_000, 300_000):
+        for space in spaces(rows):
+            for k in (5, 40):
+                search(*space, k, by_faiss)
     finish()

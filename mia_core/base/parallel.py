@@ -10,11 +10,11 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any, Generic, Literal, TypeVar
 
-from mia_core.base import workers
+from mia_core.base.cores import workers
+from mia_core.base.cores.joblib_internals import dask_backend
+from mia_core.base.cores.threads import single_threaded_blas, thread_count
 from mia_core.base.errors import InputError
-from mia_core.base.joblib_internals import dask_backend
 from mia_core.base.progress import Progress
-from mia_core.base.threads import single_threaded_blas, thread_count
 
 Result = TypeVar("Result")
 

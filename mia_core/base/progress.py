@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from mia_core.base.threads import in_threads, single_threaded_blas
+from mia_core.base.cores.threads import in_threads, single_threaded_blas
 
 # Called with the share of the work done and a description of the step that starts.
 Progress: TypeAlias = Callable[[float, str], None]

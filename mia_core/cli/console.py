@@ -17,7 +17,7 @@ from typing import TextIO
 
 import click
 
-from mia_core.base import workers
+from mia_core.base.cores import workers
 from mia_core.base.errors import InputError
 from mia_core.base.files import write_all
 from mia_core.base.findings import Finding

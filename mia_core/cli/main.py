@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mia_core.base.workers import collect_seldom
+from mia_core.base.cores.workers import collect_seldom
 from mia_core.cli.console import reporting_errors
 from mia_core.cli.failure import Commands
 from mia_core.cli.model.audits import classifier, llm, scores

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from mia_core.base.arrays import Array, Floats, Ints, Mask, first_rows
-from mia_core.base.threads import slices
+from mia_core.base.cores.threads import slices
 from mia_core.evidence.auc import CONFIDENCE
 from mia_core.evidence.tail import Share
 

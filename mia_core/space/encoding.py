@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mia_core.base.arrays import Array, Floats, Ints
-from mia_core.base.threads import in_threads
+from mia_core.base.cores.threads import in_threads
 from mia_core.space.points import Levels, Points
 from mia_core.tables.table import Table
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mia_core.base.arrays import Floats, Ints, group_equal_rows
-from mia_core.base.once import once
-from mia_core.base.threads import slices
+from mia_core.base.cores.once import once
+from mia_core.base.cores.threads import slices
 
 if TYPE_CHECKING:
     from mia_core.space.tree import Tree

@@ -5,10 +5,10 @@ import scipy
 from scipy import sparse
 
 from mia_core.base.arrays import Floats, first_rows, group_equal_rows
+from mia_core.base.cores.once import kept_in
+from mia_core.base.cores.threads import in_threads, single_threaded_blas, slices
 from mia_core.base.errors import InputError
-from mia_core.base.once import kept_in
 from mia_core.base.options import Ncp
-from mia_core.base.threads import in_threads, single_threaded_blas, slices
 from mia_core.space.encoding import Encoding
 from mia_core.space.points import Points
 from mia_core.tables.table import Study, Table

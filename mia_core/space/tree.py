@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mia_core.base.arrays import Array, Floats, Ints
-from mia_core.base.threads import in_threads, slices, thread_count
+from mia_core.base.cores.threads import in_threads, slices, thread_count
 from mia_core.space import kernels
 from mia_core.space.kernels import END, LEFT, PLACE, START
 

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from mia_core.base.arrays import Mask
+from mia_core.base.cores.once import Keeper, kept_in, once
 from mia_core.base.findings import Finding, is_apart, is_valid_test
 from mia_core.base.i18n import _
-from mia_core.base.once import Keeper, kept_in, once
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, run_stages, silent
 from mia_core.synthetic.attacks.attack import Attack

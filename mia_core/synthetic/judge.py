@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from mia_core.base import significance
+from mia_core.base.cores.threads import single_threaded_blas
 from mia_core.base.findings import Finding
 from mia_core.base.policy import Policy
-from mia_core.base.threads import single_threaded_blas
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.epsilon import Epsilon
 from mia_core.evidence.verdict import Verdict, decide

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from mia_core.base.arrays import Ints, Mask
+from mia_core.base.cores.once import Keeper, once
 from mia_core.base.findings import Finding
-from mia_core.base.once import Keeper, once
 from mia_core.base.options import Ncp
 from mia_core.space.points import Points
 from mia_core.space.projection import Projection, members_space

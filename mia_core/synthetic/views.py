@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from mia_core.base.cores.once import kept_in
+from mia_core.base.cores.threads import in_threads
 from mia_core.base.findings import Finding
-from mia_core.base.once import kept_in
 from mia_core.base.options import Ncp
-from mia_core.base.threads import in_threads
 from mia_core.evidence.auc import Rate, estimate_auc
 from mia_core.evidence.roc import full_roc
 from mia_core.evidence.shareable.histogram import histograms

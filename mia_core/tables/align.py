@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 
 from mia_core.base.arrays import Array
+from mia_core.base.cores.threads import in_threads
 from mia_core.base.errors import InputError
 from mia_core.base.findings import SMALLEST_GROUP, Finding
-from mia_core.base.threads import in_threads
 from mia_core.tables.checks.counts import check_counts
 from mia_core.tables.checks.identifier_search import Searched, search_release
 from mia_core.tables.checks.identities import check_identifiers, link_rows

@@ -18,10 +18,10 @@ from mia_core.base.arrays import (
     numbered_groups,
     row_hashes,
 )
+from mia_core.base.cores.threads import in_threads, slices
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.base.options import DATE_ORDERS, DECIMAL_MARKS, ROLE_CHOICES, check_choice
-from mia_core.base.threads import in_threads, slices
 from mia_core.tables.cells import Cells
 from mia_core.tables.parsing.dates import DateOrder
 from mia_core.tables.parsing.numbers import DecimalMark

@@ -13,7 +13,7 @@ from joblib import Parallel, delayed
 from support.driving import free_port
 from support.samples import flags, mia, noisy_copy, people, write_csvs
 
-from mia_core.base.joblib_internals import dask_backend
+from mia_core.base.cores.joblib_internals import dask_backend
 
 distributed = pytest.importorskip("distributed", reason="the extra `cluster` is absent")
 

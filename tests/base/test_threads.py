@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from mia_core.base import threads
-from mia_core.base.once import kept_in
+from mia_core.base.cores import threads
+from mia_core.base.cores.once import kept_in
 from mia_core.base.progress import run_stages
 
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from mia_core.base.arrays import Floats
+from mia_core.base.cores.threads import single_threaded_blas, thread_count
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
 from mia_core.base.i18n import _, duration
 from mia_core.base.options import RECIPES
 from mia_core.base.parallel import Job, run_jobs
 from mia_core.base.progress import Progress, silent
-from mia_core.base.threads import single_threaded_blas, thread_count
 from mia_core.models import blind
 from mia_core.models.calibration import calibrated_attacks, lira, squared_loss
 from mia_core.models.classifier import estimators, fitting

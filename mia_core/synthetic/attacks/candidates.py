@@ -3,7 +3,7 @@
 import numpy as np
 
 from mia_core.base.arrays import Ints
-from mia_core.base.once import once
+from mia_core.base.cores.once import once
 from mia_core.space.projection import Projection
 from mia_core.synthetic.sampling import draw_sample
 from mia_core.tables.table import Table, content_order, stack

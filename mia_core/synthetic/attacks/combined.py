@@ -54,13 +54,15 @@ def _fit(features: Floats, is_member: Mask, is_fitted: Mask) -> Floats:
     penalty = np.diag(np.append(0, np.full(features.shape[1], _PENALTY)))
     step = np.linalg.inv((1 - 1 / _FOLDS) * design.T @ design / 4 + penalty)
     weights = np.zeros((design.shape[1], is_fitted.shape[1]))
-    # Single precision is ample for steps that stop at a thousandth, and four times as fast.
-    halves, signs, mask = (
-        a.astype(np.float32) for a in (design / 2, 2.0 * is_member[:, None] - 1, is_fitted)
-    )
+    labels = is_member[:, None] - 1.0
     for _ in range(_MOST_STEPS):
-        errors = (signs - np.tanh(halves @ weights.astype(np.float32))) * mask
-        weights += (change := step @ (halves.T @ errors - penalty @ weights))
+        # In place, this is the label less its chance.
+        errors = np.exp(np.minimum(design @ weights, 700))
+        errors += 1
+        np.reciprocal(errors, out=errors)
+        errors += labels
+        errors *= is_fitted
+        weights += (change := step @ (design.T @ errors - penalty @ weights))
         if abs(change).max() < 1e-3:
             break
     return weights[1:]

@@ -9,10 +9,10 @@ import numpy as np
 
 from mia_core.base import significance
 from mia_core.base.arrays import Floats, Ints, Mask
+from mia_core.base.cores.once import kept_in
+from mia_core.base.cores.threads import in_threads
 from mia_core.base.i18n import _
-from mia_core.base.once import kept_in
 from mia_core.base.progress import Progress, run_stages, silent
-from mia_core.base.threads import in_threads
 from mia_core.evidence.attack import AttackEvidence, AttackKind, weigh_attack
 from mia_core.evidence.extreme_tail import longest_run_by_chance
 from mia_core.evidence.p_values import Sides, by_side, overall_p_value

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mia_core.base.arrays import Floats, Ints, Mask
-from mia_core.base.once import once
+from mia_core.base.cores.once import once
 from mia_core.space.points import Points
 from mia_core.space.projection import Projection
 from mia_core.space.ranks import FITTED, OTHER, RankSpace

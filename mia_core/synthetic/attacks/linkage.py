@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from mia_core.base.arrays import Array, Floats, Ints, Mask, cell_hashes
+from mia_core.base.cores.threads import in_threads, slices
 from mia_core.base.options import DEFAULT_NCP
-from mia_core.base.threads import in_threads, slices
 from mia_core.space.encoding import Scale
 from mia_core.space.neighbours import nearest, nearest_others
 from mia_core.space.projection import Projection

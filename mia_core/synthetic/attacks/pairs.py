@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mia_core.base.arrays import Floats, Ints
+from mia_core.base.cores.threads import in_threads
 from mia_core.base.i18n import later
-from mia_core.base.threads import in_threads
 from mia_core.synthetic.attacks.attack import Scores, attack
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.tables.table import comparable

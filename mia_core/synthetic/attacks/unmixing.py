@@ -3,9 +3,9 @@
 import numpy as np
 
 from mia_core.base.arrays import Floats, Ints
+from mia_core.base.cores.threads import in_threads, slices
 from mia_core.base.i18n import later
 from mia_core.base.options import DEFAULT_NCP
-from mia_core.base.threads import in_threads, slices
 from mia_core.space.encoding import MOST_DENSE_LEVELS, Scale
 from mia_core.space.ranks import CATEGORY_WEIGHT
 from mia_core.synthetic.attacks.attack import Scores, attack

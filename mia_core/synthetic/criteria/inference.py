@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mia_core.base.arrays import Array, Floats, Ints, Mask
-from mia_core.base.threads import in_threads
+from mia_core.base.cores.threads import in_threads
 from mia_core.space.encoding import MOST_DENSE_LEVELS
 from mia_core.space.neighbours import nearest
 from mia_core.space.ranks import FITTED, OTHER

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mia_core.base.arrays import Ints, Mask, first_rows, group_equal_rows
-from mia_core.base.threads import in_threads
+from mia_core.base.cores.threads import in_threads
 from mia_core.space.encoding import Encoding
 from mia_core.space.neighbours import nearest, nearest_others
 from mia_core.synthetic.criteria.attempt import Attempt, Setting, Successes

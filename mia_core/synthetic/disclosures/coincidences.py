@@ -12,7 +12,7 @@ from scipy import sparse
 
 from mia_core.base import significance
 from mia_core.base.arrays import Array, Floats, Ints
-from mia_core.base.once import once
+from mia_core.base.cores.once import once
 from mia_core.synthetic.disclosures.chance import chance_of, outsiders_explain
 from mia_core.synthetic.disclosures.rarity import Spacing
 from mia_core.synthetic.disclosures.real_people import RealRows

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from mia_core.base import significance
 from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.cores.threads import in_threads
 from mia_core.base.findings import SMALLEST_GROUP
-from mia_core.base.threads import in_threads
 from mia_core.synthetic.disclosures.result import Disclosed
 from mia_core.synthetic.disclosures.stretches import repeated_stretches
 from mia_core.tables import spelling

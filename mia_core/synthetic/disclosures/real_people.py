@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mia_core.base.arrays import Ints, Mask
-from mia_core.base.once import once
+from mia_core.base.cores.once import once
 from mia_core.synthetic.population import Population
 from mia_core.tables.table import Part, Study, Table, Written, stack
 

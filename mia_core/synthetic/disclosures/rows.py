@@ -10,7 +10,7 @@ import pandas as pd
 
 from mia_core.base import significance
 from mia_core.base.arrays import Array, Floats, Ints, Mask
-from mia_core.base.threads import in_threads
+from mia_core.base.cores.threads import in_threads
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.linkage import is_near
 from mia_core.synthetic.disclosures.chance import chance_of, outsiders_explain

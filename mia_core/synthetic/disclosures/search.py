@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from mia_core.base.once import once
+from mia_core.base.cores.once import once
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.disclosures.coincidences import CoincidenceSearch
 from mia_core.synthetic.disclosures.extremes import disclosed_extremes

@@ -9,9 +9,9 @@ import pandas as pd
 import scipy
 
 from mia_core.base.arrays import Floats, Ints, Mask
+from mia_core.base.cores.threads import in_threads
 from mia_core.base.i18n import _
 from mia_core.base.progress import Progress, silent, stage
-from mia_core.base.threads import in_threads
 from mia_core.evidence.attack import Interval, weigh_attack
 from mia_core.evidence.auc import share_below
 from mia_core.evidence.p_values import by_side

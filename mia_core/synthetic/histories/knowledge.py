@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mia_core.base.arrays import Floats, Ints
-from mia_core.base.once import once
+from mia_core.base.cores.once import once
 from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.sampling import rows_scored_each

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mia_core.base.arrays import Array, Floats
-from mia_core.base.threads import in_threads, single_threaded_blas
+from mia_core.base.cores.threads import in_threads, single_threaded_blas
 from mia_core.space.encoding import Scale
 from mia_core.synthetic.metrics.features import MOST_FEATURES, common_levels
 from mia_core.synthetic.metrics.fidelity import Fidelity, measure_fidelity

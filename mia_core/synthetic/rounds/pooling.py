@@ -7,8 +7,8 @@ import numpy as np
 import scipy
 
 from mia_core.base.arrays import Array, Ints, Mask
+from mia_core.base.cores.once import once
 from mia_core.base.findings import SMALLEST_GROUP
-from mia_core.base.once import once
 from mia_core.base.policy import Policy
 from mia_core.evidence.attack import most_exposing
 from mia_core.evidence.auc import Z

@@ -8,13 +8,13 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from mia_core.base.arrays import Ints, Mask
+from mia_core.base.cores.once import once
+from mia_core.base.cores.threads import single_threaded_blas, slices
 from mia_core.base.errors import InputError
 from mia_core.base.i18n import _
-from mia_core.base.once import once
 from mia_core.base.parallel import Job, jobs_at_once, run_jobs
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, silent, stage
-from mia_core.base.threads import single_threaded_blas, slices
 from mia_core.evidence.dealings import Dealings
 from mia_core.synthetic.question import Question
 from mia_core.synthetic.rounds.canaries import CanaryScores

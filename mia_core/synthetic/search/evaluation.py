@@ -12,12 +12,12 @@ from typing import Literal
 import numpy as np
 
 from mia_core.base.arrays import Ints
+from mia_core.base.cores.once import once
+from mia_core.base.cores.workers import ahead
 from mia_core.base.findings import Finding, is_valid_test
-from mia_core.base.once import once
 from mia_core.base.options import COMFORTABLE_HOLDOUT, DEFAULT_ROUNDS, Ncp
 from mia_core.base.parallel import Job
 from mia_core.base.progress import Progress, silent
-from mia_core.base.workers import ahead
 from mia_core.evidence.dealings import Dealings
 from mia_core.evidence.verdict import Verdict
 from mia_core.generators.sharing import SharedRelease, to_share

@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from mia_core.base.arrays import Ints
+from mia_core.base.cores.threads import single_threaded_blas
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.i18n import _
 from mia_core.base.options import DEFAULT_NCP
 from mia_core.base.progress import Progress, silent, stage
-from mia_core.base.threads import single_threaded_blas
 from mia_core.generators.sharing import SharedRelease, seed_notice, sharing_seed
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.question import Question

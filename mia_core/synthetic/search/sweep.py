@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 
+from mia_core.base.cores.once import once
 from mia_core.base.findings import Finding, is_valid_test, with_effect
 from mia_core.base.i18n import _
-from mia_core.base.once import once
 from mia_core.base.options import COMFORTABLE_HOLDOUT, DEFAULT_KS, Ncp
 from mia_core.base.parallel import Job, run_jobs
 from mia_core.base.progress import Progress, silent, stage

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mia_core.base.cores.threads import in_threads
 from mia_core.base.errors import InputError
-from mia_core.base.threads import in_threads
 from mia_core.tables.cells import Cells
 from mia_core.tables.column_names import Field
 from mia_core.tables.headers import name_key, words

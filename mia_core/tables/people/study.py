@@ -7,9 +7,9 @@ from functools import cached_property, partial
 import numpy as np
 
 from mia_core.base.arrays import Array, Ints
+from mia_core.base.cores.threads import single_threaded_blas
 from mia_core.base.errors import InputError
 from mia_core.base.findings import SMALLEST_GROUP, Finding
-from mia_core.base.threads import single_threaded_blas
 from mia_core.tables.align import align
 from mia_core.tables.cells import Cells
 from mia_core.tables.checks.identities import check_identifiers, link_rows

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from mia_core.base.cores.threads import in_threads, slices
 from mia_core.base.errors import InputError
-from mia_core.base.threads import in_threads, slices
 from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
 from mia_core.tables.reading import limits

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
+from mia_core.base.cores.threads import in_threads
 from mia_core.base.errors import ChoiceNeeded, InputError
-from mia_core.base.threads import in_threads
 from mia_core.tables.headers import name_key
 from mia_core.tables.reading.archives import files_in, is_zip, unzipped
 from mia_core.tables.reading.read import (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mia_core.base.arrays import Array, Floats, Ints, by_blocks
-from mia_core.base.threads import in_threads
+from mia_core.base.cores.threads import in_threads
 from mia_core.synthetic.attacks.marginals import loops
 from mia_core.synthetic.attacks.marginals.cells import Cells
 
@@ -40,9 +40,7 @@ class FineColumn:
         if len(lows := np.unique(known)) > _MOST_STEPS:
             quantiles = np.quantile(known, np.arange(_MOST_STEPS) / _MOST_STEPS, method="higher")
             lows = np.union1d(quantiles, _between(*ends)[1:-1])
-        codes = np.where(
-            is_known, by_blocks(lambda b: lows[1:].searchsorted(b, "right"), both), len(lows)
-        )
+        codes = np.where(is_known, by_blocks(lambda b: np.digitize(b, lows[1:]), both), len(lows))
         return cls(Cells(codes, len(lows) + 1, len(real)), np.append(lows, ends))
 
     @property

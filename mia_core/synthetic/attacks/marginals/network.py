@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from mia_core.base.arrays import Array, Floats, Ints, by_blocks
+from mia_core.base.cores.threads import in_threads
 from mia_core.base.i18n import later
-from mia_core.base.threads import in_threads
 from mia_core.synthetic.attacks.attack import Scores, attack
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.marginals import loops

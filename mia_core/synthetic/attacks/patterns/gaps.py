@@ -3,8 +3,8 @@
 import numpy as np
 
 from mia_core.base.arrays import Array, Floats, Ints, first_rows, group_equal_rows
+from mia_core.base.cores.threads import in_threads, slices
 from mia_core.base.i18n import later
-from mia_core.base.threads import in_threads, slices
 from mia_core.synthetic.attacks.attack import Scores, attack
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.tables.table import stack

@@ -9,9 +9,9 @@ import pyarrow as pa
 from scipy import sparse
 
 from mia_core.base.arrays import Floats, Ints
+from mia_core.base.cores.threads import in_threads, slices
 from mia_core.base.i18n import later
 from mia_core.base.scikit_learn import IMPORTING
-from mia_core.base.threads import in_threads, slices
 from mia_core.evidence.attack import AttackKind
 from mia_core.synthetic.attacks.attack import Attack, Scores
 from mia_core.synthetic.attacks.candidates import Candidates

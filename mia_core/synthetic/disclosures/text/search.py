@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from mia_core.base import significance
 from mia_core.base.arrays import Floats, Mask
-from mia_core.base.once import once
+from mia_core.base.cores.once import once
 from mia_core.evidence.p_values import excess_p_value
 from mia_core.synthetic.disclosures.chance import chance_of
 from mia_core.synthetic.disclosures.real_people import RealPeople

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from mia_core.base.threads import waiting
+from mia_core.base.cores.threads import waiting
 
 Kept = TypeVar("Kept")
 

@@ -9,8 +9,8 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from mia_core.base.joblib_internals import new_executor
-from mia_core.base.threads import cores, thread_count
+from mia_core.base.cores.joblib_internals import new_executor
+from mia_core.base.cores.threads import cores, thread_count
 
 Result = TypeVar("Result")
 
