@@ -55,9 +55,13 @@ def audit_release(
             report(0, _measuring(assessment, n))
             views.complete(n, whole=wanted[n])
 
+    def judge(report: Progress) -> None:
+        judgements.append(judge_release(assessment, question, report))
+
+    judgements: list[Judgement] = []
     stages: list[Stage] = [(1, partial(measure, n)) for n in wanted]
     if not assessment.is_quick:
-        stages.insert(0, (3 * len(stages), partial(judge_release, assessment, question)))
+        stages.insert(0, (3 * len(stages), judge))
         stages.append((1, lambda _report: assessment.twins(question.known)))
 
     def measure_light(_report: Progress) -> object:
@@ -71,7 +75,7 @@ def audit_release(
     result = _unjudged(assessment, parameters, views.complete(ncp), found, assessment.findings)
     if assessment.is_quick:
         return result
-    return replace(_judged(assessment, result, silent), usefulness=_usefulness(assessment))
+    return replace(_judged(assessment, result, *judgements), usefulness=_usefulness(assessment))
 
 
 def verdict_alone(
@@ -81,7 +85,7 @@ def verdict_alone(
     view = assessment.views.rates(ncp)
     parameters = _parameters(assessment, ncp, question.in_study(assessment.study))
     result = _unjudged(assessment, parameters, view, (view,), assessment.findings)
-    return _judged(assessment, result, progress)
+    return _judged(assessment, result, judge_release(assessment, parameters.question, progress))
 
 
 def _usefulness(assessment: Assessment) -> Usefulness | None:
@@ -167,10 +171,9 @@ def _unjudged(
     )
 
 
-def _judged(assessment: Assessment, result: ReleaseAudit, progress: Progress) -> ReleaseAudit:
+def _judged(assessment: Assessment, result: ReleaseAudit, judgement: Judgement) -> ReleaseAudit:
     study, question = assessment.study, result.parameters.question
     known, policy = question.known, question.policy
-    judgement = judge_release(assessment, question, progress)
     # These say what the verdict rests on. None is weighed again.
     notes, is_valid = [*judgement.about_control], is_valid_test(judgement.findings)
     if judgement.attacks:

@@ -89,7 +89,7 @@ class Audit(OnTables[ReleaseAudit]):
     question: Question
 
     lane = LANE
-    most_kept = 8
+    most_kept = 16
 
     @property
     def title(self) -> str:
@@ -102,6 +102,11 @@ class Audit(OnTables[ReleaseAudit]):
 @dataclass(frozen=True)
 class VerdictAlone(Audit):
     """The audit without the other values of ``ncp`` and usefulness, which can follow it."""
+
+    @property
+    def slot(self) -> object:
+        """It must not wait behind the audit of settings that were given up."""
+        return Audit, self.files
 
     def run(self, worker: Worker) -> ReleaseAudit:
         return verdict_alone(worker.get(self.tables), self.ncp, self.question, worker.progress)

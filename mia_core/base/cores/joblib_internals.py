@@ -16,9 +16,9 @@ def dask_backend() -> Iterator[None]:
         yield
 
 
-def new_executor(processes: int, idle_seconds: int, start: Callable[[], None]) -> Any:
-    """Return one of joblib's executors of processes, in which each library has one thread."""
+def new_process(idle_seconds: int, start: Callable[[], None]) -> Any:
+    """Return joblib's executor of one process, in which each library has one thread."""
     from joblib.externals.loky import ProcessPoolExecutor
 
     threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    return ProcessPoolExecutor(processes, timeout=idle_seconds, env=threads, initializer=start)
+    return ProcessPoolExecutor(1, timeout=idle_seconds, env=threads, initializer=start)

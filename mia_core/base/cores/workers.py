@@ -5,18 +5,20 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
-from functools import partial
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from mia_core.base.cores.joblib_internals import new_executor
+from mia_core.base.cores.joblib_internals import new_process
 from mia_core.base.cores.threads import cores, thread_count
 
 Result = TypeVar("Result")
 
 _IDLE_SECONDS = 300
-_executor: Any = None
-_starting = threading.Lock()
+# Each takes a third of a gigabyte, so more start only when jobs need them.
+_MOST_WARMED = 3
+# One executor for each process, with the number of its unfinished jobs.
+_workers: dict[Any, int] = {}
+_lock = threading.RLock()
 
 
 def collect_seldom() -> None:
@@ -25,31 +27,45 @@ def collect_seldom() -> None:
 
 
 def submit(job: Callable[[], Result]) -> Future[Result]:
-    global _executor
-    with _starting:
-        _executor = _executor or new_executor(
-            max(1, thread_count() - 1), _IDLE_SECONDS, collect_seldom
-        )
-        future: Future[Result] = _executor.submit(job)
+    """Give the job to the least busy worker, or to a new one if all are busy and a core is left."""
+
+    def end(future: Future[Result]) -> None:
+        cores.add(-1)
+        with _lock:
+            if isinstance(future.exception(), BrokenExecutor):
+                _workers.pop(worker, None)
+            elif worker in _workers:
+                _workers[worker] -= 1
+
+    with _lock:
+        if all(_workers.values()) and len(_workers) < max(1, thread_count() - 1):
+            _start()
+        worker = min(_workers, key=_workers.__getitem__)
+        try:
+            future: Future[Result] = worker.submit(job)
+        except BrokenExecutor:
+            # It was killed while it had nothing to do.
+            del _workers[worker]
+            return submit(job)
+        _workers[worker] += 1
     cores.add(1)
-    future.add_done_callback(lambda _future: cores.add(-1))
+    future.add_done_callback(end)
     return future
 
 
 def stop() -> None:
     """Kill the workers, with whatever they are doing."""
-    global _executor
-    with _starting:
-        if _executor:
-            _executor.shutdown(kill_workers=True)
-        _executor = None
+    with _lock:
+        stopped = list(_workers)
+        _workers.clear()
+    for worker in stopped:
+        worker.shutdown(kill_workers=True)
 
 
 def ahead(job: Callable[[], Result]) -> Callable[[], Result]:
-    """Return what gives the job's result. If there are workers already, one starts on it now."""
-    future = None
-    with suppress(BrokenExecutor):
-        future = submit(job) if _executor else None
+    """Return what gives the job's result. If a worker is idle, it starts on it now."""
+    with _lock:
+        future = None if all(_workers.values()) else submit(job)
 
     def result() -> Result:
         # Work that was cancelled may have taken the workers with it.
@@ -63,13 +79,19 @@ def ahead(job: Callable[[], Result]) -> Callable[[], Result]:
 
 @contextmanager
 def warming(function: str) -> Iterator[None]:
-    """Have the workers call this "module:function" while this process loads its own libraries."""
-    for _worker in range(thread_count() - 1):
-        submit(partial(_call, function))
+    """Have workers call this "module:function" while this process loads its own libraries."""
+    with _lock:
+        for _worker in range(min(thread_count() - 1, _MOST_WARMED) - len(_workers)):
+            _start().submit(_call, function)
     try:
         yield
     finally:
         stop()
+
+
+def _start() -> Any:
+    _workers[worker := new_process(_IDLE_SECONDS, collect_seldom)] = 0
+    return worker
 
 
 def _call(function: str) -> None:

@@ -60,7 +60,7 @@ def first_look(*, with_verdict: bool = False) -> ReleaseAudit | None:
         return current_audit()
     verdict = VerdictAlone(audit.tables, audit.ncp, audit.question)
     runner.start(rates := workspace.rates(choices.policy))
-    # Another page may have started the whole audit, which a verdict would only queue behind.
+    # Another page may have started the whole audit, which a verdict would cancel.
     if runner.job_of(audit) and runner.store.result(verdict) is None:
         return current_audit() if with_verdict else need(rates)
     runner.start(verdict)
