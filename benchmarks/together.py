@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from checks import at_most, finish
+from checks import at_most, check, finish
 from joblib import Parallel, delayed
 from league_generators import cart, noise
 
@@ -59,6 +59,8 @@ if __name__ == "__main__":
     for setting, (one, together, joined) in zip(settings, Parallel(-1)(jobs), strict=True):
         print(f"     {setting}: one {one}, together {together}, concatenated {joined}")
         at_most(f"{setting}, AUC lost against the concatenation", joined[0] - together[0], 0)
+        is_as_severe = together[1] == "fail" or joined[1] != "fail"
+        check(f"{setting}, verdict", together[1], is_as_severe, "a fail if the concatenation fails")
     populations = [pd.concat(tables.values()) for tables in real.values()]
     jobs = (delayed(strangers)(populations[seed % 3], seed) for seed in range(arguments.draws))
     verdicts = pd.Series(Parallel(-1)(jobs))

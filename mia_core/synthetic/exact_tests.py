@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from mia_core.base.findings import Finding, about, is_valid_test
+from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.i18n import _
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, Stage, run_stages, silent, stage
@@ -70,9 +70,7 @@ def judge_release(
         return replace(found, control=control, about_control=tuple(about_control), epsilon=epsilon)
 
     judgement = judged(rests_on_few=False)
-    reasons = judgement.verdict.reasons
-    rests_on_few = bool(reasons) and about(reasons, "close_matches") == reasons
-    return judged(rests_on_few=True) if rests_on_few else judgement
+    return judged(rests_on_few=True) if judgement.rests_on_few else judgement
 
 
 def _measure(

@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from mia_core.base import significance
 from mia_core.base.cores.threads import single_threaded_blas
-from mia_core.base.findings import Finding
+from mia_core.base.findings import Finding, about
 from mia_core.base.policy import Policy
 from mia_core.evidence.attack import AttackEvidence
 from mia_core.evidence.epsilon import Epsilon
@@ -59,6 +59,12 @@ class Judgement:
     control: Control | None = None
     about_control: tuple[Finding, ...] = ()
     epsilon: Epsilon | None = None
+
+    @property
+    def rests_on_few(self) -> bool:
+        """Whether real people's own look-alikes could give every one of the reasons."""
+        reasons = self.verdict.reasons
+        return bool(reasons) and about(reasons, "close_matches") == reasons
 
 
 @single_threaded_blas()

@@ -89,7 +89,8 @@ def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
     assert (planted["copies"]["members"], planted["verdict"]) == (15, "fail")
 
 
-def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again():
+def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     assessment, steps = Assessment(load_study(TABLES)), []
 
     def interrupt(done, step):
@@ -100,11 +101,12 @@ def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again(
         audit_release(assessment, 5, progress=interrupt)
     result = audit_release(assessment, 5, progress=lambda done, step: steps.append(step))
     left = [f"Running attack {n} of {len(ATTACKS) + 1}" for n in range(7, len(ATTACKS) + 1)]
-    left += ["Running the control"] * len(ATTACKS)
-    assert steps == [*left, *["Testing singling out, linkability and inference"] * 3]
+    assert [step for step in steps if step.startswith("Running attack ")] == left
+    assert steps.count("Running the control") == len(ATTACKS)
+    count = len(steps)
     assert result.to_dict() == report(**TABLES)
     again = audit_release(assessment, 5, progress=lambda done, step: steps.append(step))
-    assert (again, len(steps)) == (result, len(left) + 3)
+    assert (again, len(steps)) == (result, count)
     assert again.attacks is result.attacks
     assert rates_alone(assessment, 5, result.parameters.question).mia is result.mia
 

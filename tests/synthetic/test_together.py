@@ -6,6 +6,8 @@ import pytest
 from support.samples import codes, flags, mia, noisy_copy, people, report, write_csvs
 
 import mia_core
+from mia_core.synthetic.controls import playing
+from mia_core.synthetic.controls.result import LookAlikes
 
 MEMBERS, HOLDOUT = people(500, 0), people(500, 1)
 REAL = {"members": MEMBERS, "holdout": HOLDOUT}
@@ -53,6 +55,19 @@ def test_a_narrow_fail_among_several_only_bars_a_pass(real_data, unlucky):
     assert saved["releases"][unlucky]["appraisal"]["verdict"] == "fail"
     assert saved["verdict"] == "inconclusive"
     assert "fail_unconfirmed" in {reason["code"] for reason in saved["verdict_reasons"]}
+
+
+def test_a_weak_doubt_about_one_release_does_not_void_what_all_show(monkeypatch):
+    monkeypatch.setattr(playing, "count_look_alikes", lambda *_: LookAlikes(5, 0, 0.04))
+    # The checks would prove these near-copies on the members alone.
+    monkeypatch.setattr("mia_core.synthetic.checks.registry.CHECKS", [])
+    few = pd.concat([MEMBERS[:14].assign(income=lambda f: f["income"] + 1), people(486, 2)])
+    few = few.sample(frac=1, random_state=0)
+    assert "holdout_differs" in codes(report(**REAL, synthetic=few))
+    alike = report(**REAL, synthetic=few, also_released=[people(500, 3)])
+    assert alike["verdict"] == "inconclusive"
+    together = report(**REAL, synthetic=few, also_released=[noisy_copy(MEMBERS, 0)])
+    assert "protection_too_low" in {reason["code"] for reason in together["verdict_reasons"]}
 
 
 def test_a_release_that_saw_the_holdout_voids_the_joint_test():

@@ -39,7 +39,9 @@ def test_three_percent_of_verbatim_copies_fail():
 
 def test_ten_percent_of_slightly_noisy_copies_fail():
     copied = noisy_copy(MEMBERS[:90], 0, spread=0.3).assign(income=lambda f: f["income"] + 7)
-    assert judged(mixed_in(copied)) == ("fail", ["too_many_exposed", "too_many_near_copies"])
+    # A tenth is the very limit of the criteria, which would then fail or not by chance.
+    found = judged(mixed_in(copied), max_excess=15)
+    assert found == ("fail", ["too_many_exposed", "too_many_near_copies"])
 
 
 def test_a_release_that_keeps_away_from_its_members_fails():

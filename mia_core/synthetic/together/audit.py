@@ -18,6 +18,7 @@ from mia_core.synthetic.assessment import Assessment, Provenance
 from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.synthetic.audit import audit_release, with_verdict
 from mia_core.synthetic.comparison import Entry
+from mia_core.synthetic.controls.weighing import check_control
 from mia_core.synthetic.exact_tests import judge_release
 from mia_core.synthetic.judge import Judgement
 from mia_core.synthetic.population import Population
@@ -60,8 +61,17 @@ def audit_together(
         if is_valid_test(carried):
             found = judge(stacked, unclaimed, with_control=False)
             carried += _carried(" + ".join(names), found)
+    step = stage(progress, 1 - 1 / steps, 1)
     joint = _joint(largest[1], releases.values(), question, carried)
-    judgement = judge(joint, unclaimed, stage(progress, 1 - 1 / steps, 1), with_control=False)
+    judgement = judge(joint, unclaimed, step, with_control=False)
+    if (
+        result.control
+        and judgement.rests_on_few
+        and (signs := check_control(result.control, rests_on_few=True))
+    ):
+        carried += signs
+        joint = _joint(largest[1], releases.values(), question, carried)
+        judgement = judge(joint, unclaimed, with_control=False)
     rows = len(joint.study.tables["synthetic"])
     is_valid = is_valid_test(carried)
     # A noisy release can dilute a leaky one, which the attacker may still read alone.
@@ -83,7 +93,13 @@ def _carried(name: str, alone: Judgement) -> Iterator[Finding]:
     def quoting(code: str, reason: Finding) -> Finding:
         return Finding(code, {"file": name, "code": reason.code, "values": reason.values})
 
-    flaws = with_effect(alone.findings, "voids")
+    # A weak sign in the control only questions a Fail on a few people, and the whole may show more.
+    is_weak = alone.control is not None and not check_control(alone.control)
+    flaws = [
+        f
+        for f in with_effect(alone.findings, "voids")
+        if not (is_weak and f in alone.about_control)
+    ]
     yield from (quoting("release_voids", flaw) for flaw in flaws[:1])
     if [reason.code for reason in alone.verdict.reasons] == ["epsilon_refuted"]:
         yield alone.verdict.reasons[0]

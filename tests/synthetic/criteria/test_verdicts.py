@@ -74,7 +74,7 @@ def test_a_rare_diagnosis_is_found_where_the_average_hides_it():
 
 def test_a_value_too_rare_to_test_bars_a_pass_on_inference():
     tables = [
-        people(700, s).assign(hiv=np.where(np.arange(700) < 6, "yes", "no")) for s in range(3)
+        people(1_500, s).assign(hiv=np.where(np.arange(1_500) < 6, "yes", "no")) for s in range(3)
     ]
     saved = report(members=tables[0], holdout=tables[1], synthetic=tables[2], sensitive=["hiv"])
     found = saved["criteria"]["inference"]

@@ -60,7 +60,7 @@ def test_whatever_leaves_an_audit_inconclusive_comes_with_a_step():
         "holdout": 1, "person": "b", "aspects": ["spread"], "rounds": [1],
         "members_tested": 50, "holdout_tested": 50, "kind": "gap", "exposed": None, "level": None,
         "new": 0, "expected": 40, "attack": "vote", "leading": 9, "outsiders": 500,
-        "protection": 70, "altered": [], "k": 5, "unique": 0, "cells": 40, "small": 3,
+        "protection": 70, "altered": [], "k": 5, "unique": 0, "cells": 40, "small": 3, "tries": 3,
         "file": "a.csv", "code": "real_rows", "values": {"k": 5, "unique": 0, "altered": []},
     }  # fmt: skip
     findings = [Finding(code, values) for code in KINDS]
