@@ -22,6 +22,12 @@ ROOT, EARLIER, RUNS = Path(__file__).parents[1], "e135542", int(os.environ.get("
 sys.path.append(str(ROOT / "tests"))
 from support.driving import QUIET, Dashboard, free_port  # noqa: E402
 
+# The page itself notes the frame that first has the verdict, as the charts then keep it busy.
+WATCH = """() => { window.verdictShown = new Promise(resolve => new MutationObserver(() => {
+    if (document.querySelector(".callout.lead")?.textContent.includes("protection rate is"))
+        requestAnimationFrame(() => resolve(Date.now()));
+}).observe(document.body, {childList: true, subtree: true, characterData: true})); }"""
+
 
 def beside_earlier(label, most, measure):
     """``measure`` takes a name and an environment, and returns the seconds and the verdict."""
@@ -67,12 +73,11 @@ def upload_to_verdict(chromium, rows, label, environment):
             server.stderr.readline()
             opened = Dashboard(chromium, f"http://127.0.0.1:{port}", "", "en-GB")
             opened.upload({path.stem: path for path in real})
-            started = time.perf_counter()
+            opened.page.evaluate(WATCH)
+            started = time.time()
             opened.part("upload-synthetic").locator("input[type=file]").set_input_files(release)
             opened.page.get_by_role("button", name="See the results").click()
-            shown = ".callout.lead:has-text('protection rate is')"
-            opened.page.wait_for_selector(shown)
-            seconds = time.perf_counter() - started
+            seconds = opened.page.evaluate("window.verdictShown") / 1000 - started
             expect(opened.lead).to_contain_text("Fail")
             opened.page.context.close()
         finally:

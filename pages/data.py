@@ -115,6 +115,8 @@ for column, part in zip(st.columns(len(PARTS)), PARTS, strict=True):
     with column:
         loading.upload_card(part, explanations[part])
 loading.demo_downloads()
+if state.workspace().inputs.has("members"):
+    blocks.load_charts()
 
 assessment = None
 with status, jobs.waiting():

@@ -144,7 +144,8 @@ def _verdicts() -> tuple[Audit | None, Audit | None]:
     workspace, choices, store = state.workspace(), state.choices(), state.store()
     release = rounds = None
     if workspace.inputs.is_ready:
-        release = store.result(workspace.audit(choices.policy, choices.prior))
+        audit = workspace.audit(choices.policy, choices.prior)
+        release = store.result(audit) or store.result(audit.verdict_alone)
     if (last := workspace.last_rounds(store)) and not last.changes:
         rounds = store.result(workspace.rounds_verdict(last, choices.policy, choices.prior))
     return release, rounds

@@ -95,6 +95,10 @@ class Audit(OnTables[ReleaseAudit]):
     def title(self) -> str:
         return _("Auditing the release")
 
+    @property
+    def verdict_alone(self) -> "VerdictAlone":
+        return VerdictAlone(self.tables, self.ncp, self.question)
+
     def run(self, worker: Worker) -> ReleaseAudit:
         return audit_release(worker.get(self.tables), self.ncp, self.question, worker.progress)
 

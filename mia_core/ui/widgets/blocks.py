@@ -89,6 +89,12 @@ def chart(drawing: go.Figure, key: str, description: str) -> None:
     st.plotly_chart(drawing, key=key, theme=None, config=PLOTLY_CONFIG, alt=description)
 
 
+def load_charts() -> None:
+    """Have the browser load Plotly now. It takes seconds, which would later delay the verdict."""
+    with st.container(key="unseen"):
+        chart(go.Figure(go.Indicator(), {"template": "none"}), "unseen-chart", "Plotly")
+
+
 def large_chart(drawing: go.Figure, key: str, description: str) -> None:
     """Draw a chart whose words can be read from the back of a room."""
     axis = {"title_font_size": _LARGE_FONT}

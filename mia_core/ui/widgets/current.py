@@ -19,7 +19,7 @@ from mia_core.ui.session.model_workspace import LoadedModel
 from mia_core.ui.widgets.jobs import need
 from mia_core.ui.widgets.loading import offer_data
 from mia_core.work.experiment import Last
-from mia_core.work.release import ByKnowledge, Ranking, VerdictAlone
+from mia_core.work.release import ByKnowledge, Ranking
 from mia_core.work.rounds import OpenCohort, Played, PlayRounds
 from mia_core.work.search import BesideOwn, RunSweep, SaferRelease, SearchSafer
 
@@ -58,7 +58,7 @@ def first_look(*, with_verdict: bool = False) -> ReleaseAudit | None:
     audit = workspace.audit(choices.policy, choices.prior)
     if not workspace.inputs.has(*PARTS) or runner.store.result(audit) is not None:
         return current_audit()
-    verdict = VerdictAlone(audit.tables, audit.ncp, audit.question)
+    verdict = audit.verdict_alone
     runner.start(rates := workspace.rates(choices.policy))
     # Another page may have started the whole audit, which a verdict would cancel.
     if runner.job_of(audit) and runner.store.result(verdict) is None:
