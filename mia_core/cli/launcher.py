@@ -91,7 +91,3 @@ def _announce(server: tuple[str, int], news: str, url_to_open: str | None) -> No
     click.echo(news, err=True)
     if url_to_open:
         webbrowser.open(url_to_open)
-    from mia_core.demo.warm_up import warm_up
-
-    # The user is still choosing files.
-    warm_up()

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlsplit
@@ -13,6 +14,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose, WebSocketDisconnected
 
+from mia_core.demo.warm_up import warm_up
 from mia_core.ui.server import site, streamlit_internals, visits
 from mia_core.ui.server.cookies import KnownBrowser
 from mia_core.ui.server.login import LoginRequired
@@ -29,6 +31,8 @@ _CONTENT_POLICY = (
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     streamlit_internals.keep_uploads_in_memory()
     streamlit_internals.silence_error_log()
+    # The user is still choosing files. Any earlier, its imports would cross those of the server.
+    threading.Thread(target=warm_up, daemon=True).start()
     closing = asyncio.create_task(visits.free_departed())
     # Should it ever fail, the log must say so: nothing else awaits it.
     closing.add_done_callback(lambda task: task.cancelled() or task.result())
