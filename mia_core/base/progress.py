@@ -21,8 +21,8 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
 
 # A stage's weight in the whole, and its work, which keeps its own result.
 Stage: TypeAlias = tuple[float, Callable[[Progress], object]]
-# Past this many cells of real people, two stages at once would take too much memory.
-_MOST_CELLS = 5_000_000
+# Past this many cells of real people, several stages at once would take too much memory.
+_MOST_CELLS = 2_000_000
 
 
 @single_threaded_blas()

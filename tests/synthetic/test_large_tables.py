@@ -11,11 +11,13 @@ from support.samples import codes, people, played, report, typed, values_of
 
 import mia_core
 from mia_core.base.arrays import group_equal_rows
+from mia_core.base.cores import threads
 from mia_core.synthetic import sampling
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.attacks.registry import ATTACKS
 from mia_core.synthetic.attacks.search import ReverseNeighbours
-from mia_core.synthetic.audit import audit_release, rates_alone
+from mia_core.synthetic.audit import audit_release, rates_alone, verdict_alone
+from mia_core.synthetic.question import ask
 from mia_core.workflows import load_study
 
 MEMBERS, HOLDOUT = people(1_200, 0), people(800, 1)
@@ -87,6 +89,22 @@ def test_sampling_raises_no_false_alarm_and_misses_no_copy(monkeypatch):
     unsure = report(**TABLES | {"synthetic": people(1_200, 2)})
     assert [reason["code"] for reason in unsure["verdict_reasons"]] == ["sample_too_small"]
     assert (planted["copies"]["members"], planted["verdict"]) == (15, "fail")
+
+
+@pytest.mark.parametrize("known", [None, ["age", "income"]])
+def test_an_audit_in_several_threads_gives_the_same_report(monkeypatch, known):
+    monkeypatch.setattr(threads, "thread_count", lambda: 1)
+    alone = report(**TABLES, known=known)
+    monkeypatch.setattr(threads, "thread_count", lambda: 6)
+    monkeypatch.setattr(threads, "_FEWEST_ROWS", 0)
+    monkeypatch.setattr("mia_core.base.arrays._ROWS_A_BLOCK", 700)
+    assert report(**TABLES, known=known) == alone
+
+
+def test_the_verdict_alone_is_that_of_the_whole_audit():
+    first = verdict_alone(Assessment(load_study(TABLES)), 5, ask()).to_dict()
+    whole = report(**TABLES)
+    assert {key for key in whole if first[key] != whole[key]} == {"views", "usefulness"}
 
 
 def test_an_interrupted_audit_goes_on_and_a_finished_one_computes_nothing_again(monkeypatch):

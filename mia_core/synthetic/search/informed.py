@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
 from mia_core.base.arrays import Floats
+from mia_core.base.cores.once import kept_in
 from mia_core.base.i18n import later
 from mia_core.evidence.attack import AttackKind
 from mia_core.synthetic.attacks.attack import Attack, Scores
@@ -30,8 +30,12 @@ HOLES = AttackKind(
 def informed_attacks(reference: Callable[[Table], Table]) -> tuple[Attack, ...]:
     """Return the two attacks. ``reference`` makes a release of the candidates, without labels."""
 
-    @cache
+    kept: dict[AttackerKnowledge, Floats] = {}
+
     def ratios(knowledge: AttackerKnowledge) -> Floats:
+        return kept_in(kept, knowledge, lambda: measure(knowledge))
+
+    def measure(knowledge: AttackerKnowledge) -> Floats:
         """Return the log of the distance to each nearest row, over that to the reference's."""
         made = replace(knowledge, release=reference(knowledge.candidates), copied=None)
         theirs = made.ranked.to_release.distances.mean(axis=1, keepdims=True)
