@@ -60,6 +60,21 @@ def first_rows(groups: Ints) -> Ints:
     return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
 
 
+def places_among(cells: Array, values: Array) -> Ints:
+    """Return each cell's place among these sorted values, or their number if it is none of them."""
+    # Each distinct cell is looked up once, and in order, which is faster.
+    distinct, codes = np.unique(cells, return_inverse=True)
+    places = values.searchsorted(distinct)
+    return np.where(np.append(values, np.nan)[places] == distinct, places, len(values))[codes]
+
+
+def mid_ranks(values: Array) -> Floats:
+    """Return the ranks from 1, shared by ties, as `rankdata` of `scipy.stats` does. Loading that
+    module would take half a second of every worker."""
+    _distinct, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - (counts - 1) / 2)[places])
+
+
 def cell_hashes(cells: Array, column: int) -> Array:
     """Hashes that add up to one of the row. Equal numbers, and all gaps, share theirs."""
 

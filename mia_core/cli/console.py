@@ -149,7 +149,8 @@ def _printable(text: str) -> str:
     )
 
 
-def start_workers(scheduler: str | None) -> None:
+def start_workers(scheduler: str | None, *libraries: str) -> None:
     """Get the other cores ready for this command's jobs, unless a cluster is to take them."""
     if scheduler is None:
-        click.get_current_context().with_resource(workers.warming("mia_core.demo.warm_up:warm_up"))
+        warming = workers.warming("mia_core.workflows", "mia_core.space.tree", *libraries)
+        click.get_current_context().with_resource(warming)

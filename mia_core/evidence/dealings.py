@@ -11,13 +11,13 @@ import numpy as np
 from scipy import sparse
 
 from mia_core.base.arrays import Array, Floats, Ints, Mask, first_rows
-from mia_core.base.cores.threads import slices
+from mia_core.base.cores.threads import in_threads, slices
 from mia_core.evidence.auc import CONFIDENCE
 from mia_core.evidence.tail import Share
 
 FOLDS = 4
 _REDEALS, _RESAMPLES = 3_999, 400
-_CELLS_AT_ONCE = 1 << 22
+_CELLS_AT_ONCE, _FEWEST_AT_ONCE = 1 << 19, 128
 
 
 @dataclass(frozen=True)
@@ -140,12 +140,17 @@ class Dealings:
     def _p_values(self, centred: Array) -> Floats:
         count, units = len(centred), centred.shape[2]
         by_dealing = centred.astype(np.float32).reshape(count, len(self.folds), FOLDS * units)
-        totals = np.zeros((_REDEALS + 1, count))
-        for dealing, draws in enumerate(self.redealt):
-            for block in slices(len(draws), _CELLS_AT_ONCE // (FOLDS * units)):
-                is_out = draws[block, None] == np.arange(FOLDS, dtype=np.int8)[:, None]
-                picked = is_out.reshape(len(is_out), -1).astype(np.float32)
-                totals[block] -= picked @ by_dealing[:, dealing].T
+        redealt, folds = self.redealt, np.arange(FOLDS, dtype=np.int8)[:, None]
+
+        def total(block: slice) -> Floats:
+            found = np.zeros((len(redealt[0, block]), count))
+            for dealing, draws in enumerate(redealt):
+                picked = (draws[block, None] == folds).reshape(len(found), -1).astype(np.float32)
+                found -= picked @ by_dealing[:, dealing].T
+            return found
+
+        blocks = slices(_REDEALS + 1, max(_FEWEST_AT_ONCE, _CELLS_AT_ONCE // (FOLDS * units)))
+        totals = np.vstack(in_threads(total, blocks))
         # A statistic that the dealing cannot move is all rounding noise.
         scores = (totals - totals.mean(axis=0)) / np.maximum(totals.std(axis=0), 0.01)
         rivals = scores.max(axis=1, keepdims=True), scores

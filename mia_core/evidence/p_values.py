@@ -1,6 +1,7 @@
 """One p-value over all the attacks."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import scipy
 from scipy import special
 
-from mia_core.base.arrays import Array, Floats, Ints, Mask
+from mia_core.base.arrays import Array, Floats, Ints, Mask, mid_ranks
 from mia_core.evidence.extreme_tail import extreme_tail
 
 # A leak about a few people hardly moves the AUC, so these most suspicious shares are tested too.
@@ -67,15 +68,25 @@ def overall_p_value(
 def excess_p_value(
     members_hit: int, members: int, holdout_hit: int, holdout: int, effect: float = 1
 ) -> float:
-    """Return Fisher's exact p-value that members are hit more often than the holdout."""
-    return float(fisher_p_values(members_hit, members, holdout_hit, holdout, effect))
+    """Return Fisher's exact p-value that members are hit more often than the holdout.
+
+    Counts are divided by the design effect (Rao and Scott).
+    """
+    counts = members_hit, members, holdout_hit, holdout
+    return _hypergeometric_tail(*(round(count / effect) for count in counts))
 
 
-def fisher_p_values(*counts_and_effect: Array | float) -> Floats:
-    """As `excess_p_value`, for arrays. Counts are divided by the design effect (Rao and Scott)."""
-    *counts, effect = counts_and_effect
-    ours, members, theirs, holdout = (np.round(np.divide(count, effect)) for count in counts)
-    return np.asarray(scipy.stats.hypergeom.sf(ours - 1, members + holdout, members, ours + theirs))
+@lru_cache(maxsize=4_096)
+def _hypergeometric_tail(ours: int, members: int, theirs: int, holdout: int) -> float:
+    """Return SciPy's `hypergeom.sf`, without the half second that loading it takes."""
+    hits = ours + theirs
+    fewest = max(0, hits - holdout)
+    k = np.arange(fewest, min(hits, members), dtype=float)
+    # From the chance of k members among the hits to that of one more.
+    ratios = (members - k) * (hits - k) / ((k + 1) * (holdout - hits + k + 1))
+    logs = np.append(0, np.log(ratios)).cumsum()
+    chances = np.exp(logs - logs.max())
+    return min(1.0, float(chances[max(0, ours - fewest) :].sum() / chances.sum()))
 
 
 def _tests(sides: Sides, extreme: bool) -> list[float]:
@@ -87,7 +98,7 @@ def _tests(sides: Sides, extreme: bool) -> list[float]:
         # Two-sided: a release that keeps away from its members gives them away as well.
         p_value = float(scipy.stats.mannwhitneyu(members, holdout, method="asymptotic").pvalue)
         if households is not None:
-            effect = design_effect(scipy.stats.rankdata(pool), households)
+            effect = design_effect(mid_ranks(pool), households)
             p_value = 2 * float(special.ndtr(special.ndtri(p_value / 2) / np.sqrt(effect)))
         p_values.append(p_value)
     reached = counts.cumsum()[:-1]

@@ -1,7 +1,7 @@
 """Values near a given one, which hand out no rare real value and no extreme."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from mia_core.base.arrays import Floats, Mask
 from mia_core.generators.precision import in_precision_of
@@ -24,7 +24,7 @@ class QuantileCurve:
         steps = np.linspace(end, size - 1 - end, max(2, size // crowd + 1))
         tails = [2 * end, size - 1 - 2 * end] if size > 6 * end else []
         self._places = np.unique(np.append(steps, tails).clip(0).astype(int))
-        means = ndimage.uniform_filter1d(self._rare, width, mode="nearest")
+        means = scipy.ndimage.uniform_filter1d(self._rare, width, mode="nearest")
         self._heights = means[self._places] if size else means
         self._blur = crowd * 0.6
 

@@ -36,9 +36,14 @@ class _Loop:
 
     def __call__(self, *arguments: Any) -> Any:
         # A fault of the cache is raised before the loop starts; any other is raised again below.
-        with suppress(Exception):
+        try:
             self._current = self._current or self._jit(cache=True)
             return self._current(*arguments)
+        except Exception:
+            self._compile_again(arguments)
+        return self._current(*arguments)
+
+    def _compile_again(self, arguments: tuple[Any, ...]) -> None:
         with self._lock:
             # This empties the cache's index, so that the next run fills it again.
             with suppress(Exception):
@@ -46,4 +51,3 @@ class _Loop:
             kinds = self._current and tuple(map(self._current.typeof_pyval, arguments))
             if not kinds or kinds not in self._current.signatures:
                 self._current = self._jit()
-        return self._current(*arguments)

@@ -5,7 +5,7 @@ import scipy
 from scipy import sparse
 
 from mia_core.base.arrays import Floats, first_rows, group_equal_rows
-from mia_core.base.cores.once import kept_in
+from mia_core.base.cores.once import kept_in, once
 from mia_core.base.cores.threads import in_threads, single_threaded_blas, slices
 from mia_core.base.errors import InputError
 from mia_core.base.options import Ncp
@@ -22,10 +22,13 @@ _CELLS_AT_ONCE = 1 << 18
 _FEWEST_ROWS_AT_ONCE = 1_024
 # Below this share of the largest variance, an axis is rounding noise.
 _RANK_TOLERANCE = 1e-12
+# Whitening must not blow up an axis that is only the rounding of a derived column.
+_SMALLEST_SPREAD = 0.1
+_MOST_TURNED = 300
 
 
 class Projection:
-    """FAMD fitted on one table. Coordinates are not whitened."""
+    """FAMD fitted on one table."""
 
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -46,9 +49,52 @@ class Projection:
 
     def project(self, table: Table, ncp: Ncp) -> Points:
         count = self.components(ncp)
-        if count == 0 or (self._is_partial and count == self.rank):
+        if self._is_unrotated(count):
             return self._encoding.unrotated(table)
-        axes = np.ascontiguousarray(self._fit(count)[1][:, :count])
+        return self._on_axes(table, self._fit(count)[1][:, :count])
+
+    def for_search(self, table: Table, ncp: Ncp) -> Points:
+        """Return points as far apart as those of `project`, on axes that are no components."""
+        count = self.components(ncp)
+        if count < self.rank or self._is_unrotated(count):
+            return self.project(table, ncp)
+        return self._on_axes(table, self._turned_back(self._fit(count)[1]))
+
+    def whitened(self, table: Table) -> Points:
+        """The same, with an equal weight for all the components."""
+        if self._is_unrotated(self.rank):
+            points = self._encoding.unrotated(table)
+            np.divide(points.coordinates, self._spreads, out=points.coordinates)
+            return points
+        return self._on_axes(table, self._turned_back(self._fit(self.rank)[1] / self._spreads))
+
+    def _is_unrotated(self, count: int) -> bool:
+        return count == 0 or (self._is_partial and count == self.rank)
+
+    @once
+    def _spreads(self) -> Floats:
+        if self._is_unrotated(self.rank):
+            variances = self._encoding.unrotated(self._table).variances()
+        else:
+            variances = self._fit(self.rank)[0]
+        return np.maximum(np.sqrt(variances), _SMALLEST_SPREAD)
+
+    def _turned_back(self, axes: Floats) -> Floats:
+        """Rotate them towards the table's own columns, which keeps all distances.
+
+        A cut of the k-d tree then parts one level from the others, where a component mixes them
+        all. That halves a search, unless the table is so wide that no cut helps.
+        """
+        return axes @ self._rotation if self.rank <= _MOST_TURNED else axes
+
+    @once
+    def _rotation(self) -> Floats:
+        with single_threaded_blas():
+            found = scipy.linalg.qr(self._fit(self.rank)[1].T, mode="economic", pivoting=True)
+        return np.asarray(found[0], float)
+
+    def _on_axes(self, table: Table, axes: Floats) -> Points:
+        axes, count = np.ascontiguousarray(axes), axes.shape[1]
         coordinates, centre = np.empty((len(table), count)), self._encoding.centre @ axes
 
         # Equal rows need bit-equal coordinates, which BLAS does not give. It is far faster for many

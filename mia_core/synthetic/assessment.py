@@ -22,6 +22,7 @@ from mia_core.synthetic.copies.extract import Extract, describe, find_real_rows
 from mia_core.synthetic.copies.near import NearCopies
 from mia_core.synthetic.copies.twins import TwinTest, find_twins
 from mia_core.synthetic.copies.verbatim import Copies, CopyTest, count_copies, weigh_copies
+from mia_core.synthetic.criteria.attempt import Setting
 from mia_core.synthetic.criteria.evaluation import attempt_criterion, make_setting
 from mia_core.synthetic.criteria.result import CRITERIA, Weighed
 from mia_core.synthetic.disclosures.search import Disclosures
@@ -240,9 +241,13 @@ class Assessment(Keeper):
         attacks = *more, *texts, *self._more
         return MembershipGame(candidates, release, levels, copied, attacks, shares)
 
+    def criteria_setting(self, known: tuple[str, ...]) -> Setting:
+        space = self.full_knowledge.rank_space
+        return make_setting(self.study, self.population.candidates, space, known)
+
     def criteria(self, question: Question, progress: Progress) -> dict[str, Weighed | None]:
         candidates, known = self.population.candidates, question.known
-        setting = partial(kept_in, {}, "", lambda: make_setting(self.study, candidates, known))
+        setting = partial(kept_in, {}, "", partial(self.criteria_setting, known))
         aims = dict(zip(CRITERIA, ((), question.party, question.sensitive), strict=True))
 
         def weighed(name: str, report: Progress = silent) -> Weighed | None:

@@ -14,7 +14,7 @@ from mia_core.base.arrays import Floats, Ints, Mask
 from mia_core.base.findings import SMALLEST_GROUP, Finding
 from mia_core.base.policy import Policy
 from mia_core.evidence.attack import AttackEvidence, most_exposing
-from mia_core.evidence.p_values import fisher_p_values
+from mia_core.evidence.p_values import excess_p_value
 from mia_core.evidence.shareable.disclosure import Disclosure
 from mia_core.synthetic.attacks.game import MembershipGame
 from mia_core.tables.matching.counts import Counts
@@ -249,12 +249,13 @@ def _test(game: Played, attack: str, partitions: list[Partition]) -> list[GroupT
     cleared, wrong, hidden, exposed = np.concatenate(tables).T
     members, outsiders, effect = hidden + exposed, cleared + wrong, np.concatenate(effects)
     others = all_exposed - exposed, all_hidden + all_exposed - members
+    p_values = np.vectorize(excess_p_value, [float])
     figures = (
         members,
         exposed,
         outsiders,
-        fisher_p_values(exposed, members, wrong, outsiders, effect),
-        fisher_p_values(exposed, members, *others, effect),
+        p_values(exposed, members, wrong, outsiders, effect),
+        p_values(exposed, members, *others, effect),
     )
     by_group = zip(*(column.tolist() for column in figures), strict=True)
     return [GroupTest(attack, *group, *row) for group, row in zip(groups, by_group, strict=True)]

@@ -77,10 +77,12 @@ class Views:
         return self.capped(ncp), whole or self._sample is None
 
     def _points(self, space: Projection, ncp: Ncp) -> dict[Part, Points]:
-        return {part: space.project(table, ncp) for part, table in self._tables.items()}
+        return {part: space.for_search(table, ncp) for part, table in self._tables.items()}
 
     def _member_rows(self, points: Mapping[Part, Points], ncp: Ncp) -> Points:
-        return self._population.space.project(self._rows, ncp) if self._rows else points["members"]
+        return (
+            self._population.space.for_search(self._rows, ncp) if self._rows else points["members"]
+        )
 
     def _measure(self, key: tuple[Ncp, bool], points: Mapping[Part, Points]) -> View:
         ncp, space = key[0], self._population.space

@@ -18,6 +18,7 @@ from mia_core.base.arrays import (
     numbered_groups,
     row_hashes,
 )
+from mia_core.base.cores.once import once
 from mia_core.base.cores.threads import in_threads, slices
 from mia_core.base.errors import InputError
 from mia_core.base.findings import Finding
@@ -34,6 +35,9 @@ Nature: TypeAlias = Literal["levels", "text", "identifier", "counter", "unread",
 Identities: TypeAlias = Mapping[Part, Ints]
 PARTS: tuple[Part, ...] = ("members", "holdout", "synthetic")
 _ODD = 0x9E3779B97F4A7C15
+# Looking a power up is several times faster than raising to it. The least is 0.
+_LEAST_POWER = -330
+_TENS = 10.0 ** np.arange(_LEAST_POWER, 309, dtype=float)
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,11 @@ class Table:
     @property
     def categories(self) -> dict[str, Ints]:
         return {name: cells for name, cells in self.columns.items() if cells.dtype.kind == "i"}
+
+    @once
+    def order(self) -> Ints:
+        """The `content_order` of this table alone."""
+        return content_order(self)
 
     def take(self, rows: Ints | slice) -> "Table":
         households = None if self.households is None else self.households[rows]
@@ -127,7 +136,8 @@ def comparable(cells: Array, digits: int = 12) -> Array:
 
     def cut(block: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            unit = 10.0 ** (np.floor(np.log10(np.abs(block))) + 1 - digits)
+            powers = np.floor(np.log10(np.abs(block))) + (1 - digits - _LEAST_POWER)
+            unit = _TENS[np.fmin(np.fmax(powers, 0), len(_TENS) - 1).astype(np.intp)]
             return np.where(unit > 0, np.round(block / unit) * unit, block)
 
     return by_blocks(cut, cells) if cells.dtype.kind == "f" else cells

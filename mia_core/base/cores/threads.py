@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from typing import Any, Generic, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -124,13 +124,16 @@ class _SingleThreadedBlas:
 
     def __init__(self) -> None:
         self._lock, self._users = threading.Lock(), 0
+        self._blas: Any = None
         self._limit: Any = None
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                self._limit = threadpool_limits(1, "blas")
+                self._blas = ThreadpoolController().select(user_api="blas")
+                self._limit = self._blas.limit(limits=1)
+                self._hand_over()
             self._users += 1
         try:
             yield
@@ -139,6 +142,13 @@ class _SingleThreadedBlas:
                 self._users -= 1
                 if not self._users:
                     self._limit.restore_original_limits()
+                    self._hand_over()
+
+    def _hand_over(self) -> None:
+        """Let any thread change the limit. threadpoolctl only heeds the last one that did, until
+        that one leaves a `with`."""
+        with self._blas.limit():
+            pass
 
 
 single_threaded_blas = _SingleThreadedBlas()

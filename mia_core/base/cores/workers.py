@@ -1,11 +1,12 @@
 """Processes that work beside this one, where Python's lock would hold threads back."""
 
+import atexit
 import gc
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any, TypeVar
 
 from mia_core.base.cores.joblib_internals import new_process
@@ -24,6 +25,8 @@ _lock = threading.RLock()
 def collect_seldom() -> None:
     """Collect garbage less often: each collection visits all that the libraries have loaded."""
     gc.set_threshold(50_000, 20)
+    # The last collections would take half a second, to free what the system is about to.
+    atexit.register(gc.freeze)
 
 
 def submit(job: Callable[[], Result]) -> Future[Result]:
@@ -78,11 +81,11 @@ def ahead(job: Callable[[], Result]) -> Callable[[], Result]:
 
 
 @contextmanager
-def warming(function: str) -> Iterator[None]:
-    """Have workers call this "module:function" while this process loads its own libraries."""
+def warming(*modules: str) -> Iterator[None]:
+    """Have workers load these modules while this process loads its own."""
     with _lock:
         for _worker in range(min(thread_count() - 1, _MOST_WARMED) - len(_workers)):
-            _start().submit(_call, function)
+            _start().submit(_load, modules)
     try:
         yield
     finally:
@@ -94,5 +97,6 @@ def _start() -> Any:
     return worker
 
 
-def _call(function: str) -> None:
-    resolve_name(function)()
+def _load(modules: tuple[str, ...]) -> None:
+    for name in modules:
+        import_module(name)

@@ -52,7 +52,7 @@ def repair(
     **others: Any,
 ) -> None:
     """Search for the most useful release that passes."""
-    console.start_workers(scheduler)
+    console.start_workers(scheduler, "sklearn.ensemble")
     from mia_core.report.render.terminal import summarise_repair
     from mia_core.report.saved import to_json
     from mia_core.synthetic.search.repair import Repairer

@@ -1,10 +1,9 @@
 """The attack of someone who already knows the truth about part of the candidates."""
 
 import numpy as np
-import scipy
 from scipy import special
 
-from mia_core.base.arrays import Floats, Mask
+from mia_core.base.arrays import Floats, Mask, mid_ranks
 from mia_core.base.i18n import later
 from mia_core.evidence.attack import AttackKind
 
@@ -24,7 +23,7 @@ _MOST_STEPS = 60
 
 def combined(scores: list[Floats], is_member: Mask, seed: int) -> Floats:
     """A logistic regression on the other attacks. Each row is scored by fits that never saw it."""
-    ranks = scipy.stats.rankdata(np.column_stack(scores), axis=0) / (len(is_member) + 1)
+    ranks = np.column_stack([mid_ranks(each) for each in scores]) / (len(is_member) + 1)
     return cross_fitted(ranks, is_member, _folds(is_member, np.random.default_rng([seed, 5])))
 
 

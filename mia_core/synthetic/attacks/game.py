@@ -21,7 +21,7 @@ from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.attacks.combined import COMBINED, combined
 from mia_core.synthetic.attacks.knowledge import AttackerKnowledge
 from mia_core.synthetic.attacks.registry import ATTACKS
-from mia_core.tables.table import Table, content_order
+from mia_core.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class MembershipGame:
         self.households = candidates.table.households
         self.knowledge = AttackerKnowledge(
             candidates.table,
-            release.take(content_order(release)),
+            release.take(release.order),
             candidates.scored,
             candidates.member_share,
             candidates.seed,

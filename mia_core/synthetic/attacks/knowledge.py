@@ -15,8 +15,6 @@ from mia_core.synthetic.attacks.search import Neighbourhoods, NeighbourSearch, R
 from mia_core.tables.table import Table, row_identities
 
 _REVERSE_NEIGHBOURS = 10
-# Whitening must not blow up an axis that is only the rounding of a derived column.
-_SMALLEST_SPREAD = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,13 +86,7 @@ class AttackerKnowledge:
         return self._whitened[1]
 
     def whitened_points(self) -> tuple[Points, Points]:
-        real, released = (
-            self.projection.project(t, "all") for t in (self.candidates, self.release)
-        )
-        spread = np.maximum(np.sqrt(real.variances()), _SMALLEST_SPREAD)
-        for points in (real, released):
-            np.divide(points.coordinates, spread, out=points.coordinates)
-        return real, released
+        return self.projection.whitened(self.candidates), self.projection.whitened(self.release)
 
     @once
     def _whitened(self) -> tuple[Neighbourhoods, ReverseNeighbours]:

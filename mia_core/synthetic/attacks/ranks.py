@@ -1,17 +1,16 @@
 """From the scores of rows to one score a person, which says nothing of how many rows they have."""
 
 import numpy as np
-import scipy
 from scipy import special
 
-from mia_core.base.arrays import Floats, Ints
+from mia_core.base.arrays import Floats, Ints, mid_ranks
 
 _FEWEST_A_STRATUM = 40
 
 
 def shares(scores: Floats) -> Floats:
     """Return the ranks, scaled from 0 to 1."""
-    return np.asarray((scipy.stats.rankdata(scores) - 0.5) / len(scores))
+    return (mid_ranks(scores) - 0.5) / len(scores)
 
 
 def pool(scores: list[Floats], owners: Ints, people: int) -> Floats:

@@ -3,10 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 from scipy import sparse, special
 
-from mia_core.base.arrays import Array, Floats, Ints, first_rows, group_equal_rows
+from mia_core.base.arrays import (
+    Floats,
+    Ints,
+    by_blocks,
+    first_rows,
+    group_equal_rows,
+    places_among,
+)
 from mia_core.base.cores.threads import in_threads
 from mia_core.base.i18n import later
 from mia_core.synthetic.attacks.attack import Scores, attack
@@ -86,8 +92,8 @@ def _link(knowledge: AttackerKnowledge, name: str) -> _Links | None:
     values = np.unique(real[real == real])
     if len(values) < _FEWEST_RARE_VALUES:
         return None
-    holds, repeats = _by_value(real, values), _by_value(released, values)
-    holders, uses = np.diff(holds.indptr), np.diff(repeats.indptr)
+    places = places_among(real, values), places_among(released, values)
+    holders, uses = (np.bincount(each, minlength=len(values) + 1)[:-1] for each in places)
     # A value that the release repeats without end is a default, not a memory.
     size_ratio = max(1, len(released) / len(real))
     rare = np.flatnonzero((holders <= _MOST_HOLDERS) & (uses <= 3 * _MOST_HOLDERS * size_ratio))
@@ -101,8 +107,11 @@ def _link(knowledge: AttackerKnowledge, name: str) -> _Links | None:
     share, rate, background = _fit_reuse(holders[rare], uses[rare], crowding, shares, knowledge)
     if rate == 0:
         return None
-    pairs = sparse.coo_array(holds[rare].T @ repeats[rare])
-    by_candidate = np.asarray(holds[rare].T @ background)
+    among_rare = np.full(len(values) + 1, len(rare))
+    among_rare[rare] = np.arange(len(rare))
+    ours, theirs = (among_rare[each] for each in places)
+    pairs = sparse.coo_array(_holding(ours, len(rare)).T @ _holding(theirs, len(rare)))
+    by_candidate = np.append(background, 0)[ours]
     return _Links(
         name=name,
         share=share,
@@ -114,11 +123,10 @@ def _link(knowledge: AttackerKnowledge, name: str) -> _Links | None:
     )
 
 
-def _by_value(cells: Array, values: Array) -> "sparse.csr_array[np.float64]":
-    """One row for each value, marking the cells that hold it."""
-    places = np.minimum(values.searchsorted(cells), len(values) - 1)
-    rows = np.flatnonzero(values[places] == cells)
-    return sparse.csr_array((np.ones(len(rows)), (places[rows], rows)), (len(values), len(cells)))
+def _holding(places: Ints, count: int) -> "sparse.csr_array[np.float64]":
+    """One row for each of ``count`` values, marking the cells that hold it."""
+    rows = np.flatnonzero(places < count)
+    return sparse.csr_array((np.ones(len(rows)), (places[rows], rows)), (count, len(places)))
 
 
 def _crowding(holders: Ints) -> Floats:
@@ -150,19 +158,25 @@ def _fit_reuse(
 
     No label is needed: under reuse a value is either absent or repeated, and chance is smoother.
     """
-    members = np.arange(_MOST_HOLDERS + 1)
+    members = np.arange(holders.max() + 1)
     # Most values have the same counts as many others, so each kind is weighed once.
     drawn = np.arange(0, len(holders), 1 + len(holders) // 5_000)
     kinds = group_equal_rows((counts[drawn] for counts in (holders, uses, crowding)), len(drawn))
     sample, repeats = drawn[first_rows(kinds)], np.bincount(kinds)
-    prior = scipy.stats.binom.logpmf(members, holders[sample, None], knowledge.member_share)
+    # How many of a value's holders are members is binomial.
+    inside, others = knowledge.member_share, (members[:, None] - members).clip(0)
+    chances = special.binom(members[:, None], members) * inside**members * (1 - inside) ** others
+    with np.errstate(divide="ignore"):
+        prior = np.log(np.tril(chances))[holders[sample]]
     fits = []
     for share in shares:
         rate = share * uses.sum() / (knowledge.member_share * holders.sum())
         background = (1 - share) * uses.sum() * crowding / crowding.sum()
         means = rate * members + background[sample, None]
         joint = prior + uses[sample, None] * np.log(means) - means
-        fits.append((np.logaddexp.reduce(joint, axis=1) @ repeats, share, float(rate), background))
+        most = joint.max(axis=1)
+        likelihoods = most + np.log(np.exp(joint - most[:, None]).sum(axis=1))
+        fits.append((likelihoods @ repeats, share, float(rate), background))
     return max(fits, key=lambda fit: fit[0])[1:]
 
 
@@ -204,14 +218,14 @@ def _resemblance(knowledge: AttackerKnowledge, links: _Links, rng: np.random.Gen
 
     def closeness(candidate: Ints, released: Ints) -> Floats:
         terms = (slope * gaps(name, candidate, released) for name, slope in slopes.items())
-        return np.exp(sum(terms, np.zeros(len(candidate))))
+        return np.exp(sum(terms, np.zeros(released.shape)))
 
     linked, places = np.unique(links.candidate, return_inverse=True)
-    draws = (
-        rng.integers(len(knowledge.release), size=len(knowledge.candidates))
-        for _ in range(_CONTROLS)
+    sizes = len(knowledge.release), len(knowledge.candidates)
+    draws = np.column_stack(
+        [rng.integers(sizes[0], size=sizes[1])[linked] for _ in range(_CONTROLS)]
     )
-    usual = sum((closeness(linked, draw[linked]) for draw in draws), np.full(len(linked), 1e-12))
+    usual = 1e-12 + by_blocks(lambda *pairs: closeness(*pairs).sum(axis=1), linked[:, None], draws)
     return np.asarray(closeness(links.candidate, links.released) * _CONTROLS / usual[places])
 
 

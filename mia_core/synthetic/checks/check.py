@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-import scipy
+import numpy as np
+from scipy import special
 
 from mia_core.base import significance
 from mia_core.base.findings import Finding
@@ -84,5 +85,6 @@ def releases_needed(level: float, releases: int) -> int:
     """Return in how many releases a test at this level must fire, to be beyond chance."""
     if releases == 1:
         return 1
-    by_chance = int(scipy.stats.binom.isf(significance.RECURRENCE, releases, level))
+    tails = special.bdtrc(np.arange(releases), releases, level)
+    by_chance = int((tails > significance.RECURRENCE).sum())
     return min(releases, max(by_chance + 1, math.ceil(round(releases * level / _WORST_CASE, 9))))

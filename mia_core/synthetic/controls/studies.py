@@ -9,7 +9,7 @@ import pandas as pd
 from mia_core.base.arrays import Ints, Mask
 from mia_core.base.findings import SMALLEST_GROUP
 from mia_core.synthetic.population import Population
-from mia_core.tables.table import Part, Rows, Study, Table, Written, content_order
+from mia_core.tables.table import Part, Rows, Study, Table, Written
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def cut_members(study: Study, population: Population) -> Cut | None:
     counted = np.zeros(len(members), dtype=bool)
     counted[population.counted_once("members")] = True
     # Households are drawn in an order that no sorting of the file changes.
-    order = content_order(members)
+    order = members.order
     units = np.empty(len(members), dtype=np.int64)
     units[order] = np.arange(len(members))
     if members.households is not None:
@@ -73,14 +73,14 @@ def matched_study(study: Study, cut: Cut, seed: int) -> Study:
         is_drawn[shuffled[: max(1, round(share * len(order)))]] = True
         return is_drawn
 
-    is_drawn, people = drawn(content_order(release)), kept.people
+    is_drawn, people = drawn(release.order), kept.people
     if people:
         people = replace(
             people,
             tables=tuple(
                 _with_released(rows, is_drawn)
                 if "synthetic" in rows.owners
-                else _with_released(rows, drawn(content_order(rows.tables["synthetic"])))
+                else _with_released(rows, drawn(rows.tables["synthetic"].order))
                 if rows.tables["synthetic"].columns
                 else rows
                 for rows in people.tables

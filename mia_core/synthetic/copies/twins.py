@@ -28,7 +28,7 @@ from mia_core.synthetic.copies.ratios import (
 from mia_core.synthetic.sampling import MOST_WITHOUT_SAMPLE
 from mia_core.tables.checks.mixture import expected_ones
 from mia_core.tables.matching.counts import Counts
-from mia_core.tables.table import Table, comparable, content_order
+from mia_core.tables.table import Table, comparable
 
 # A twin is nearer to one member than these shares of the members are to another.
 _SHARES = (0.01, 0.05, 0.15)
@@ -84,9 +84,9 @@ class TwinTest:
 def find_twins(members: Table, release: Table, seed: int) -> TwinTest:
     rng = np.random.default_rng([seed, 9])
     most = _MOST_ROWS if len(members) <= MOST_WITHOUT_SAMPLE else _MOST_ROWS_OF_LARGE_TABLE
-    members = members.take(content_order(members))
+    members = members.take(members.order)
     scored = rng.permutation(len(members))[:most]
-    drawn = release.take(rng.permutation(content_order(release))[:most])
+    drawn = release.take(rng.permutation(release.order)[:most])
     by_rows, closeness = list[Twins](), []
     for real, released in _spaces(members, drawn):
         usual, found = _ratios(real, released, scored)

@@ -15,7 +15,7 @@ from mia_core.synthetic.criteria import inference, linkability, singling_out
 from mia_core.synthetic.criteria.attempt import Attempt, Setting, Successes
 from mia_core.synthetic.criteria.result import Weighed, weigh_attempts
 from mia_core.synthetic.question import Question, known_summaries, usable_columns
-from mia_core.tables.table import Study, content_order
+from mia_core.tables.table import Study
 
 # Of each group, once both together hold more than twice that. It gives an excess to within 0.03.
 _MOST_TARGETS = 2_000
@@ -44,13 +44,15 @@ class Attempts:
         return weigh_attempts(list(self.successes), weigh, self.settings)
 
 
-def make_setting(study: Study, candidates: Candidates, known: tuple[str, ...]) -> Setting:
+def make_setting(
+    study: Study, candidates: Candidates, space: RankSpace, known: tuple[str, ...]
+) -> Setting:
+    """``space`` is that of the attacks, on all the columns."""
     release, usable = study.tables["synthetic"], usable_columns(study, known)
     columns: dict[str, tuple[str, ...]] = {}
     for name in release.columns:
         columns[study.source(name)] = (*columns.get(study.source(name), ()), name)
     sources = map(study.source, known_summaries(study, usable)) if usable else columns
-    space = RankSpace(candidates.table, release.take(content_order(release)))
     targets = _targets(candidates)
     return Setting(space, targets, columns, tuple(dict.fromkeys(sources)), candidates.seed)
 

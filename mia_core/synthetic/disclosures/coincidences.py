@@ -4,6 +4,7 @@ This finds a part of a row, such as a home's coordinates, and a history under an
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -11,8 +12,9 @@ import pandas as pd
 from scipy import sparse
 
 from mia_core.base import significance
-from mia_core.base.arrays import Array, Floats, Ints
+from mia_core.base.arrays import Array, Floats, Ints, Mask, places_among
 from mia_core.base.cores.once import once
+from mia_core.base.cores.threads import in_threads
 from mia_core.synthetic.disclosures.chance import chance_of, outsiders_explain
 from mia_core.synthetic.disclosures.rarity import Spacing
 from mia_core.synthetic.disclosures.real_people import RealRows
@@ -56,11 +58,14 @@ class CoincidenceSearch:
     @once
     def _pairs(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The real people with the released ones, and with each other."""
-        table, columns = self._table, []
-        for name, cells in table.rows.columns.items():
-            columns.append(_Column(cells, table.release.columns[name], table))
-        holders = np.concatenate([column.holders for column in columns])
-        uses = np.concatenate([np.diff(column.released.indptr) for column in columns])
+        table = self._table
+        columns = in_threads(
+            lambda name: _Column(table.rows.columns[name], table.release.columns[name], table),
+            table.rows.columns,
+            rows=len(table.rows),
+        )
+        holders = np.concatenate([column.real.counts for column in columns])
+        uses = np.concatenate([column.released.counts for column in columns])
         pairs = np.bincount(holders, holders * (holders + uses)).cumsum()
         budget = _PAIRS + _PAIRS_A_ROW * len(table.rows)
         most = min(_MOST_OTHERS, max(0, int(pairs.searchsorted(budget, "right")) - 3))
@@ -72,14 +77,17 @@ class CoincidenceSearch:
         """Return the pairs that share several rare values. ``own`` of each pair are real."""
         ours, theirs, weights = [], [], []
         for column in columns:
-            kept = np.flatnonzero((column.holders >= own) & (column.holders <= most + own))
-            ours.append(column.real[kept])
-            theirs.append((column.released if own == 1 else column.real)[kept])
+            is_kept = (column.real.counts >= own) & (column.real.counts <= most + own)
+            ours.append(column.real.among(is_kept))
+            theirs.append(column.released.among(is_kept) if own == 1 else ours[-1])
             # However precise, one value alone is left to the other searches.
-            weights.append(np.minimum(column.surprise(kept, own), np.log(self._tries)))
+            weights.append(
+                np.minimum(column.surprise(np.flatnonzero(is_kept), own), np.log(self._tries))
+            )
         # The real part sums the weights, and the imaginary one counts them.
         both = sparse.diags_array(np.concatenate(weights) + 1j)
-        shared = sparse.coo_array(sparse.vstack(ours).T @ both @ sparse.vstack(theirs))
+        held, met = _matrix(ours, self._sizes[0]), _matrix(theirs, self._sizes[own == 1])
+        shared = sparse.coo_array(held.T @ both @ met)
         is_several = shared.data.imag > 1
         person = shared.row[is_several]
         other = shared.col[is_several]
@@ -91,6 +99,25 @@ class CoincidenceSearch:
         return pd.DataFrame({"person": person[kept], "other": other[kept], "score": scores[kept]})
 
 
+@dataclass(frozen=True)
+class _Holders:
+    """How many people hold each value, and who they are, value after value."""
+
+    counts: Ints
+    people: Ints
+
+    def among(self, is_kept: Mask) -> "_Holders":
+        return _Holders(self.counts[is_kept], self.people[is_kept.repeat(self.counts)])
+
+
+def _matrix(columns: list[_Holders], sizes: Ints) -> "sparse.csr_array[np.float32]":
+    """Return a row for each value, which marks its holders among the people of these ``sizes``."""
+    starts = np.concatenate([[0], *(column.counts for column in columns)]).cumsum()
+    people = np.concatenate([column.people for column in columns])
+    marks = np.ones(len(people), np.float32)
+    return sparse.csr_array((marks, people, starts), (len(starts) - 1, len(sizes)))
+
+
 class _Column:
     """Which real and released people hold each real value. A gap is no value."""
 
@@ -100,12 +127,11 @@ class _Column:
         self._values = np.unique(real[np.isfinite(real) if self._spacing else real > 0])
         self.real = self._held(real, table.people)
         self.released = self._held(released, table.released_people)
-        self.holders: Ints = np.diff(self.real.indptr)
         # A generator that clips piles rows up on its bounds, where they meet the same few members.
         self._piles = np.zeros(len(self._values))
         if self._spacing and np.isfinite(released).any():
             is_bound = np.isin(self._values, [np.nanmin(released), np.nanmax(released)])
-            others = np.diff(self.released.indptr) - 1
+            others = self.released.counts - 1
             self._piles = is_bound * others * len(real) / len(released)
 
     def surprise(self, places: Ints, own: int) -> Floats:
@@ -114,12 +140,10 @@ class _Column:
         if self._spacing and len(places):
             least = self._spacing.expected(self._values[places], np.zeros(len(places)))
             least = np.maximum(least, self._piles[places]) if own == 1 else least
-        return np.asarray(np.log(self._rows / np.maximum(self.holders[places] - own, least)))
+        return np.asarray(np.log(self._rows / np.maximum(self.real.counts[places] - own, least)))
 
-    def _held(self, cells: Array, people: Ints) -> "sparse.csr_array[np.float32]":
-        places = pd.Index(self._values).get_indexer(pd.Index(cells))
-        at = (places[places >= 0], people[places >= 0])
-        shape = (len(self._values), people.max() + 1)
-        held = sparse.csr_array((np.ones(len(at[0]), np.float32), at), shape)
-        held.data[:] = 1
-        return held
+    def _held(self, cells: Array, people: Ints) -> _Holders:
+        places, size = places_among(cells, self._values), people.max() + 1
+        pairs = np.sort((places * size + people)[places < len(self._values)])
+        places, people = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], size)
+        return _Holders(np.bincount(places, minlength=len(self._values)), people.astype(np.int32))

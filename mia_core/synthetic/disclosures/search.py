@@ -17,7 +17,7 @@ from mia_core.synthetic.disclosures.text.search import TextSearch
 from mia_core.synthetic.population import Population
 from mia_core.tables import spelling
 from mia_core.tables.checks.identifier_search import found_among
-from mia_core.tables.table import Study, content_order
+from mia_core.tables.table import Study
 
 # The same people are often found in several ways, and the first of these kinds says it best.
 _KINDS = (
@@ -106,14 +106,14 @@ class Disclosures:
 
     def _row_search(self, table: RealRows) -> RowSearch:
         rng = np.random.default_rng([self._population.seed, 16])
-        order = rng.permutation(content_order(table.rows))
+        order = rng.permutation(table.rows.order)
         owners = None
         if self._study.people:
             # A person's rows must follow one another.
             places = rng.permutation(self._everyone.count)[table.people]
             order = order[np.argsort(places[order], kind="stable")]
             owners = places[order]
-        release = table.release.take(content_order(table.release))
+        release = table.release.take(table.release.order)
         knowledge = AttackerKnowledge(
             table.rows.take(order), release, order[:0], 1, 0, owners=owners
         )

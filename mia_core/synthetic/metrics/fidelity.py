@@ -7,16 +7,16 @@ import numpy as np
 
 from mia_core.base.arrays import Floats
 from mia_core.base.findings import SMALLEST_GROUP
-from mia_core.base.scikit_learn import IMPORTING
 from mia_core.evidence.auc import estimate_auc
 from mia_core.synthetic.metrics.features import design_matrices
 from mia_core.synthetic.metrics.prediction import Prediction
+from mia_core.synthetic.metrics.regression_tree import predict
 from mia_core.synthetic.metrics.statistics import MATERIAL
 from mia_core.tables.checks.rules import Rules
-from mia_core.tables.table import Table, content_order
+from mia_core.tables.table import Table
 
 _MOST_ROWS, _MOST_ROWS_TOLD_APART, _MOST_ROWS_OF_RULES = 20_000, 2_000, 100_000
-_TREES = 20
+_TREES, _LEAF, _SHARE_TRIED = 20, 3, 0.3
 _MOST_RULES_LISTED = 5
 # What two sets of intervals share on average when a release is a fresh draw from the members.
 _BEST_OVERLAP = 0.8
@@ -68,7 +68,7 @@ def measure_fidelity(
     a rate or a median, or 0."""
     # These draws only bound the work, and give the same figures for the same rows in any order.
     rng = np.random.default_rng(0)
-    members, release = (t.take(rng.permutation(content_order(t))) for t in (members, release))
+    members, release = (t.take(rng.permutation(t.order)) for t in (members, release))
     real, released, owners = design_matrices(
         *(t.take(slice(_MOST_ROWS)) for t in (members, release))
     )
@@ -116,23 +116,16 @@ def _correlations(features: Floats) -> Floats:
 
 def _told_apart(real: Floats, released: Floats) -> float | None:
     """Each row is judged by trees that were not fitted on it."""
-    with IMPORTING:
-        from sklearn import config_context
-        from sklearn.tree import DecisionTreeRegressor
-
     size = min(len(real), len(released), _MOST_ROWS_TOLD_APART)
     if size < 2 * SMALLEST_GROUP or not real.shape[1]:
         return None
-    rows = np.vstack([real[:size], released[:size]]).astype(np.float32)
-    rng = np.random.default_rng(0)
+    features = np.ascontiguousarray(np.vstack([real[:size], released[:size]]).T, np.float32)
+    orders, rng = np.argsort(features, axis=1, kind="stable"), np.random.default_rng(0)
     is_released, totals = np.repeat([0.0, 1.0], size), np.zeros(2 * size)
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        for number in range(_TREES // 2):
-            half = np.concatenate([rng.permutation(size) % 2 for _side in range(2)]) == 0
-            for fitted in (half, ~half):
-                tree = DecisionTreeRegressor(
-                    min_samples_leaf=3, max_features=0.3, random_state=number
-                )
-                tree.fit(rows[fitted], is_released[fitted], check_input=False)
-                totals[~fitted] += tree.predict(rows[~fitted], check_input=False)
+    sizes = _LEAF, max(1, int(_SHARE_TRIED * len(features)))
+    for number in range(_TREES // 2):
+        half = np.concatenate([rng.permutation(size) % 2 for _side in range(2)]) == 0
+        for fitted in (half, ~half):
+            own = orders[fitted[orders]].reshape(len(orders), -1)
+            totals += ~fitted * predict(features, own, is_released, fitted, sizes, number)
     return estimate_auc(totals[:size], totals[size:]).value

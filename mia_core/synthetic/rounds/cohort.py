@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from mia_core.base.arrays import Ints, Mask, numbered_groups
 from mia_core.base.errors import InputError
@@ -143,7 +142,8 @@ def dealing_units(people: Table) -> Ints:
     links = sparse.coo_array(
         (np.ones(len(firsts)), (households, households[firsts])), (len(firsts),) * 2
     )
-    return pd.factorize(csgraph.connected_components(links, directed=False)[1][households])[0]
+    joined = sparse.csgraph.connected_components(links, directed=False)[1]
+    return pd.factorize(joined[households])[0]
 
 
 def duplicates_notice(units: Ints) -> tuple[Finding, ...]:

@@ -12,7 +12,7 @@ from mia_core.synthetic.attacks.ranks import shares
 from mia_core.synthetic.checks.check import Observation
 from mia_core.synthetic.checks.registry import checks
 from mia_core.synthetic.criteria.attempt import Attempt
-from mia_core.synthetic.criteria.evaluation import attempt_criterion, criteria_notes, make_setting
+from mia_core.synthetic.criteria.evaluation import attempt_criterion, criteria_notes
 from mia_core.synthetic.criteria.result import CRITERIA
 from mia_core.synthetic.exact_tests import observe
 from mia_core.synthetic.metrics.usefulness import Usefulness
@@ -82,7 +82,7 @@ def play(
     among_scored = game.knowledge.scored.searchsorted(tracked)
     # The same columns are linked and guessed in every round.
     setting = replace(
-        make_setting(study, candidates, question.known),
+        assessment.criteria_setting(question.known),
         targets=np.sort(tracked),
         seed=question.seed,
     )

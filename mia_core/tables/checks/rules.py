@@ -80,7 +80,9 @@ class Rules:
 
     def _never(self) -> Iterator[Rule]:
         states = {name: self.states(name, cells) for name, cells in self._real.columns.items()}
-        for first, second in combinations(states, 2):
+        for first, second in combinations(
+            (n for n, s in states.items() if len(s) and np.ptp(s)), 2
+        ):
             shape = len(self._usual[first]) + 2, len(self._usual[second]) + 2
             cells = states[first] * shape[1] + states[second]
             counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)

@@ -75,22 +75,25 @@ class FineColumn:
     def _gains(self, contexts: Sequence[Cells], binned: Cells) -> Floats:
         """By a bin's first and last step: how much likelier its few novel rows are than by chance.
 
-        A row is novel in the bins that hold its step and that of no other candidate of its context.
+        These are differences, which `best_starts` adds up. A row is novel in the bins that hold its
+        step and that of no other candidate of its context.
         """
         steps, real, side = self.cells.codes, self.cells.real, self.steps + 2
         rows = np.arange(len(steps))
 
-        def changes_of(context: Cells) -> Floats:
-            changes = np.zeros((side, side))
+        def prepared(context: Cells) -> tuple[Ints, int, tuple[float, float]]:
             expected, found = context.novelty(binned)
             rate = min(max((found + 1 / real) / (expected + 1 / real), 0.05), 0.9)
             weights = (1 - rate) * (len(steps) - real) / real, math.log(rate)
             order = np.sort((context.codes * side + steps) * len(rows) + rows) % len(rows)
-            loops.add_novelty(changes, steps, context.codes, order, real, weights)
-            return changes
+            return order, real, weights
 
-        changes = np.sum(in_threads(changes_of, contexts, rows=len(rows)), axis=0)
-        return np.asarray(changes.cumsum(axis=0).cumsum(axis=1))
+        changes = np.zeros((side, side))
+        for context, rest in zip(
+            contexts, in_threads(prepared, contexts, rows=len(rows)), strict=True
+        ):
+            loops.add_novelty(changes, steps, context.codes, *rest)
+        return changes
 
     def _binned(self, starts: Array) -> Cells:
         bins: Ints = np.append(starts, True).cumsum() - 1

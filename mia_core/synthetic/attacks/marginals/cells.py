@@ -1,5 +1,6 @@
 """Contingency tables over the candidates followed by the release."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
@@ -61,7 +62,7 @@ class Cells:
         """In standard errors, how much the release avoids the cells that no candidate has."""
         expected, found = self.novelty(by)
         share, scale = (expected + found) / 2, 1 / self.real + 1 / (len(self.codes) - self.real)
-        return float((expected - found) / np.sqrt((share * (1 - share) + 2 / self.real) * scale))
+        return (expected - found) / math.sqrt((share * (1 - share) + 2 / self.real) * scale)
 
 
 def cross(columns: Iterable[Cells]) -> Cells:

@@ -93,13 +93,17 @@ def add_novelty(
 
 @compiled
 def best_starts(gains: Floats, cost: float) -> Ints:
-    """Return 1 where each of the best bins starts. ``gains`` go by a bin's first and last step."""
+    """Return 1 where each of the best bins starts. ``gains`` are those of `add_novelty`."""
     steps = len(gains) - 2
+    by_first = np.zeros(steps)
     best, firsts = np.zeros(steps + 1), np.zeros(steps + 1, np.int64)
     for last in range(steps):
-        best[last + 1] = -np.inf
+        best[last + 1], change = -np.inf, 0.0
+        for first in range(steps):
+            change += gains[first, last]
+            by_first[first] += change
         for first in range(last + 1):
-            total = best[first] + gains[first, last] - cost
+            total = best[first] + by_first[first] - cost
             # Of equal totals the longest bin wins, whatever the rounding.
             if total > best[last + 1] + 1e-9:
                 firsts[last + 1], best[last + 1] = first, total
