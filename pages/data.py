@@ -73,6 +73,8 @@ def show_status() -> Assessment | None:
         detail = "" if "holdout" in study.inputs else _("Add a holdout to get the protection rate.")
         blocks.callout(Statement("good", text, detail), lead=True)
     person.confirmation(findings)
+    if not problems:
+        current.start_verdict(assessment)
     if st.button(_("See the results"), type="primary", icon=":material/arrow_forward:"):
         st.switch_page("pages/protection.py")
     return assessment

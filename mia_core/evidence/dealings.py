@@ -79,7 +79,12 @@ class Dealings:
         """
         real = self.folds[:, first_rows(self.units)].astype(np.int8)
         draws = np.repeat(real[:, None], _REDEALS + 1, axis=1)
-        draws[:, 1:] = np.random.default_rng(0).permuted(draws[:, 1:], axis=2)
+
+        def shuffle(dealing: int) -> None:
+            others = draws[dealing, 1:]
+            np.random.default_rng(dealing).permuted(others, axis=1, out=others)
+
+        in_threads(shuffle, range(len(draws)))
         return draws
 
     def contrasts(self, values: Array, *, test: bool = True) -> list[Contrast]:

@@ -162,6 +162,8 @@ class _Guard:
         for _attempt in range(_REDRAWS):
             hits = index.get_indexer(pd.Index(moved[rows]))
             rows, met = rows[hits >= 0], own[hits[hits >= 0]]
+            if not len(rows):
+                break
             drawn = np.interp(self._rng.uniform(first[met], last[met]), places, values)
             moved[rows] = rounded(drawn, unit)
         return moved

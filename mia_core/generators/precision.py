@@ -27,6 +27,6 @@ def unit_of(source: Floats, *, is_date: bool) -> float:
         return next((step for step in _DATE_STEPS if not (known % step).any()), 1)
     with np.errstate(over="ignore", invalid="ignore"):
         for decimals in range(_MOST_DECIMALS + 1):
-            if np.allclose(known.round(decimals), known, rtol=1e-14, atol=0):
+            if (abs(known.round(decimals) - known) <= 1e-14 * abs(known)).all():
                 return 10.0**-decimals
     return 0

@@ -55,14 +55,10 @@ def audit_release(
             report(0, _measuring(assessment, n))
             views.complete(n, whole=wanted[n])
 
-    def judge(report: Progress) -> None:
-        judgements.append(judge_release(assessment, question, report))
-
     judgements: list[Judgement] = []
     stages: list[Stage] = [(1, partial(measure, n)) for n in wanted]
     if not assessment.is_quick:
-        stages.insert(0, (3 * len(stages), judge))
-        stages.append((1, lambda _report: assessment.twins(question.known)))
+        stages[:0] = _to_verdict(assessment, question, judgements)
 
     def measure_light(_report: Progress) -> object:
         """This takes so little memory that it runs beside the rest on any table."""
@@ -85,7 +81,17 @@ def verdict_alone(
     view = assessment.views.rates(ncp)
     parameters = _parameters(assessment, ncp, question.in_study(assessment.study))
     result = _unjudged(assessment, parameters, view, (view,), assessment.findings)
-    return _judged(assessment, result, judge_release(assessment, parameters.question, progress))
+    judgements: list[Judgement] = []
+    run_stages(_to_verdict(assessment, parameters.question, judgements), progress, assessment.cells)
+    return _judged(assessment, result, *judgements)
+
+
+def _to_verdict(assessment: Assessment, question: Question, found: list[Judgement]) -> list[Stage]:
+    """Return the stages of a verdict, which is added to ``found``."""
+    return [
+        (20, lambda report: found.append(judge_release(assessment, question, report))),
+        (1, lambda _report: assessment.twins(question.known)),
+    ]
 
 
 def _usefulness(assessment: Assessment) -> Usefulness | None:

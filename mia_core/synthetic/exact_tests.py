@@ -14,7 +14,7 @@ from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.checks.check import Observation
 from mia_core.synthetic.checks.registry import checks
 from mia_core.synthetic.controls.claims import claim_tested
-from mia_core.synthetic.controls.playing import play_control
+from mia_core.synthetic.controls.playing import control_alone, play_control
 from mia_core.synthetic.controls.weighing import beyond_control
 from mia_core.synthetic.copies.near import weigh_near_copies
 from mia_core.synthetic.copies.verbatim import CopyTest
@@ -82,16 +82,20 @@ def _measure(
         return
 
     def attack(report: Progress) -> None:
-        assessment.game(known, stage(report, 0, 0.65))
+        assessment.game(known, report)
+        assessment.groups(known)
+
+    def control(report: Progress) -> None:
         if with_control and assessment.has_outsiders:
-            play_control(assessment, known, stage(report, 0.65, 1))
+            control_alone(assessment, known, report)
 
     # On a shared server, this waits for a turn.
     progress(0, _("Running the attacks"))
     stages: list[Stage] = [
-        (6, attack),
+        (4, attack),
         (2, partial(assessment.criteria, question)),
         (1, lambda _report: assessment.disclosures.found),
+        (2, control),
     ]
     run_stages(stages, progress, assessment.cells)
 

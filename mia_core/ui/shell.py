@@ -75,7 +75,7 @@ def _begin(page: str) -> None:
     tab.runner.keep(files)
     for key in [key for key, each in session.started.copy().items() if each.request.files - files]:
         session.started.pop(key, None)
-    tab.page, tab.places = page, count()
+    tab.page, tab.places, tab.on_page = page, count(), set()
     tab.watched = {job.number for job in tab.runner.jobs}
     for started in list(session.started.values()):
         is_here = (started.page, started.demo) == (page, session.demo)

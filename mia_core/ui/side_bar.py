@@ -64,7 +64,7 @@ def show_jobs() -> None:
             elif store.result(request) is not None and not isinstance(request, Download):
                 label = _("{work}: finished", work=title)
                 st.page_link(page, label=label, icon=":material/check_circle:")
-        if running:
+        if any(job.number not in tab.on_page for job in running):
             jobs.progress_of(None, next(tab.places))
 
 

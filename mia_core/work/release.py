@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from mia_core.base.errors import InputError
 from mia_core.base.i18n import _
@@ -55,6 +56,12 @@ class Tables(Request[Assessment]):
     @property
     def slot(self) -> object:
         return Tables, dict(self.inputs)
+
+    def outdates(self, other: Request[Any]) -> bool:
+        """It must not wait behind the audit of a reading that was given up."""
+        if isinstance(other, Audit):
+            return other.tables != self and other.tables.slot == self.slot
+        return super().outdates(other)
 
     def run(self, worker: Worker) -> Assessment:
         worker.progress(0, self.title)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields, replace
-from typing import ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 Result = TypeVar("Result")
 Other = TypeVar("Other")
@@ -47,6 +47,10 @@ class Request(ABC, Generic[Result]):
     def slot(self) -> object:
         """Equal for requests that take one another's place."""
         return type(self), self.files
+
+    def outdates(self, other: "Request[Any]") -> bool:
+        """Return whether a job of the other is to end when this one starts."""
+        return not self.is_explicit and other.slot == self.slot
 
     @abstractmethod
     def run(self, worker: Worker) -> Result: ...

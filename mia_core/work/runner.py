@@ -72,8 +72,8 @@ class Runner:
                 return None
             if running := self.job_of(request):
                 return running
-            for other in self.jobs if not request.is_explicit else ():
-                if other.request.slot == request.slot:
+            for other in self.jobs:
+                if request.outdates(other.request):
                     self._end(other)
             job = Job(request)
             self.jobs += (job,)

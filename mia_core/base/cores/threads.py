@@ -28,16 +28,33 @@ class _Cores:
 
     def __init__(self) -> None:
         self._lock, self._busy = threading.Lock(), 0
+        self._batches: list[_Batch[Any, Any]] = []
 
-    def take(self) -> bool:
-        with self._lock:
-            is_free = self._busy < thread_count() - 1
-            self._busy += is_free
-            return is_free
+    @property
+    def are_too_few(self) -> bool:
+        return self._busy >= thread_count()
 
     def add(self, threads: int) -> None:
         with self._lock:
             self._busy += threads
+
+    def share(self) -> None:
+        """Give a free core to the oldest batch that can use it, as its items are the longest."""
+        with self._lock:
+            batch = next((each for each in self._batches if each.wants_help), None)
+            if batch and self._busy < thread_count() - 1:
+                batch.start_helper()
+                self._busy += 1
+
+    @contextmanager
+    def helping(self, batch: "_Batch[Any, Any]") -> Iterator[None]:
+        with self._lock:
+            self._batches.append(batch)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._batches.remove(batch)
 
 
 cores = _Cores()
@@ -48,6 +65,7 @@ def waiting() -> Iterator[None]:
     """Lend this thread's core while it waits."""
     cores.add(-1)
     try:
+        cores.share()
         yield
     finally:
         cores.add(1)
@@ -62,7 +80,8 @@ def in_threads(
     nest: a helper only starts when a core is free. On few ``rows``, threads would only hand that
     lock back and forth.
     """
-    if rows is not None and rows < _FEWEST_ROWS:
+    items = list(items)
+    if len(items) < 2 or (rows is not None and rows < _FEWEST_ROWS):
         return list(map(work, items))
     return _Batch(work, items).run()
 
@@ -73,11 +92,23 @@ class _Batch(Generic[Item, Result]):
         self._results: dict[int, Result] = {}
         self._errors: dict[int, BaseException] = {}
         self._helpers: list[threading.Thread] = []
+        self._context = copy_context()
+
+    @property
+    def wants_help(self) -> bool:
+        return bool(self._left) and not self._errors
+
+    def start_helper(self) -> None:
+        helper = threading.Thread(target=self._context.copy().run, args=(self._help,), daemon=True)
+        helper.start()
+        self._helpers.append(helper)
 
     def run(self) -> list[Result]:
         try:
-            self._take_items()
-            for helper in self._helpers:
+            with cores.helping(self):
+                while self._take_item():
+                    pass
+            for helper in filter(threading.Thread.is_alive, self._helpers):
                 with waiting():
                     helper.join()
             if self._errors:
@@ -88,28 +119,28 @@ class _Batch(Generic[Item, Result]):
             self._left.clear()
             self._errors.clear()
 
-    def _take_items(self) -> None:
-        while not self._errors:
-            try:
-                place, item = self._left.popleft()
-            except IndexError:
-                return
-            if self._left and cores.take():
-                helper = threading.Thread(
-                    target=copy_context().run, args=(self._help,), daemon=True
-                )
-                helper.start()
-                self._helpers.append(helper)
-            try:
-                self._results[place] = self._work(item)
-            except BaseException as error:
-                self._errors[place] = error
+    def _take_item(self) -> bool:
+        """Do the next item, and return whether to go on."""
+        try:
+            place, item = self._left.popleft()
+        except IndexError:
+            return False
+        if self._left:
+            cores.share()
+        try:
+            self._results[place] = self._work(item)
+        except BaseException as error:
+            self._errors[place] = error
+        return not self._errors
 
     def _help(self) -> None:
         try:
-            self._take_items()
+            # A thread that lent its core takes it back between two items.
+            while self._take_item() and not cores.are_too_few:
+                pass
         finally:
             cores.add(-1)
+            cores.share()
 
 
 def slices(length: int, step: int) -> list[slice]:

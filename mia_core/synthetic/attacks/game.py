@@ -104,6 +104,7 @@ class MembershipGame:
 
     @property
     def reuse_shares(self) -> dict[str, float]:
+        self.score()
         return {n: s for found in self._scores for n, s in found.reuse_shares.items()}
 
     @property

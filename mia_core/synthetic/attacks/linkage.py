@@ -140,6 +140,8 @@ def is_near(both: Table, partners: Ints, leads: Mask) -> Mask:
     allowed = math.ceil(width / _COLUMNS_A_CHANGE) if width >= _FEWEST_FOR_A_CHANGE else 0
     changes = np.zeros(len(rows), dtype=int)
     for cells in both.columns.values():
+        if not len(rows):
+            break
         ours, theirs = cells[rows], cells[partners[rows]]
         agrees = ours == theirs
         if cells.dtype.kind == "f":

@@ -13,35 +13,23 @@ from mia_core.evidence.p_values import design_effect
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.controls.look_alikes import count_look_alikes
 from mia_core.synthetic.controls.result import Achieved, Control
-from mia_core.synthetic.controls.studies import control_study, cut_members, matched_study
+from mia_core.synthetic.controls.studies import Cut, control_study, cut_members, matched_study
 from mia_core.synthetic.controls.weighing import check_control
 
 
-def play_control(
-    assessment: Assessment,
-    known: tuple[str, ...] = (),
-    progress: Progress = silent,
-    *,
-    rests_on_few: bool = False,
-) -> tuple[Control | None, list[Finding]]:
-    """Return the control, or None if the members are too few, and what it says of the holdout.
-
-    The release is played beside it if the holdout differs from the members.
-    """
-    study, population = assessment.study, assessment.population
-    cut = assessment.kept("cut", lambda: cut_members(study, population))
+def control_alone(
+    assessment: Assessment, known: tuple[str, ...] = (), progress: Progress = silent
+) -> Control | None:
+    """Return what the attacks achieve on the control, or None if the members are too few."""
+    study, cut = assessment.study, _cut(assessment)
     if cut is None:
-        return None, []
-    game = assessment.game(known)
-    shares = game.reuse_shares if game else None
+        return None
+    shares = _reuse_shares(assessment, known)
 
     def play() -> Control:
         households = study.real["members"].households
-        found = _achieved(
-            assessment.beside(control_study(study, cut), shares), known, stage(progress, 0, 0.6)
-        )
         return Control(
-            **found,
+            **_achieved(assessment.beside(control_study(study, cut), shares), known, progress),
             cut="rows"
             if households is None
             else "household"
@@ -52,12 +40,31 @@ def play_control(
             holdout=len(study.tables["holdout"]),
         )
 
+    # Every release of a sweep faces the same real tables, and often the same control.
+    return assessment.population.kept((known, int(cut.released.sum()), repr(shares)), play)
+
+
+def play_control(
+    assessment: Assessment,
+    known: tuple[str, ...] = (),
+    progress: Progress = silent,
+    *,
+    rests_on_few: bool = False,
+) -> tuple[Control | None, list[Finding]]:
+    """Return the control, if there is one, and what it says of the holdout.
+
+    The release is played beside it if the holdout differs from the members.
+    """
+    study, population, cut = assessment.study, assessment.population, _cut(assessment)
+    control = control_alone(assessment, known, stage(progress, 0, 0.6))
+    if control is None or cut is None:
+        return None, []
+
     def play_release() -> Achieved:
-        matched = assessment.beside(matched_study(study, cut, assessment.seed), shares)
+        tables = matched_study(study, cut, assessment.seed)
+        matched = assessment.beside(tables, _reuse_shares(assessment, known))
         return Achieved(**_achieved(matched, known, stage(progress, 0.6, 1)))
 
-    # Every release of a sweep faces the same real tables, and often the same control.
-    control = population.kept((known, int(cut.released.sum()), repr(shares)), play)
     if study.is_compared and not study.people:
         look_alikes = count_look_alikes(population.candidates, assessment.full_knowledge.linkage)
         control = replace(control, look_alikes=look_alikes)
@@ -68,6 +75,14 @@ def play_control(
         control = replace(control, release=assessment.kept(("matched", known), play_release))
     said = {finding.code for finding in assessment.findings}
     return control, [finding for finding in findings if finding.code not in said]
+
+
+def _cut(assessment: Assessment) -> Cut | None:
+    return assessment.kept("cut", lambda: cut_members(assessment.study, assessment.population))
+
+
+def _reuse_shares(assessment: Assessment, known: tuple[str, ...]) -> dict[str, float] | None:
+    return assessment.unplayed_game(known).reuse_shares if assessment.study.is_compared else None
 
 
 def _achieved(assessment: Assessment, known: tuple[str, ...], progress: Progress) -> dict[str, Any]:

@@ -21,6 +21,8 @@ _MOST_RARE_TARGETS = 2_000
 # With more columns to guess, one search serves several: it leaves them all out.
 _SEARCHES, _SHORTLIST = 5, 20
 _TREES = 5
+# The trees take ranks as whole numbers of so many steps.
+_STEPS = 1 << 24
 _GAP = -1.0
 
 
@@ -118,7 +120,7 @@ def _by_model(setting: Setting, secrets: list[str], rows: Ints) -> list[tuple[st
         """Return a line for each feature. The first axis of a space is only there to be one."""
         sides = (OTHER, trained), (FITTED, rows)
         both = [space.points(side, setting.columns[source], at).coordinates for side, at in sides]
-        return np.ascontiguousarray(np.vstack(both)[:, 1:].T, np.float32)
+        return np.ascontiguousarray(np.vstack(both)[:, 1:].T * _STEPS, np.int32)
 
     lines = {source: features_of(source) for source in setting.known} if drawn else {}
 
@@ -130,14 +132,16 @@ def _by_model(setting: Setting, secrets: list[str], rows: Ints) -> list[tuple[st
         if is_category and len(levels) > MOST_DENSE_LEVELS:
             return None
         features = np.vstack([lines[other] for other in setting.known if other != secret])
-        if is_category and len(levels) > 1:
+        if len(levels) == 1:
+            return name, levels.repeat(len(rows))
+        if is_category:
             trees = (
-                predict(features, classes, np.ones(len(values)), seed + n) for n in range(_TREES)
+                predict(features, classes, np.ones_like(classes), seed + n) for n in range(_TREES)
             )
             votes = levels[np.array(list(trees), dtype=int)]
         else:
-            one = np.zeros_like(classes), values.astype(float)
-            votes = np.array([predict(features, *one, seed + n) for n in range(_TREES)])
+            one = np.zeros_like(classes), (values * _STEPS).astype(np.int64)
+            votes = np.array([predict(features, *one, seed + n) for n in range(_TREES)]) / _STEPS
         # The guess that the most trees agree with.
         support = (abs(votes[:, None] - votes) <= TOLERANCE / 100).sum(axis=0)
         return name, votes[support.argmax(axis=0), np.arange(len(rows))]

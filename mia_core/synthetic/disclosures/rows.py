@@ -62,9 +62,11 @@ class RowSearch:
             return pd.Series(weights[among] - np.log(tries)).groupby(groups[among]).max()
 
         for weight, likeness in _TESTS:
-            anyone = scores(released.weights[weight], people, released.is_alike[likeness] & is_own)
-            if (matches := anyone[anyone.index < self._members]).empty:
+            is_alike = released.is_alike[likeness] & is_own
+            if not (people[is_alike] < self._members).any():
                 continue
+            anyone = scores(released.weights[weight], people, is_alike)
+            matches = anyone[anyone.index < self._members]
             meetings = [
                 scores(real.weights[weight], couples, among).to_numpy()
                 for among in (is_kept & real.is_alike[likeness], is_kept)

@@ -122,6 +122,8 @@ class Tab:
     clicks: dict[str, Click] = field(default_factory=dict)
     # The jobs whose end calls for drawing the page again.
     watched: set[int] = field(default_factory=set)
+    # Those that the page itself shows, which the side bar need not.
+    on_page: set[int] = field(default_factory=set)
     # Numbers the places where one run shows a job.
     places: Iterator[int] = field(default_factory=count)
     # The answer to the last click is at the top of the page, and may be off the screen.

@@ -23,6 +23,8 @@ from mia_core.work.release import ByKnowledge, Ranking
 from mia_core.work.rounds import OpenCohort, Played, PlayRounds
 from mia_core.work.search import BesideOwn, RunSweep, SaferRelease, SearchSafer
 
+_MOST_CELLS_AHEAD = 1_000_000
+
 
 def current_assessment() -> Assessment:
     """A page reads its study and findings. Anything more is a request, as jobs fill its caches."""
@@ -67,6 +69,18 @@ def first_look(*, with_verdict: bool = False) -> ReleaseAudit | None:
     if not with_verdict:
         return need(rates)
     return replace(need(verdict), context=workspace.inputs.context, demo=workspace.demo_data)
+
+
+def start_verdict(assessment: Assessment) -> None:
+    """Start on it while the user reads the checks, unless that would take another user's turn or
+    much memory."""
+    workspace, choices, runner = state.workspace(), state.choices(), state.runner()
+    audit = workspace.audit(choices.policy, choices.prior)
+    is_light = not runner.turns and assessment.cells <= _MOST_CELLS_AHEAD
+    is_wanted = workspace.inputs.has(*PARTS) and runner.store.result(audit) is None
+    if is_light and is_wanted and not runner.job_of(audit):
+        runner.start(workspace.rates(choices.policy))
+        runner.start(audit.verdict_alone)
 
 
 def last_sweep() -> Last[RunSweep, Sweep] | None:

@@ -66,6 +66,9 @@ def show_state(request: Request[Any], *, offers_restart: bool = True) -> None:
     job, failure = tab.runner.job_of(request), tab.runner.store.failure(request)
     if job:
         tab.watched.add(job.number)
+        # Each bar that asks for news has the browser draw the page again, beside the work.
+        if not job.request.is_explicit:
+            tab.on_page.add(job.number)
         progress_of(job.number, next(tab.places))
     elif isinstance(failure, InputError):
         blocks.refusal(failure)
@@ -152,6 +155,10 @@ def stop_statement(stop: Stop) -> Statement:
 @st.fragment(run_every=_SECONDS_BETWEEN_NEWS)
 def progress_of(number: int | None, place: int) -> None:
     """Draw one job, or all of them. Streamlit keeps the arguments, so they hold no data."""
+    for job in state.runner().jobs:
+        # An end that is due before the next news is awaited, so that it shows at once.
+        if (time.monotonic() - job.asked_at) * (1 - job.done) < _SECONDS_BETWEEN_NEWS * job.done:
+            job.ended.wait(_SECONDS_BETWEEN_NEWS / 2)
     redraw_if_any_ended()
     with in_dashboard(state.choices().language):
         for job in state.runner().jobs:

@@ -43,8 +43,8 @@ class Structure:
         return cross(self.columns[place] for place in marginal)
 
     def best(self, size: int | None = None) -> list[Marginal]:
-        found = (m for m in self.avoidance if size in (None, len(m)))
-        return sorted(found, key=lambda m: -self.avoidance[m])
+        found = [m for m in self.avoidance if len(m) == size] if size else self.avoidance
+        return sorted(found, key=self.avoidance.__getitem__, reverse=True)
 
     @property
     def strength(self) -> float:
@@ -68,24 +68,25 @@ class Structure:
         self._grow(self.best(3), budget // 3)
         return self
 
-    def minimal(self) -> list[Marginal]:
+    def minimal(self, count: int) -> list[Marginal]:
         """The best first, without those that owe their place to a smaller table."""
-        return [
+        found = (
             m
             for m in self.best()
             if all(
                 self.avoidance.get(part, 0) < self.avoidance[m]
                 for part in combinations(m, len(m) - 1)
             )
-        ]
+        )
+        return list(islice(found, count))
 
     def plausible(self) -> list[Marginal]:
         """The best tables, then the closest pairs: those are too full to show any avoidance."""
         count = min(len(self.columns), self.budget // 12)
-        return list(dict.fromkeys([*self.minimal()[: 4 * count], *self._pairs(3 * count)]))
+        return list(dict.fromkeys([*self.minimal(4 * count), *self._pairs(3 * count)]))
 
     def refit(self, fine: Sequence[FineColumn]) -> None:
-        marginals = self.minimal()[: min(4 * len(fine), self.budget // 3)]
+        marginals = self.minimal(min(4 * len(fine), self.budget // 3))
         for place, column in enumerate(fine):
             own = [m for m in marginals if place in m][:_CONTEXTS]
             if column.steps > 2 and own:
