@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from mia_core.base.arrays import Mask, first_rows, group_equal_rows
+from mia_core.base.arrays import Mask
 from mia_core.base.findings import SMALLEST_GROUP
 
 
@@ -36,9 +36,14 @@ class Disclosure:
 
 def _isolates(published: list[Mask], new: Mask, among: Mask) -> bool:
     """Return whether sums and differences of groups can leave 1 to 9 people of ``among``."""
-    places = group_equal_rows([*published, new], len(new))
-    cells = np.column_stack([*published, new])[first_rows(places)]
+    # One bit for each group that a person is in.
+    kinds = sum(group.astype(np.int32) << bit for bit, group in enumerate([*published, new]))
+    held = np.flatnonzero(np.bincount(kinds))
+    cells, sizes = (
+        held[:, None] >> np.arange(len(published) + 1) & 1,
+        np.bincount(kinds, among)[held],
+    )
     signs = np.array(list(product(*[(-1, 0, 1)] * len(published), (-1, 1))), dtype=np.float32)
     weights = signs @ cells.T.astype(np.float32)
-    totals = weights[((weights == 0) | (weights == 1)).all(axis=1)] @ np.bincount(places, among)
+    totals = weights[((weights == 0) | (weights == 1)).all(axis=1)] @ sizes
     return bool(((totals > 0) & (totals < SMALLEST_GROUP)).any())

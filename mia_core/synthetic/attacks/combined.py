@@ -52,9 +52,11 @@ def _fit(features: Floats, is_member: Mask, is_fitted: Mask) -> Floats:
     design = np.column_stack([np.ones(len(features)), features])
     penalty = np.diag(np.append(0, np.full(features.shape[1], _PENALTY)))
     step = np.linalg.inv((1 - 1 / _FOLDS) * design.T @ design / 4 + penalty)
-    weights = np.zeros((design.shape[1], is_fitted.shape[1]))
+    weights = before = np.zeros((design.shape[1], is_fitted.shape[1]))
     labels = is_member[:, None] - 1.0
-    for _ in range(_MOST_STEPS):
+    for count in range(_MOST_STEPS):
+        # Nesterov's momentum makes up for the bound, which is loose where an attack is sure.
+        weights, before = weights + count / (count + 3) * (weights - before), weights
         # In place, this is the label less its chance.
         errors = np.exp(np.minimum(design @ weights, 700))
         errors += 1
