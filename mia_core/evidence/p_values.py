@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy
 from scipy import special
 
 from mia_core.base.arrays import Array, Floats, Ints, Mask, mid_ranks
@@ -89,6 +88,14 @@ def _hypergeometric_tail(ours: int, members: int, theirs: int, holdout: int) -> 
     return min(1.0, float(chances[max(0, ours - fewest) :].sum() / chances.sum()))
 
 
+def rank_sum_p_value(ranks: Floats, members: int, households: Ints | None) -> float:
+    """Return Mann and Whitney's, with the corrections for ties and continuity."""
+    gap = abs(ranks[:members].sum() - members * ranks.mean())
+    variance = members * (len(ranks) - members) * ranks.var() / (len(ranks) - 1)
+    spread = np.sqrt(variance * design_effect(ranks, households))
+    return min(1.0, 2 * float(special.ndtr((0.5 - gap) / spread)))
+
+
 def _tests(sides: Sides, extreme: bool) -> list[float]:
     members, holdout, households = sides
     pool = np.concatenate([members, holdout])
@@ -96,11 +103,7 @@ def _tests(sides: Sides, extreme: bool) -> list[float]:
     p_values = []
     if len(values) > 2 and len(pool) - counts.max() >= min(_FEWEST_UNTIED, len(pool) // 2):
         # Two-sided: a release that keeps away from its members gives them away as well.
-        p_value = float(scipy.stats.mannwhitneyu(members, holdout, method="asymptotic").pvalue)
-        if households is not None:
-            effect = design_effect(mid_ranks(pool), households)
-            p_value = 2 * float(special.ndtr(special.ndtri(p_value / 2) / np.sqrt(effect)))
-        p_values.append(p_value)
+        p_values.append(rank_sum_p_value(mid_ranks(pool), len(members), households))
     reached = counts.cumsum()[:-1]
     if len(reached):
         for last in {int(np.abs(np.log(reached / (tail * len(pool)))).argmin()) for tail in _TAILS}:

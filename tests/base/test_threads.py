@@ -1,7 +1,10 @@
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from mia_core.base.cores import threads
 from mia_core.base.cores.once import kept_in
@@ -65,3 +68,32 @@ def test_stages_side_by_side_report_a_progress_that_only_grows():
     run_stages([(1, work), (3, work), (2, work)], lambda done, _step: seen.append(done), 0)
     assert seen == sorted(seen)
     assert 0.89 < seen[-1] <= 1
+
+
+def test_a_core_that_is_freed_goes_to_work_that_has_already_begun(monkeypatch):
+    monkeypatch.setattr(threads, "thread_count", lambda: 2)
+    has_begun, together = threading.Event(), threading.Barrier(2, timeout=30)
+
+    def long():
+        return threads.in_threads(lambda _item: has_begun.set() or together.wait(), range(2))
+
+    found = threads.in_threads(lambda work: work(), [long, has_begun.wait])
+    assert sorted(found[0]) == [0, 1]
+
+
+def test_blas_is_limited_from_any_thread_and_set_free_by_the_last_to_leave():
+    def counts():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    before, _ = threadpool_info(), np.ones((2, 2)) @ np.ones(2)
+    with ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+        first.submit(threadpool_limits, 2, "blas").result()
+        try:
+            for enters, leaves in ((first, first), (second, first), (first, second)):
+                limit = threads.single_threaded_blas()
+                enters.submit(limit.__enter__).result()
+                assert counts() == {1}
+                leaves.submit(limit.__exit__, None, None, None).result()
+                assert counts() == {2}
+        finally:
+            second.submit(threadpool_limits, before).result()

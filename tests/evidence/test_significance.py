@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from mia_core.base.arrays import mid_ranks
 from mia_core.base.policy import Policy
 from mia_core.evidence.accusation import accusations
 from mia_core.evidence.attack import weigh_attack
 from mia_core.evidence.difference import Contender, compare_attacks, holm
-from mia_core.evidence.p_values import excess_p_value, overall_p_value
+from mia_core.evidence.p_values import excess_p_value, overall_p_value, rank_sum_p_value
 from mia_core.evidence.roc import full_roc
 from mia_core.evidence.tail import tpr_at
 from mia_core.evidence.verdict import decide
@@ -87,3 +88,19 @@ def test_the_paired_test_holds_its_level():
         alarms += compare_attacks(*pair).p_value < 0.05
     assert 8 <= alarms <= 32
     np.testing.assert_allclose(holm(np.array([0.04, 0.01, 0.03])), [0.06, 0.03, 0.06])
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_tests_that_do_without_scipy_stats_agree_with_it(seed):
+    rng = np.random.default_rng(seed)
+    sizes = (10 ** rng.uniform(0.5, 5, 2)).astype(int).tolist()
+    hits = rng.binomial(sizes, rng.choice([0, 0.001, 0.05, 0.06, 0.9, 1], 2)).tolist()
+    expected = stats.hypergeom.sf(hits[0] - 1, sum(sizes), sizes[0], sum(hits))
+    found = excess_p_value(hits[0], sizes[0], hits[1], sizes[1])
+    assert found == pytest.approx(expected, rel=1e-7, abs=1e-290)
+
+    members, holdout = (rng.normal(rng.random() / 9, 3, size).round(seed % 3) for size in sizes)
+    pool = np.append(members, holdout)
+    assert np.array_equal(mid_ranks(pool), stats.rankdata(pool))
+    expected = stats.mannwhitneyu(members, holdout, method="asymptotic").pvalue
+    assert rank_sum_p_value(mid_ranks(pool), sizes[0], None) == pytest.approx(expected, rel=1e-7)

@@ -112,3 +112,19 @@ def test_equal_rows_of_a_wide_table_coincide_and_distances_are_kept():
     assert nearest_distance(alone, points) == 0
     expected = pdist(cells[:20] / cells.std(axis=0))
     np.testing.assert_allclose(pdist(points.coordinates[:20]), expected)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_axes_of_a_search_keep_the_distances_of_the_components(seed):
+    members, others = (
+        people(rows, seed + rows).select_dtypes(["float", "str"]) for rows in (150, 40)
+    )
+    # A derived column leaves the rank short, and the others' rows outside the members' span.
+    members["twice"], others["twice"] = 2 * members["weight"], 3 * others["weight"]
+    tables = typed(members=members, holdout=others)
+    space, (ours, theirs) = Projection(tables["members"]), naive_famd(members, others)
+    found = [space.for_search(table, "all").coordinates for table in tables.values()]
+    np.testing.assert_allclose(cdist(*found), cdist(ours, theirs), rtol=1e-7)
+    spreads = np.maximum(ours.std(axis=0), 0.1)
+    found = [space.whitened(table).coordinates for table in tables.values()]
+    np.testing.assert_allclose(cdist(*found), cdist(ours / spreads, theirs / spreads), rtol=1e-7)

@@ -216,3 +216,23 @@ def test_a_search_on_the_users_data_is_not_shown_as_a_demos(pages, tmp_path, mon
         assert not pages.widget("button", "Search for a safer release").disabled
         pages.click("Forget my data")
     assert pages.runner.jobs == ()
+
+
+def test_the_verdict_starts_at_the_last_upload_and_gives_way_to_a_new_reading(
+    pages, tmp_path, monkeypatch
+):
+    members, holdout = (people(300, seed)[COLUMNS] for seed in (0, 1))
+    tables = {"members": members, "holdout": holdout, "synthetic": noisy_copy(members, 0, 0.01)}
+    with Gate(monkeypatch, release, "verdict_alone", progress_at=3).closed():
+        pages.upload_all(write_csvs(tables, tmp_path))
+        while "Ready" not in pages.text:
+            pages.run()
+        given_up = pages.runner.jobs[-1]
+        assert isinstance(given_up.request, release.VerdictAlone)
+        pages.widget("multiselect", "lists of values").set_value(["sex"])
+        pages.run()
+        assert given_up.ended.is_set()
+    pages.finish_jobs()
+    [request] = pages.runner.store.finished(release.VerdictAlone)
+    assert request.tables.reading != given_up.request.tables.reading
+    assert pages.runner.store.result(request).verdict == "fail"

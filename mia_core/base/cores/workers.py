@@ -66,9 +66,9 @@ def stop() -> None:
 
 
 def ahead(job: Callable[[], Result]) -> Callable[[], Result]:
-    """Return what gives the job's result. If a worker is idle, it starts on it now."""
+    """Return what gives the job's result. If a worker is there, it starts on it unasked."""
     with _lock:
-        future = None if all(_workers.values()) else submit(job)
+        future = submit(job) if _workers else None
 
     def result() -> Result:
         # Work that was cancelled may have taken the workers with it.

@@ -137,6 +137,8 @@ def _agreement(real: Array, ours: Array, theirs: Array, own: Ints) -> tuple[Floa
     are_gaps, reach = np.isnan(ours) & np.isnan(theirs), abs(ours - theirs)
     others = np.where(are_gaps, np.maximum(len(real) - len(spacing.values) - own, 1.0), len(real))
     known = np.flatnonzero(np.isfinite(reach))
+    # Searching in order is several times faster.
+    known = known[np.argsort(ours[known])]
     around: tuple[Array, Array] = ours[known], reach[known]
     others[known] = np.maximum(spacing.count(*around) - own[known], spacing.expected(*around))
     return np.maximum(np.log(len(real) / others), 0), are_gaps | (reach == 0)

@@ -84,7 +84,9 @@ def audit_rounds(
     is_detected = pooled.p_value < significance.DETECTION
     is_found = is_detected and pooled.attacks[0].tpr_at_1pct_fpr is not None
     twins = delivered.twins(question.known) if delivered else None
-    by_usefulness = sorted((each.usefulness for each in summaries), key=lambda u: u.overall)
+    by_usefulness = sorted(
+        filter(None, (each.usefulness for each in summaries)), key=lambda u: u.overall
+    )
     return GeneratorAudit(
         **stamp(),
         generator=rounds.source.method,

@@ -42,7 +42,8 @@ class Summary:
     observations: Mapping[str, tuple[Observation, ...]]
     columns: tuple[Column, ...]
     coverage: tuple[Coverage, ...]
-    usefulness: Usefulness
+    # These two are only measured for a report.
+    usefulness: Usefulness | None
     profile: Mapping[str, float]
     outsiders_twins: TwinCounts
 
@@ -61,7 +62,13 @@ class Round:
 
 
 def play(
-    study: Study, people: Ints, followed: Ints, question: Question, seed: int, is_foreign: bool
+    study: Study,
+    people: Ints,
+    followed: Ints,
+    question: Question,
+    seed: int,
+    is_foreign: bool,
+    is_reported: bool,
 ) -> Round:
     """Attack and check one round's release.
 
@@ -106,8 +113,8 @@ def play(
         observations={name: observe(assessment, name, question.known) for name in checks()},
         columns=study.columns,
         coverage=study.coverage,
-        usefulness=assessment.usefulness,
-        profile=profile_of(assessment),
+        usefulness=assessment.usefulness if is_reported else None,
+        profile=profile_of(assessment) if is_reported else {},
         outsiders_twins=twins,
     )
     ranks = np.array([shares(game.on_scored(name)[among_scored]) for name in attacks], np.float32)

@@ -40,6 +40,8 @@ class Source:
     prepare: Callable[[int, Mask, int], RoundStudy]
     # From the audit's seed to the scores of the canaries' rounds.
     with_canaries: Callable[[int, Progress], CanaryScores] | None = None
+    # A search only asks its rounds for a verdict.
+    is_reported: bool = True
 
 
 def round_seed(seed: int, number: int) -> int:
@@ -80,6 +82,12 @@ class Rounds:
         self.played |= {n: found for n in range(len(self.dealings)) if (found := store.load(n))}
 
     def run(self, progress: Progress = silent) -> Pooled:
+        self.play(progress)
+        if "pooled" not in vars(self):
+            progress(0.98, _("Pooling the rounds"))
+        return self.pooled
+
+    def play(self, progress: Progress = silent) -> None:
         total = len(self.dealings)
         missing = [number for number in range(total) if number not in self.played]
         # A user's own generator runs here, a few rounds ahead of the attacks at most.
@@ -90,9 +98,6 @@ class Rounds:
         play_canaries = self.source.with_canaries if self.question.epsilon is not None else None
         if play_canaries and self.canaries is None:
             self.canaries = play_canaries(self.question.seed, stage(progress, 0.95, 0.98))
-        if "pooled" not in vars(self):
-            progress(0.98, _("Pooling the rounds"))
-        return self.pooled
 
     @once
     @single_threaded_blas()
@@ -117,6 +122,7 @@ class Rounds:
                 self.question,
                 seed,
                 self.source.method.is_foreign,
+                self.source.is_reported,
             )
         results = run_jobs(jobs.values(), len(jobs), progress, step, locally="shared")
         for number, result in zip(jobs, results, strict=True):

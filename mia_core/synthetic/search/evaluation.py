@@ -27,7 +27,7 @@ from mia_core.synthetic.audit import audit_release
 from mia_core.synthetic.controls.playing import play_control
 from mia_core.synthetic.exact_tests import judge_release
 from mia_core.synthetic.judge import Judgement
-from mia_core.synthetic.metrics.prediction import PredictionTask
+from mia_core.synthetic.metrics.prediction import Prediction, PredictionTask
 from mia_core.synthetic.metrics.usefulness import Usefulness
 from mia_core.synthetic.population import Population
 from mia_core.synthetic.question import Question
@@ -77,6 +77,7 @@ class Evaluation:
         self.population = Population(self.study, seed)
         self._findings: dict[bool, tuple[Finding, ...]] = {}
         self._rounds: dict[object, Rounds] = {}
+        self._dealings: dict[object, Dealings] = {}
 
     def findings(self, quick: bool = False) -> tuple[Finding, ...]:
         """Return what the checks on the real tables found. ``quick`` skips the costly ones."""
@@ -154,6 +155,7 @@ class Evaluation:
         )
         place: Literal["holdout", "part", "rounds"] = "holdout"
         report: Callable[[], ReleaseAudit | GeneratorAudit]
+        predict = None
         if cohort := self._cohort_for(recipe):
             has_holdout = raw.pop("holdout", None) is not None
             place, judged = "rounds", self._assess(raw)
@@ -167,6 +169,7 @@ class Evaluation:
             if searched is not None and not recipe.generator:
                 place, raw["holdout"] = "part", _without_rows(raw["holdout"], searched)
             judged = assess_informed(raw, self.reading, recipe, self.ncp, self.seed)
+            predict = ahead(Job(_predict, judged.study, target, self.seed)) if target else None
             judgement = judge_release(judged, question, progress)
             report = partial(audit_release, judged, self.ncp, question)
         verdict = judgement.verdict
@@ -176,11 +179,8 @@ class Evaluation:
             if again.outcome == "fail" or (again.outcome == "inconclusive" and not cohort):
                 verdict = again
         usefulness = judged.usefulness
-        if target and not cohort and verdict.outcome == "pass":
-            task = PredictionTask(
-                replace(judged.study, tables=judged.study.real), target, self.seed
-            )
-            usefulness = usefulness.predicting(task.evaluate(judged.study.tables["synthetic"]))
+        if predict and verdict.outcome == "pass":
+            usefulness = usefulness.predicting(predict())
         findings = (*made, *judged.order_notice)
         audited = AuditedFile(content, findings, verdict, usefulness, place)
         return Confirmation(audited, judgement, report)
@@ -203,8 +203,14 @@ class Evaluation:
                 source = sources.of_generator(cohort, method, generator)
             else:
                 study, units = cohort, dealing_units(cohort.tables["members"])
-                source = sources.on_typed_rows(cohort, method, generator)
-            dealings = Dealings.draw(units, count, question.seed)
+                source = replace(
+                    sources.on_typed_rows(cohort, method, generator), is_reported=False
+                )
+            # Recipes that face the same dealings share their new dealings, which are slow to draw.
+            dealings = self._dealings.setdefault(
+                (isinstance(cohort, Cohort), count, question.seed),
+                Dealings.draw(units, count, question.seed),
+            )
             self._rounds[key] = Rounds(study, dealings, source, question)
         self._rounds[key] = self._rounds[key].with_limits(question.policy, question.prior)
         return self._rounds[key]
@@ -235,6 +241,11 @@ def _verdict_on(
     raw: Mapping[Part, RawTable], reading: Reading, seed: int, question: Question
 ) -> Verdict:
     return judge_release(Assessment(read_study(raw, reading, seed), seed=seed), question).verdict
+
+
+def _predict(study: Study, target: str, seed: int) -> Prediction:
+    task = PredictionTask(replace(study, tables=study.real), target, seed)
+    return task.evaluate(study.tables["synthetic"])
 
 
 def _read_back(content: bytes, name: str = "release.csv") -> RawTable:

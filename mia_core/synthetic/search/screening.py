@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mia_core.base.arrays import Ints
+from mia_core.base.cores.workers import ahead
 from mia_core.base.i18n import _
 from mia_core.base.parallel import Job, run_jobs
 from mia_core.base.policy import Policy
@@ -79,13 +80,17 @@ class GeneratorScreen:
         question, recipe = self._question, new_release(name, k)
         self._ks += [k] * (name == _SEARCHED)
         rounds = self._evaluation.rounds(self._members, recipe, self._rounds, question)
+        rounds.play(progress)
+        usefulness = ahead(Job(_new_usefulness, self._split, recipe, question.seed, self._task))
         judgement = judge(rounds.run(progress), question.policy, ())
-        members = self._split.members_alone()
-        made = with_guarded(
-            self._split, recipe.make(members, question.seed), members, question.seed
-        )
-        usefulness = _usefulness(made, self._task)
-        return _option(recipe, judgement, question.policy, self._margin, usefulness)
+        return _option(recipe, judgement, question.policy, self._margin, usefulness())
+
+
+def _new_usefulness(
+    split: Study, recipe: Recipe, seed: int, task: PredictionTask | None
+) -> Usefulness:
+    members = split.members_alone()
+    return _usefulness(with_guarded(split, recipe.make(members, seed), members, seed), task)
 
 
 def screen_changes(
@@ -104,13 +109,12 @@ def screen_changes(
     study = replace(own, tables=part(dict(own.tables)), real=part(dict(own.real)))
     release, step = study.tables["synthetic"], _("Trying changes to your release")
     progress(0, step)
+    real = replace(study, tables=study.real)
+    make_task = ahead(Job(PredictionTask, real, target, question.seed)) if target else lambda: None
     game = Job(_assess(study, question.seed).game, question.known)()
     leaking = [column.column for column in leaking_columns(game)] if game else []
     recipes = [Recipe(()), *changes_to_try(release, leaking)]
-    members = members_beside(own)
-    task = (
-        PredictionTask(replace(study, tables=study.real), target, question.seed) if target else None
-    )
+    members, task = members_beside(own), make_task()
     jobs = (
         Job(_screen_change, study, members, recipe, question, task, margin) for recipe in recipes
     )

@@ -149,10 +149,10 @@ def test_random_trees_guess_as_well_as_scikit_learns_and_remember_every_row(is_c
     rng = np.random.default_rng(0)
     features = np.hstack([rng.random((1_500, 5)), rng.random((1_500, 6)) < 0.2]).astype(np.float32)
     truth = features[:, 0] + features[:, 1] * features[:, 5] + 0.2 * rng.random(1_500)
-    truth = (3 * truth).astype(int) if is_category else truth
+    truth = (truth * (3 if is_category else 10**6)).astype(int)
     seen, values = features[:700], truth[:700]
-    target = (values, np.ones(700)) if is_category else (np.zeros(700, int), values)
-    lines = np.vstack([seen, features]).T.copy()
+    target = (values, np.ones(700, int)) if is_category else (np.zeros(700, int), values)
+    lines = (np.vstack([seen, features]).T * 2**24).astype(np.int32, order="C")
     ours = np.array([predict(lines, *target, seed) for seed in range(100)])
     kind = ExtraTreeClassifier if is_category else ExtraTreeRegressor
     trees = (kind(max_features="sqrt", random_state=seed) for seed in range(100))
