@@ -3,12 +3,14 @@
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import closing, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
-from typing import Any, Generic, Literal, TypeVar
+from pickle import PicklingError
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from mia_core.base.cores import workers
 from mia_core.base.cores.joblib_internals import dask_backend
@@ -79,11 +81,50 @@ def run_jobs(
 
 def _here_or_in_worker(place_here: threading.Lock, job: Job[Result]) -> Result:
     if not place_here.acquire(blocking=False):
-        return workers.submit(job).result()
+        # Another thread may fill a cache of the job's tables while they are being sent.
+        with suppress(PicklingError):
+            return workers.submit(job).result()
+        return job()
     try:
         return job()
     finally:
         place_here.release()
+
+
+class Ahead:
+    """Starts jobs before their results are asked for, if a worker is there and is nobody else's.
+
+    No job outlives the `with`, as it holds personal data.
+    """
+
+    def __init__(self) -> None:
+        self._futures: list[Future[Any]] = []
+
+    def __call__(self, job: Callable[[], Result]) -> Callable[[], Result]:
+        """Return what gives the job's result."""
+        if not (self._futures or (workers.are_there() and _pool.acquire(blocking=False))):
+            return job
+        self._futures.append(future := workers.submit(job))
+
+        def result() -> Result:
+            with suppress(BrokenExecutor, PicklingError):
+                return future.result()
+            return job()
+
+        return result
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: object, *_details: object) -> None:
+        if not self._futures:
+            return
+        try:
+            if error and not all(future.done() for future in self._futures):
+                workers.stop()
+            wait(self._futures)
+        finally:
+            _pool.release()
 
 
 def _results(

@@ -1,6 +1,7 @@
 import os
 import signal
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -32,15 +33,37 @@ def test_shared_jobs_come_back_in_order_from_here_and_from_one_worker():
 
 
 def test_a_job_runs_ahead_only_if_a_worker_is_there_and_outlives_its_loss():
-    assert workers.ahead(os.getpid)() == os.getpid()
-    worker = workers.submit(os.getpid).result()
-    time.sleep(0.1)
-    assert workers.ahead(os.getpid)() == worker
-    time.sleep(0.1)
-    later = workers.ahead(lambda: time.sleep(0.5) or os.getpid())
-    os.kill(worker, signal.SIGKILL)
-    assert later() == os.getpid()
+    with parallel.Ahead() as ahead:
+        assert ahead(os.getpid)() == os.getpid()
+        worker = workers.submit(os.getpid).result()
+        assert ahead(os.getpid)() == worker
+        later = ahead(lambda: time.sleep(0.5) or os.getpid())
+        os.kill(worker, signal.SIGKILL)
+        assert later() == os.getpid()
     assert workers.submit(os.getpid).result() not in (worker, os.getpid())
+
+
+def test_a_job_ahead_ends_with_the_work_that_is_cancelled():
+    worker = workers.submit(os.getpid).result()
+    with suppress(KeyboardInterrupt), parallel.Ahead() as ahead:
+        ahead(lambda: time.sleep(600))
+        time.sleep(0.5)
+        raise KeyboardInterrupt
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker, 0)
+    assert len({process for _number, process in shared(6)}) == 2
+
+
+def test_a_job_whose_data_changes_while_it_is_sent_runs_here():
+    class Changing:
+        def __reduce__(self):
+            raise RuntimeError("dictionary changed size during iteration")
+
+    job = Job(lambda _data: time.sleep(0.05) or os.getpid(), Changing())
+    assert {*run_jobs([job] * 4, 4, silent, "", locally="shared")} == {os.getpid()}
+    with parallel.Ahead() as ahead:
+        assert workers.are_there()
+        assert ahead(job)() == os.getpid()
 
 
 def test_dropped_jobs_take_their_worker_with_them():

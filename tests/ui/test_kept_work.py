@@ -236,3 +236,14 @@ def test_the_verdict_starts_at_the_last_upload_and_gives_way_to_a_new_reading(
     [request] = pages.runner.store.finished(release.VerdictAlone)
     assert request.tables.reading != given_up.request.tables.reading
     assert pages.runner.store.result(request).verdict == "fail"
+
+
+def test_a_demo_follows_the_language_while_its_verdict_is_under_way(pages, monkeypatch):
+    with Gate(monkeypatch, release, "verdict_alone", progress_at=3).closed():
+        pages.press(next(b.key for b in pages.app.button if (b.key or "").startswith("demo-")))
+        pages.open("data")
+        while "Ready" not in pages.text:
+            pages.run()
+        before = pages.runner.jobs[-1].request.files
+        pages.speak("fr")
+        assert pages.runner.jobs[-1].request.files.isdisjoint(before)

@@ -5,7 +5,7 @@ import gc
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -65,19 +65,8 @@ def stop() -> None:
         worker.shutdown(kill_workers=True)
 
 
-def ahead(job: Callable[[], Result]) -> Callable[[], Result]:
-    """Return what gives the job's result. If a worker is there, it starts on it unasked."""
-    with _lock:
-        future = submit(job) if _workers else None
-
-    def result() -> Result:
-        # Work that was cancelled may have taken the workers with it.
-        with suppress(RuntimeError):
-            if future:
-                return future.result()
-        return job()
-
-    return result
+def are_there() -> bool:
+    return bool(_workers)
 
 
 @contextmanager

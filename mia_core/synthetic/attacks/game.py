@@ -104,7 +104,6 @@ class MembershipGame:
 
     @property
     def reuse_shares(self) -> dict[str, float]:
-        self.score()
         return {n: s for found in self._scores for n, s in found.reuse_shares.items()}
 
     @property

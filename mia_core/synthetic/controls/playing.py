@@ -24,7 +24,7 @@ def control_alone(
     study, cut = assessment.study, _cut(assessment)
     if cut is None:
         return None
-    shares = _reuse_shares(assessment, known)
+    shares = _reuse_shares(assessment, known, lambda _done, step: progress(0, step))
 
     def play() -> Control:
         households = study.real["members"].households
@@ -62,7 +62,7 @@ def play_control(
 
     def play_release() -> Achieved:
         tables = matched_study(study, cut, assessment.seed)
-        matched = assessment.beside(tables, _reuse_shares(assessment, known))
+        matched = assessment.beside(tables, _reuse_shares(assessment, known, silent))
         return Achieved(**_achieved(matched, known, stage(progress, 0.6, 1)))
 
     if study.is_compared and not study.people:
@@ -81,8 +81,15 @@ def _cut(assessment: Assessment) -> Cut | None:
     return assessment.kept("cut", lambda: cut_members(assessment.study, assessment.population))
 
 
-def _reuse_shares(assessment: Assessment, known: tuple[str, ...]) -> dict[str, float] | None:
-    return assessment.unplayed_game(known).reuse_shares if assessment.study.is_compared else None
+def _reuse_shares(
+    assessment: Assessment, known: tuple[str, ...], progress: Progress
+) -> dict[str, float] | None:
+    """Return those of the release, whose attacks may still be running beside the control."""
+    if not assessment.study.is_compared:
+        return None
+    game = assessment.unplayed_game(known)
+    game.score(progress)
+    return game.reuse_shares
 
 
 def _achieved(assessment: Assessment, known: tuple[str, ...], progress: Progress) -> dict[str, Any]:

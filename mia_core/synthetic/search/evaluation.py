@@ -13,10 +13,9 @@ import numpy as np
 
 from mia_core.base.arrays import Ints
 from mia_core.base.cores.once import once
-from mia_core.base.cores.workers import ahead
 from mia_core.base.findings import Finding, is_valid_test
 from mia_core.base.options import COMFORTABLE_HOLDOUT, DEFAULT_ROUNDS, Ncp
-from mia_core.base.parallel import Job
+from mia_core.base.parallel import Ahead, Job
 from mia_core.base.progress import Progress, silent
 from mia_core.evidence.dealings import Dealings
 from mia_core.evidence.verdict import Verdict
@@ -156,31 +155,36 @@ class Evaluation:
         place: Literal["holdout", "part", "rounds"] = "holdout"
         report: Callable[[], ReleaseAudit | GeneratorAudit]
         predict = None
-        if cohort := self._cohort_for(recipe):
-            has_holdout = raw.pop("holdout", None) is not None
-            place, judged = "rounds", self._assess(raw)
-            upload = upload if has_holdout else lambda: judge_release(judged, question).verdict
-            count = DEFAULT_ROUNDS // (1 if len(cohort.units) <= _MOST_PEOPLE_FOR_ALL_ROUNDS else 2)
-            rounds = self.rounds(cohort, recipe, count, replace(question, seed=self.seed + attempt))
-            judgement = judge_rounds(rounds, judged, progress)
-            report = partial(audit_rounds, cohort, rounds, judged)
-        else:
-            upload = ahead(upload)
-            if searched is not None and not recipe.generator:
-                place, raw["holdout"] = "part", _without_rows(raw["holdout"], searched)
-            judged = assess_informed(raw, self.reading, recipe, self.ncp, self.seed)
-            predict = ahead(Job(_predict, judged.study, target, self.seed)) if target else None
-            judgement = judge_release(judged, question, progress)
-            report = partial(audit_release, judged, self.ncp, question)
-        verdict = judgement.verdict
-        if verdict.outcome == "pass":
-            # An upload of the file must pass too or, if it takes rounds to pass, must not fail.
-            again = upload()
-            if again.outcome == "fail" or (again.outcome == "inconclusive" and not cohort):
-                verdict = again
-        usefulness = judged.usefulness
-        if predict and verdict.outcome == "pass":
-            usefulness = usefulness.predicting(predict())
+        with Ahead() as ahead:
+            if cohort := self._cohort_for(recipe):
+                has_holdout = raw.pop("holdout", None) is not None
+                place, judged = "rounds", self._assess(raw)
+                upload = upload if has_holdout else lambda: judge_release(judged, question).verdict
+                count = DEFAULT_ROUNDS // (
+                    1 if len(cohort.units) <= _MOST_PEOPLE_FOR_ALL_ROUNDS else 2
+                )
+                rounds = self.rounds(
+                    cohort, recipe, count, replace(question, seed=self.seed + attempt)
+                )
+                judgement = judge_rounds(rounds, judged, progress)
+                report = partial(audit_rounds, cohort, rounds, judged)
+            else:
+                upload = ahead(upload)
+                if searched is not None and not recipe.generator:
+                    place, raw["holdout"] = "part", _without_rows(raw["holdout"], searched)
+                judged = assess_informed(raw, self.reading, recipe, self.ncp, self.seed)
+                predict = ahead(Job(_predict, judged.study, target, self.seed)) if target else None
+                judgement = judge_release(judged, question, progress)
+                report = partial(audit_release, judged, self.ncp, question)
+            verdict = judgement.verdict
+            if verdict.outcome == "pass":
+                # An upload of the file must pass too or, if it takes rounds to pass, must not fail.
+                again = upload()
+                if again.outcome == "fail" or (again.outcome == "inconclusive" and not cohort):
+                    verdict = again
+            usefulness = judged.usefulness
+            if predict and verdict.outcome == "pass":
+                usefulness = usefulness.predicting(predict())
         findings = (*made, *judged.order_notice)
         audited = AuditedFile(content, findings, verdict, usefulness, place)
         return Confirmation(audited, judgement, report)

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mia_core.base.arrays import Ints
-from mia_core.base.cores.workers import ahead
 from mia_core.base.i18n import _
-from mia_core.base.parallel import Job, run_jobs
+from mia_core.base.parallel import Ahead, Job, run_jobs
 from mia_core.base.policy import Policy
 from mia_core.base.progress import Progress, stage
 from mia_core.evidence.attack import most_exposing, strongest
@@ -81,9 +80,10 @@ class GeneratorScreen:
         self._ks += [k] * (name == _SEARCHED)
         rounds = self._evaluation.rounds(self._members, recipe, self._rounds, question)
         rounds.play(progress)
-        usefulness = ahead(Job(_new_usefulness, self._split, recipe, question.seed, self._task))
-        judgement = judge(rounds.run(progress), question.policy, ())
-        return _option(recipe, judgement, question.policy, self._margin, usefulness())
+        with Ahead() as ahead:
+            usefulness = ahead(Job(_new_usefulness, self._split, recipe, question.seed, self._task))
+            judgement = judge(rounds.run(progress), question.policy, ())
+            return _option(recipe, judgement, question.policy, self._margin, usefulness())
 
 
 def _new_usefulness(
@@ -110,11 +110,15 @@ def screen_changes(
     release, step = study.tables["synthetic"], _("Trying changes to your release")
     progress(0, step)
     real = replace(study, tables=study.real)
-    make_task = ahead(Job(PredictionTask, real, target, question.seed)) if target else lambda: None
-    game = Job(_assess(study, question.seed).game, question.known)()
+    with Ahead() as ahead:
+        make_task = (
+            ahead(Job(PredictionTask, real, target, question.seed)) if target else lambda: None
+        )
+        game = Job(_assess(study, question.seed).game, question.known)()
+        task = make_task()
     leaking = [column.column for column in leaking_columns(game)] if game else []
     recipes = [Recipe(()), *changes_to_try(release, leaking)]
-    members, task = members_beside(own), make_task()
+    members = members_beside(own)
     jobs = (
         Job(_screen_change, study, members, recipe, question, task, margin) for recipe in recipes
     )

@@ -21,6 +21,7 @@ from mia_core.ui.server.visits import Visit
 from mia_core.ui.session.model_workspace import ModelWorkspace, Way
 from mia_core.ui.session.review import Review
 from mia_core.ui.session.workspace import Workspace, demo_workspace
+from mia_core.work import release
 from mia_core.work.experiment import Experiment
 from mia_core.work.request import Request
 from mia_core.work.runner import Runner
@@ -180,7 +181,9 @@ def speak(language: str) -> None:
     """Change language. A demo's tables follow, unless that would lose any work on them."""
     current, own_runner = session(), runner()
     current.choices.language, demo = language, current.guest
-    if demo and demo.demo and demo.is_as_opened and not own_runner.jobs:
+    # An audit starts again by itself.
+    is_idle = all(isinstance(job.request, release.Audit) for job in own_runner.jobs)
+    if demo and demo.demo and demo.is_as_opened and is_idle:
         experiments = own_runner.store.finished(Experiment)  # type: ignore[type-abstract]
         if not any(experiment.files <= demo.files for experiment in experiments):
             with in_dashboard(language):

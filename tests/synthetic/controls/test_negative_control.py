@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from support import stays
-from support.samples import codes, judged, noisy_copy, people, report
+from support.samples import codes, judged, noisy_copy, people, report, three_tables
 
 from mia_core.report.document.outline import outline
 from mia_core.report.findings.control import control_statement
 from mia_core.synthetic.assessment import Assessment
 from mia_core.synthetic.audit import audit_release
+from mia_core.synthetic.controls.playing import control_alone
 from mia_core.synthetic.controls.studies import control_study, cut_members, matched_study
 from mia_core.synthetic.exact_tests import judge_release
-from mia_core.workflows import load_study
+from mia_core.tables.table import Reading
+from mia_core.workflows import assess_release, load_study
 
 MEMBERS, HOLDOUT, FRESH = people(700, 0), people(600, 1), people(700, 2)
 PRICES = np.random.default_rng(3).lognormal(7, 0.8, 300).round(2)
@@ -130,3 +132,13 @@ def test_linked_people_are_cut_whole():
 
 def test_without_a_holdout_there_is_no_control():
     assert report(members=MEMBERS[:100], synthetic=FRESH[:100])["control"] is None
+
+
+def test_a_control_that_waits_for_the_attacks_can_be_cancelled():
+    def cancel(_done, _step):
+        raise KeyboardInterrupt
+
+    assessment = assess_release(three_tables(), Reading())
+    with pytest.raises(KeyboardInterrupt):
+        control_alone(assessment, (), cancel)
+    assert "ranked" not in vars(assessment.full_knowledge)
