@@ -312,7 +312,7 @@ def test_several_browsers_take_turns_get_their_own_results_and_leave_nothing(com
         news = ["Held", "Held", "number 1 in the", "number 2 in the", "number 3 in the"]
         for visitor, text in zip(visitors, news, strict=False):
             visitor.ask_for("Protection")
-            expect(visitor.part("jobs")).to_contain_text(text)
+            expect(visitor.main).to_contain_text(text)
     for number, (visitor, rate) in enumerate(zip(visitors, expected, strict=True)):
         expect(visitor.gauge("normalised")).to_have_text(rate)
         expect(visitor.lead).to_contain_text(f"release-{number}.csv")

@@ -72,7 +72,7 @@ def test_the_gain_of_each_bin_is_that_of_a_count_by_hand(seed):
     column, context = FineColumn(Cells(steps, 7, 30), np.arange(8.0)), Cells(contexts, 8, 30)
     expected, found = context.by(column.cells).novelty()
     rate = np.clip((found + 1 / 30) / (expected + 1 / 30), 0.05, 0.9)
-    gains = column._gains([context], column.cells)
+    gains = column._gains([context], column.cells).cumsum(axis=0).cumsum(axis=1)
     for first, last in zip(*np.triu_indices(6), strict=True):
         inside = (first <= steps) & (steps <= last)
         holders = np.bincount(contexts[:30], inside[:30], 8)[contexts]
