@@ -23,9 +23,10 @@ from scipy import stats
 
 from mia_core.base.policy import Policy
 from mia_core.generators.avatars import Avatars
-from mia_core.synthetic.assessment import Assessment
+from mia_core.space.ranks import RankSpace
+from mia_core.synthetic.attacks.candidates import Candidates
 from mia_core.synthetic.audit import audit_release
-from mia_core.synthetic.criteria.evaluation import attempt_criterion
+from mia_core.synthetic.criteria.evaluation import attempt_criterion, make_setting
 from mia_core.synthetic.criteria.result import CRITERIA, judge_criteria
 from mia_core.synthetic.question import ask
 from mia_core.tables.table import Reading, stack
@@ -50,8 +51,10 @@ def files(folder, release=None):
 
 def criteria_of(study, seed=0, question=ask(), each=None):
     """With ``each``, so many members and as many outsiders are attacked."""
-    assessment = Assessment(study, seed=seed)
-    candidates, setting = assessment.population.candidates, assessment.criteria_setting(())
+    candidates = Candidates(study.tables["members"], study.tables["holdout"], seed)
+    release = study.tables["synthetic"]
+    space = RankSpace(candidates.table, release.take(release.order))
+    setting = make_setting(study, candidates, space, ())
     if each:
         groups = (np.flatnonzero(candidates.is_member == m)[:each] for m in (True, False))
         setting = replace(setting, targets=np.sort(np.concatenate(list(groups))))

@@ -9,7 +9,7 @@ import pandas as pd
 import scipy
 
 from mia_core.base import significance
-from mia_core.base.arrays import Floats, Ints
+from mia_core.base.arrays import Floats, Ints, Mask
 from mia_core.tables import spelling
 from mia_core.tables.cells import Cells
 from mia_core.tables.column_names import Field
@@ -18,6 +18,8 @@ from mia_core.tables.reading.read import RawTable
 from mia_core.tables.values import roles
 
 _FEWEST_REPEATED, _MOST_PAIRS = 20, 400
+# So many pairs show that most columns change too often.
+_FIRST_LOOK = 60
 # Typing errors change this share of what should stay the same.
 _STEADY = 0.03
 # The least correlation between someone's ages at two visits.
@@ -42,12 +44,15 @@ def key_by_content(table: RawTable, left_out: Collection[str] = ()) -> str | Non
 
     Of a stay's key and its patient's, it is the patient's.
     """
-    found = [
-        candidate
+    repeats = {
+        header: rows
         for header in table.columns
-        if header not in left_out and not roles.is_named_as_measure(header)
-        if (candidate := _as_key(table, header))
-    ]
+        if header not in left_out and (rows := _repeats_of(table, header))
+    }
+    if not repeats:
+        return None
+    others = _Others(table, np.unique(np.concatenate([np.ravel(r) for r in repeats.values()])))
+    found = [c for header, rows in repeats.items() if (c := _as_key(table, header, rows, others))]
     best = None
     for each in sorted(found, key=lambda each: -each.values):
         if best is None or (each.header in best.steady and each.values < _SAME_KEY * best.values):
@@ -55,24 +60,50 @@ def key_by_content(table: RawTable, left_out: Collection[str] = ()) -> str | Non
     return best.header if best else None
 
 
-def _as_key(table: RawTable, header: str) -> _Candidate | None:
+class _Others:
+    """All the columns at some rows, read once: a wide table may have thousands of keys to try."""
+
+    def __init__(self, table: RawTable, rows: Ints) -> None:
+        self._rows, self._names = rows, list(table.columns)
+        self._values = np.column_stack([_values(cells, rows) for cells in table.columns.values()])
+        self._is_personal = np.array(
+            [bool(roles.own_traits([name])) or "age" in words(name) for name in self._names]
+        )
+
+    def differ(self, first: Ints, last: Ints) -> Mask:
+        """Return, by pair of rows and column, whether both are filled and differ."""
+        ours, theirs = (self._values[self._rows.searchsorted(rows)] for rows in (first, last))
+        return np.asarray((ours < theirs) | (ours > theirs))
+
+    def telling(self, first: Ints, last: Ints) -> dict[str, tuple[Floats, Floats]]:
+        """Return the pairs of the columns that may be steady, or that name a trait or an age."""
+        changes = self.differ(first[:_FIRST_LOOK], last[:_FIRST_LOOK]).sum(axis=0)
+        kept = np.flatnonzero(self._is_personal | (changes <= _STEADY * len(first)))
+        ours, theirs = (self._rows.searchsorted(rows) for rows in (first, last))
+        return {self._names[at]: (self._values[ours, at], self._values[theirs, at]) for at in kept}
+
+
+def _repeats_of(table: RawTable, header: str) -> tuple[Ints, Ints] | None:
+    """Return pairs of rows that share a value of this column, if it could be a key."""
     cells = table.columns[header]
-    if (cells.floats is not None and not roles.is_whole(cells)) or len(
-        cells.texts
-    ) < _FEWEST_REPEATED:
+    if roles.is_named_as_measure(header) or (
+        cells.floats is not None and not roles.is_whole(cells)
+    ):
         return None
-    first, last = _first_and_last_rows(cells)
-    if len(first) < _FEWEST_REPEATED or not _may_name_someone(table, header):
+    if len(cells.texts) < _FEWEST_REPEATED:
         return None
-    pairs = {
-        name: (_values(other, first), _values(other, last))
-        for name, other in table.columns.items()
-        if name != header
-    }
-    differs = [(a != b) & (a == a) & (b == b) for a, b in pairs.values()]
-    if np.mean(np.any(differs, axis=0)) < _DIFFERENT:
-        return None
+    rows = _first_and_last_rows(cells)
+    return rows if len(rows[0]) >= _FEWEST_REPEATED and _may_name_someone(table, header) else None
+
+
+def _as_key(
+    table: RawTable, header: str, rows: tuple[Ints, Ints], others: _Others
+) -> _Candidate | None:
+    cells = table.columns[header]
+    pairs = {name: pair for name, pair in others.telling(*rows).items() if name != header}
     steady = {name: pair[0] for name, pair in pairs.items() if _is_steady(*pair)}
+    if not (steady or _counts_runs(cells)) or others.differ(*rows).any(axis=1).mean() < _DIFFERENT:
+        return None
     traits = roles.own_traits([name for name, (values, _) in pairs.items() if _varies(values)])
     ages = [pair for name, pair in pairs.items() if "age" in words(name) and _varies(pair[0])]
     # "hospital_number" may be a patient's, but only both a sex and a birth show it.
