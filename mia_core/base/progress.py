@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from mia_core.base.cores.threads import in_threads, single_threaded_blas
 
@@ -19,19 +19,19 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
     return lambda done, step: progress(start + done * (end - start), step)
 
 
-# A stage's weight in the whole, and its work, which keeps its own result.
+# A stage's weight in the whole, and its work.
 Stage: TypeAlias = tuple[float, Callable[[Progress], object]]
 # Past this many cells of real people, several stages at once would take too much memory.
 _MOST_CELLS = 2_000_000
 
 
 @single_threaded_blas()
-def run_stages(stages: Sequence[Stage], progress: Progress, cells: int) -> None:
-    """Run stages that need no order, side by side unless their table has too many ``cells``."""
+def run_stages(stages: Sequence[Stage], progress: Progress, cells: int) -> list[Any]:
+    """Return each stage's result. They run side by side unless their table has too many cells."""
     shares, lock = [0.0] * len(stages), threading.Lock()
     total = sum(weight for weight, _work in stages)
 
-    def run(place: int) -> None:
+    def run(place: int) -> object:
         weight, work = stages[place]
 
         def report(done: float, step: str) -> None:
@@ -39,11 +39,9 @@ def run_stages(stages: Sequence[Stage], progress: Progress, cells: int) -> None:
                 shares[place] = max(shares[place], done * weight / total)
                 progress(min(sum(shares), 1), step)
 
-        work(report)
+        result = work(report)
         shares[place] = weight / total
+        return result
 
-    if cells <= _MOST_CELLS:
-        in_threads(run, range(len(stages)))
-    else:
-        for place in range(len(stages)):
-            run(place)
+    places = range(len(stages))
+    return in_threads(run, places) if cells <= _MOST_CELLS else list(map(run, places))

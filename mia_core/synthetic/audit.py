@@ -55,23 +55,22 @@ def audit_release(
             report(0, _measuring(assessment, n))
             views.complete(n, whole=wanted[n])
 
-    judgements: list[Judgement] = []
     stages: list[Stage] = [(1, partial(measure, n)) for n in wanted]
     if not assessment.is_quick:
-        stages[:0] = _to_verdict(assessment, question, judgements)
+        stages[:0] = _to_verdict(assessment, question)
 
     def measure_light(_report: Progress) -> object:
         """This takes so little memory that it runs beside the rest on any table."""
         return assessment.findings if assessment.is_quick else _usefulness(assessment)
 
     heavy = partial(run_stages, stages, cells=assessment.cells)
-    run_stages([(1, heavy), (0, measure_light)], progress, cells=0)
+    results, _light = run_stages([(1, heavy), (0, measure_light)], progress, cells=0)
     found = tuple(views.complete(n, whole=wanted[n]) for n in sorted(wanted, key=components))
     parameters = _parameters(assessment, ncp, question)
     result = _unjudged(assessment, parameters, views.complete(ncp), found, assessment.findings)
     if assessment.is_quick:
         return result
-    return replace(_judged(assessment, result, *judgements), usefulness=_usefulness(assessment))
+    return replace(_judged(assessment, result, results[0]), usefulness=_usefulness(assessment))
 
 
 def verdict_alone(
@@ -81,15 +80,14 @@ def verdict_alone(
     view = assessment.views.rates(ncp)
     parameters = _parameters(assessment, ncp, question.in_study(assessment.study))
     result = _unjudged(assessment, parameters, view, (view,), assessment.findings)
-    judgements: list[Judgement] = []
-    run_stages(_to_verdict(assessment, parameters.question, judgements), progress, assessment.cells)
-    return _judged(assessment, result, *judgements)
+    stages = _to_verdict(assessment, parameters.question)
+    return _judged(assessment, result, run_stages(stages, progress, assessment.cells)[0])
 
 
-def _to_verdict(assessment: Assessment, question: Question, found: list[Judgement]) -> list[Stage]:
-    """Return the stages of a verdict, which is added to ``found``."""
+def _to_verdict(assessment: Assessment, question: Question) -> list[Stage]:
+    """Return the stages of a verdict. The first gives the judgement."""
     return [
-        (20, lambda report: found.append(judge_release(assessment, question, report))),
+        (20, partial(judge_release, assessment, question)),
         (1, lambda _report: assessment.twins(question.known)),
     ]
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from mia_core.base.arrays import Floats, Ints, Mask
+from mia_core.base.arrays import Floats, Ints, Mask, mid_ranks
 from mia_core.base.cores.threads import in_threads
 from mia_core.base.i18n import _
 from mia_core.base.progress import Progress, silent, stage
@@ -93,7 +93,7 @@ def _measured(
     Those are the ``choosing`` folds, which are then left out, or else all the other folds.
     """
     is_member, scores = game.scored_is_member, np.zeros(len(folds))
-    ranks = [scipy.stats.rankdata(game.on_scored(attack.name)) for attack in game.score()]
+    ranks = [mid_ranks(game.on_scored(attack.name)) for attack in game.score()]
     for fold in range(_FOLDS):
         others = np.isin(folds, choosing) if choosing else folds != fold
         best = max(ranks, key=partial(_strength, is_member=is_member, among=others))
@@ -179,7 +179,7 @@ def _most_revealing_first(
 
 def _suspicion(scores: Floats) -> Floats:
     """Return minus the log of each score's rank, so that the most suspect people weigh most."""
-    return np.asarray(-np.log(scipy.stats.rankdata(scores) / len(scores)))
+    return np.asarray(-np.log(mid_ranks(scores) / len(scores)))
 
 
 def _lead(suspicion: Floats, is_member: Mask) -> float:

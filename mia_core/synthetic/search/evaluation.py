@@ -45,6 +45,8 @@ from mia_core.tables.split import RealTables, Split, study_of_rows
 from mia_core.tables.table import Part, Reading, Study, Table, row_identities
 
 _MOST_PEOPLE_FOR_ALL_ROUNDS = 1_000
+# "part" is the part of the holdout that did not guide a search.
+_Place = Literal["holdout", "part", "rounds"]
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,7 @@ class AuditedFile:
     findings: tuple[Finding, ...]
     verdict: Verdict
     usefulness: Usefulness
-    # "part" is the part of the holdout that did not guide a search.
-    confirmed_on: Literal["holdout", "part", "rounds"]
+    confirmed_on: _Place
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,17 @@ class Confirmation:
     file: AuditedFile
     judgement: Judgement
     # The full report takes longer, and is only made if it is asked for.
+    report: Callable[[], ReleaseAudit | GeneratorAudit]
+
+
+@dataclass(frozen=True)
+class _Judged:
+    assessment: Assessment
+    judgement: Judgement
+    # The judgement's own, unless an upload of the file does worse.
+    verdict: Verdict
+    usefulness: Usefulness
+    place: _Place
     report: Callable[[], ReleaseAudit | GeneratorAudit]
 
 
@@ -149,45 +161,61 @@ class Evaluation:
             (release, ()) if isinstance(release, bytes) else (release.csv(), release.findings)
         )
         raw: dict[Part, RawTable] = {**self._made_from, "synthetic": _read_back(content, name)}
-        upload: Callable[[], Verdict] = Job(
-            _verdict_on, dict(raw), self.reading, self.seed, question
-        )
-        place: Literal["holdout", "part", "rounds"] = "holdout"
-        report: Callable[[], ReleaseAudit | GeneratorAudit]
-        predict = None
+        if cohort := self._cohort_for(recipe):
+            found = self._by_rounds(cohort, recipe, raw, question, attempt, progress)
+        else:
+            found = self._on_holdout(recipe, raw, question, searched, target, progress)
+        findings = (*made, *found.assessment.order_notice)
+        audited = AuditedFile(content, findings, found.verdict, found.usefulness, found.place)
+        return Confirmation(audited, found.judgement, found.report)
+
+    def _by_rounds(
+        self,
+        cohort: Cohort,
+        recipe: Recipe,
+        raw: Mapping[Part, RawTable],
+        question: Question,
+        attempt: int,
+        progress: Progress,
+    ) -> _Judged:
+        judged = self._assess({part: table for part, table in raw.items() if part != "holdout"})
+        count = DEFAULT_ROUNDS // (1 if len(cohort.units) <= _MOST_PEOPLE_FOR_ALL_ROUNDS else 2)
+        rounds = self.rounds(cohort, recipe, count, replace(question, seed=self.seed + attempt))
+        judgement = judge_rounds(rounds, judged, progress)
+        verdict = judgement.verdict
+        if verdict.outcome == "pass":
+            # An upload of the file cannot pass without rounds, but it must not fail.
+            upload = judge_release(self._assess(raw) if "holdout" in raw else judged, question)
+            verdict = upload.verdict if upload.verdict.outcome == "fail" else verdict
+        report = partial(audit_rounds, cohort, rounds, judged)
+        return _Judged(judged, judgement, verdict, judged.usefulness, "rounds", report)
+
+    def _on_holdout(
+        self,
+        recipe: Recipe,
+        raw: Mapping[Part, RawTable],
+        question: Question,
+        searched: Ints | None,
+        target: str | None,
+        progress: Progress,
+    ) -> _Judged:
+        place: _Place = "holdout"
         with Ahead() as ahead:
-            if cohort := self._cohort_for(recipe):
-                has_holdout = raw.pop("holdout", None) is not None
-                place, judged = "rounds", self._assess(raw)
-                upload = upload if has_holdout else lambda: judge_release(judged, question).verdict
-                count = DEFAULT_ROUNDS // (
-                    1 if len(cohort.units) <= _MOST_PEOPLE_FOR_ALL_ROUNDS else 2
-                )
-                rounds = self.rounds(
-                    cohort, recipe, count, replace(question, seed=self.seed + attempt)
-                )
-                judgement = judge_rounds(rounds, judged, progress)
-                report = partial(audit_rounds, cohort, rounds, judged)
-            else:
-                upload = ahead(upload)
-                if searched is not None and not recipe.generator:
-                    place, raw["holdout"] = "part", _without_rows(raw["holdout"], searched)
-                judged = assess_informed(raw, self.reading, recipe, self.ncp, self.seed)
-                predict = ahead(Job(_predict, judged.study, target, self.seed)) if target else None
-                judgement = judge_release(judged, question, progress)
-                report = partial(audit_release, judged, self.ncp, question)
+            upload = ahead(Job(_verdict_on, raw, self.reading, self.seed, question))
+            if searched is not None and not recipe.generator:
+                place, raw = "part", {**raw, "holdout": _without_rows(raw["holdout"], searched)}
+            judged = assess_informed(raw, self.reading, recipe, self.ncp, self.seed)
+            predict = ahead(Job(_predict, judged.study, target, self.seed)) if target else None
+            judgement = judge_release(judged, question, progress)
             verdict = judgement.verdict
-            if verdict.outcome == "pass":
-                # An upload of the file must pass too or, if it takes rounds to pass, must not fail.
-                again = upload()
-                if again.outcome == "fail" or (again.outcome == "inconclusive" and not cohort):
-                    verdict = again
+            # An upload of the file must pass too.
+            if verdict.outcome == "pass" and (again := upload()).outcome != "pass":
+                verdict = again
             usefulness = judged.usefulness
             if predict and verdict.outcome == "pass":
                 usefulness = usefulness.predicting(predict())
-        findings = (*made, *judged.order_notice)
-        audited = AuditedFile(content, findings, verdict, usefulness, place)
-        return Confirmation(audited, judgement, report)
+        report = partial(audit_release, judged, self.ncp, question)
+        return _Judged(judged, judgement, verdict, usefulness, place, report)
 
     def beside_real_tables(self, release: SharedRelease) -> dict[Part, RawTable]:
         return {**self._real.tables, "synthetic": _read_back(release.csv())}

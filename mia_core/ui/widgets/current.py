@@ -56,31 +56,42 @@ def current_audit() -> ReleaseAudit | None:
 
 def first_look(*, with_verdict: bool = False) -> ReleaseAudit | None:
     """Return the audit if it is there, or else what comes sooner: the rates, or the verdict."""
-    workspace, choices, runner = state.workspace(), state.choices(), state.runner()
-    audit = workspace.audit(choices.policy, choices.prior)
-    if not workspace.inputs.has(*PARTS) or runner.store.result(audit) is not None:
+    workspace, choices = state.workspace(), state.choices()
+    if not _awaits_audit():
         return current_audit()
-    verdict = audit.verdict_alone
-    runner.start(rates := workspace.rates(choices.policy))
-    # Another page may have started the whole audit, which a verdict would cancel.
-    if runner.job_of(audit) and runner.store.result(verdict) is None:
-        return current_audit() if with_verdict else need(rates)
-    runner.start(verdict)
+    is_alone = _start_rates_and_verdict()
     if not with_verdict:
-        return need(rates)
-    return replace(need(verdict), context=workspace.inputs.context, demo=workspace.demo_data)
+        return need(workspace.rates(choices.policy))
+    if not is_alone:
+        return current_audit()
+    verdict = need(workspace.audit(choices.policy, choices.prior).verdict_alone)
+    return replace(verdict, context=workspace.inputs.context, demo=workspace.demo_data)
 
 
 def start_verdict(assessment: Assessment) -> None:
     """Start on it while the user reads the checks, unless that would take another user's turn or
     much memory."""
+    is_light = not state.runner().turns and assessment.cells <= _MOST_CELLS_AHEAD
+    if is_light and _awaits_audit():
+        _start_rates_and_verdict()
+
+
+def _awaits_audit() -> bool:
+    workspace, choices = state.workspace(), state.choices()
+    audit = workspace.audit(choices.policy, choices.prior)
+    return workspace.inputs.has(*PARTS) and state.store().result(audit) is None
+
+
+def _start_rates_and_verdict() -> bool:
+    """Return whether the verdict comes by itself, ahead of the whole audit."""
     workspace, choices, runner = state.workspace(), state.choices(), state.runner()
     audit = workspace.audit(choices.policy, choices.prior)
-    is_light = not runner.turns and assessment.cells <= _MOST_CELLS_AHEAD
-    is_wanted = workspace.inputs.has(*PARTS) and runner.store.result(audit) is None
-    if is_light and is_wanted and not runner.job_of(audit):
-        runner.start(workspace.rates(choices.policy))
-        runner.start(audit.verdict_alone)
+    runner.start(workspace.rates(choices.policy))
+    # Another page may have started the whole audit, which a verdict would cancel.
+    if runner.job_of(audit) and runner.store.result(audit.verdict_alone) is None:
+        return False
+    runner.start(audit.verdict_alone)
+    return True
 
 
 def last_sweep() -> Last[RunSweep, Sweep] | None:
