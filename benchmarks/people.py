@@ -21,6 +21,10 @@ from mia_core.workflows import assess_release
 KEY = "patient_id"
 
 
+def best_auc(result):
+    return max(attack.auc for attack in result.attacks if not attack.uses_labels)
+
+
 def power(data):
     for file in ("", "events.csv"):
         real = {part: data / "nafld" / part / file for part in PARTS[:2]}
@@ -28,11 +32,7 @@ def power(data):
             mia_core.audit(**real, synthetic=data / "nafld" / name / file, person=KEY)
             for name in ("shifted", "fresh")
         )
-        at_least(
-            f"nafld/shifted/{file}, AUC",
-            max(a.auc for a in shifted.attacks if not a.uses_labels),
-            0.88,
-        )
+        at_least(f"nafld/shifted/{file}, AUC", best_auc(shifted), 0.88)
         verdicts = shifted.verdict, fresh.verdict
         check(
             f"nafld/*/{file}, shifted and fresh",
@@ -43,7 +43,7 @@ def power(data):
     real = {part: data / "pbcseq" / f"{part}.csv" for part in PARTS[:2]}
     for name in ("noise", "cart", "copula"):
         result = mia_core.audit(**real, synthetic=data / "pbcseq" / f"{name}.csv", person=KEY)
-        codes, auc = {f.code for f in result.findings}, max(a.auc for a in result.attacks)
+        codes, auc = {f.code for f in result.findings}, best_auc(result)
         holds = "holdout_differs" not in codes and (name != "noise" or result.verdict == "fail")
         check(f"pbcseq/{name}", f"{result.verdict}, AUC {auc:.3f}", holds, "a valid test")
 
@@ -88,7 +88,8 @@ def null(data, draws):
         covered = pd.DataFrame([covers for _, _, covers in results]).astype(float).mean()
         at_least(f"{label}, intervals that cover 0.5", covered.mean(), 0.93)
         print("    ", covered.round(3).to_dict())
-        print("    ", dict(Counter(verdict.outcome for _, verdict, _ in results)))
+        outcomes = Counter(verdict.outcome for _, verdict, _ in results)
+        at_most(f"{label}, {dict(outcomes)}, fails", outcomes["fail"], 0.05 * draws)
         print("    ", dict(Counter(r.code for _, verdict, _ in results for r in verdict.reasons)))
 
 
