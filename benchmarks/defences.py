@@ -35,11 +35,19 @@ DISGUISES = {
 }
 
 
+# A child's peak memory starts from its parent's, so a small process stands between the two.
+WITH_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
+
+
 def mia(*arguments):
     """The command's JSON, and its peak memory in MB."""
     command = [Path(sys.executable).with_name("mia"), *map(str, arguments), "--json", "-"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        return json.loads(process.stdout.read()), os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+    done = subprocess.run([sys.executable, "-c", WITH_PEAK, *command], capture_output=True)
+    return json.loads(done.stdout), int(done.stderr) / 1024
 
 
 def write(name, texts):
