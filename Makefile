@@ -8,8 +8,9 @@ run: .venv/.runtime
 
 llm: .venv/.llm
 
+# A third worker uses the core that a browser test leaves idle while it waits.
 test: .venv/.development
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal --durations 10
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist worksteal --durations 10
 
 quick: .venv/.development
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal -m "not browser and not slow"
