@@ -38,7 +38,7 @@ def show(comparison: Comparison) -> None:
         drawing = releases_curves(comparison, logarithmic=state.choices().logarithmic)
         explanation = _("The further above the dotted line, the greater the leak.")
         blocks.chart_card(_("The strongest attack on each"), explanation, drawing, "curves")
-        st.toggle(_("Zoom in on rare false alarms (log-log)"), **controls.bound("logarithmic"))
+        controls.toggle(_("Zoom in on rare false alarms (log-log)"), controls.choice("logarithmic"))
     with right:
         drawing = releases_frontier(comparison)
         explanation = _("The best releases are at the top right.")

@@ -90,7 +90,7 @@ def show_example() -> None:
                 )
             )
             label = _("Patients who trade rows in B (%)")
-            st.slider(label, 0, 100, step=10, **controls.bound("swapped_percent"))
+            controls.slider(label, controls.choice("swapped_percent"), (0, 100), step=10)
         share = state.choices().swapped_percent / 100
         with right, st.spinner(_("Auditing both releases")):
             releases = {

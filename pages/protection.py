@@ -74,7 +74,7 @@ def show_curves(curves: ByVariant[Curves], variant: Variant, holdout_rows: int) 
             holdout_rows=holdout_rows,
         )
         blocks.chart(drawing, "roc", title)
-        st.toggle(_("Zoom in on rare false alarms (log-log)"), **controls.bound("logarithmic"))
+        controls.toggle(_("Zoom in on rare false alarms (log-log)"), controls.choice("logarithmic"))
 
 
 def show_metric(view: View, limit: float, holdout_rows: int) -> DeltaGenerator:

@@ -70,13 +70,8 @@ workspace, tab, offered = state.workspace(), state.tab(), subjects()
 if tab.reported not in offered:
     tab.reported = next(iter(offered), "release")
 if len(offered) > 1:
-    st.segmented_control(
-        _("Each has its own report. Which one?"),
-        list(offered),
-        format_func=offered.__getitem__,
-        required=True,
-        **controls.bind("reported", tab.reported, partial(setattr, tab, "reported"), len(offered)),
-    )
+    binding = "reported", tab.reported, partial(setattr, tab, "reported")
+    controls.segments(_("Each has its own report. Which one?"), binding, offered)
 state.choices().reported = tab.reported
 if tab.reported == "model":
     show_model()

@@ -25,7 +25,7 @@ _REFRESH = "refresh"
 def run(navigate: Callable[[], st.Page]) -> None:
     """Draw the page that ``navigate`` picks."""
     _enter()
-    controls.save_texts()
+    controls.save_changes()
     with in_dashboard(state.choices().language):
         st.set_page_config(page_icon="🛡️", layout="wide")
         st.logo(str(_ASSETS / "logo.svg"), size="large")

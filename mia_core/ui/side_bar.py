@@ -13,10 +13,8 @@ from mia_core.work.download import Download
 
 def show_session() -> None:
     names = {"en": "English", "fr": "Français"}
-    binding = controls.bind("language", state.choices().language, state.speak)
-    st.segmented_control(
-        "Language / Langue", list(names), format_func=names.__getitem__, required=True, **binding
-    )
+    binding = "language", state.choices().language, state.speak
+    controls.segments("Language / Langue", binding, names)
     session, workspace, model = state.session(), state.workspace(), state.model_workspace()
     if workspace.demo:
         blocks.note(f"{_('Demo')} – {_(SCENARIOS[workspace.demo.name].title)}")

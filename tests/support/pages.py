@@ -3,6 +3,7 @@
 import html
 import re
 
+from streamlit.proto.WidgetStates_pb2 import WidgetStates
 from streamlit.testing.v1 import AppTest
 
 from mia_core.work.download import Download
@@ -45,6 +46,15 @@ class Pages:
     def press(self, key):
         self.app.button(key=key).click()
         self.run()
+
+    def keep_message(self):
+        """Return what sends the widgets' present values later, as a busy browser does."""
+        values = self.app.main.root.get_widget_states()
+        # A browser says nothing of the buttons that were not clicked.
+        message = WidgetStates(
+            widgets=[w for w in values.widgets if not w.HasField("trigger_value")]
+        )
+        return lambda: self.app._run(message)
 
     def speak(self, language):
         self.widget("button_group", "Language").set_value(language)

@@ -85,8 +85,7 @@ def _slider(ks: Sequence[int], generator: str) -> int:
     choices = state.choices()
     choices.k = min(ks, key=lambda k: abs(k - choices.k))
     if len(ks) > 1:
-        binding = controls.bound_once("k", tuple(ks))
-        st.select_slider(k_name(generator), ks, **binding)
+        controls.select_slider(k_name(generator), controls.choice("k"), ks)
     return choices.k
 
 

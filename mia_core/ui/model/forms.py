@@ -50,7 +50,9 @@ def demos() -> None:
 
 def own_model() -> None:
     forms = {"classifier": _classifier, "language_model": _language_model, "scores": _scores}
-    controls.segments(_("What do you have?"), "way", {way: kind_name(way) for way in forms})
+    controls.segments(
+        _("What do you have?"), controls.choice("way"), {way: kind_name(way) for way in forms}
+    )
     with blocks.reporting_errors():
         forms[state.choices().way]()
 

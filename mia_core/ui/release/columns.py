@@ -35,13 +35,11 @@ def ask(needed: ChoiceNeeded, key: str = "lead", release: Slot | None = None) ->
             label = _("Assume that the attacker knows every column")
             st.button(label, key=f"{key}-known", on_click=workspace.change, kwargs={"known": ()})
         if needed.option == "person":
-            binding = controls.bind(f"{key}-person", None, lambda name: decide(person=name))
-            st.selectbox(
+            controls.select(
                 _("Column that a person's rows share"),
+                (f"{key}-person", None, lambda name: decide(person=name)),
                 needed.choices,
-                None,
                 placeholder=_("Choose a column"),
-                **binding,
             )
         for choice in needed.choices if needed.option in ("decimal", "date_order") else ():
             st.button(names[choice], key=f"{key}-{choice}", on_click=answer, args=(choice,))

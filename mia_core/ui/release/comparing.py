@@ -95,13 +95,13 @@ def _options(ranking: Ranking, study: Study) -> None:
         for column in study.columns
         if column.name in (*study.real["members"].columns, target)
     ]
-    st.selectbox(
+    controls.select(
         _("Column to predict"),
+        ("target", target, lambda name: workspace.change(target=name)),
         names,
-        None,
+        may_clear=True,
         placeholder=_("Optional"),
         width=360,
-        **controls.bind("target", target, lambda name: workspace.change(target=name)),
     )
     if ranking.target_refusal:
         blocks.refusal(ranking.target_refusal)

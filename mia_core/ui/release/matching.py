@@ -51,18 +51,15 @@ def public_values_picker(study: Study, place: str) -> None:
     inputs = state.workspace().inputs
     released = {entry.real for entry in study.coverage}
     names = [c.name for c in study.columns if c.role != "ignored" and c.name in released]
-    declared = [name for name in inputs.reading.public_values if name in names]
-    st.multiselect(
+    declared = inputs.reading.public_values
+    controls.multiselect(
         _("I declare that the generator got these columns' lists of values from outside the data"),
+        (f"public-values-{place}", declared, lambda chosen: decide(public_values=chosen)),
         names,
         placeholder=_("No column"),
-        select_all=False,
         help=_(
             "For example, an official list of countries. A value that only one member has then "
             "no longer bars a pass. An identifier or an address is never covered."
-        ),
-        **controls.bind(
-            f"public-values-{place}", declared, lambda chosen: decide(public_values=tuple(chosen))
         ),
     )
 
@@ -70,9 +67,9 @@ def public_values_picker(study: Study, place: str) -> None:
 def holdout_statement(findings: Sequence[Finding]) -> None:
     if about(findings, "holdout_unseen"):
         declared = state.workspace().inputs.reading.holdout_unseen
-        st.checkbox(
+        controls.checkbox(
             _("I declare that the holdout was set aside before this release was made"),
-            **controls.bind("holdout-unseen", declared, lambda is_so: decide(holdout_unseen=is_so)),
+            ("holdout-unseen", declared, lambda is_so: decide(holdout_unseen=is_so)),
         )
 
 

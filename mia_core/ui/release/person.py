@@ -58,27 +58,14 @@ def person_editor(findings: Sequence[Finding] | None, key: str = "person") -> No
         _show_what_was_found()
     else:
         blocks.findings(about(findings, "person_key"))
-    st.selectbox(
-        _("Column that a person's rows share"),
-        list(labels),
-        format_func=labels.__getitem__,
-        placeholder=_("Choose"),
-        width=420,
-        **controls.bind(key, chosen, save, hash(tuple(names))),
-    )
+    controls.select(_("Column that a person's rows share"), (key, chosen, save), labels, width=420)
     if reading.person and isinstance(members := inputs.tables["members"], LinkedTables):
-        st.multiselect(
+        controls.multiselect(
             _("The same key in other tables, if it was not found or is wrong"),
+            (f"{key}-others", reading.person_keys, lambda chosen: decide(person_keys=chosen)),
             [name for name in members.columns if name != reading.person],
             placeholder=_("Optional"),
-            select_all=False,
             width=420,
-            **controls.bind(
-                f"{key}-others",
-                list(reading.person_keys),
-                lambda chosen: decide(person_keys=tuple(chosen)),
-                hash(tuple(names)),
-            ),
         )
 
 
@@ -104,16 +91,12 @@ def household_editor() -> None:
     def save(choice: int) -> None:
         decide(household=names[choice] if choice >= 0 else None)
 
-    st.selectbox(
+    controls.select(
         _("Column that relatives share (household)"),
-        list(labels),
-        format_func=labels.__getitem__,
-        placeholder=_("Choose"),
+        ("household", names.index(chosen) if chosen in names else _AUTOMATIC, save),
+        labels,
         width=420,
         help=_("Without one, relatives are recognised only if their rows follow one another."),
-        **controls.bind(
-            "household", names.index(chosen) if chosen in names else _AUTOMATIC, save, hash(names)
-        ),
     )
 
 

@@ -40,10 +40,9 @@ def rounds_forms() -> None:
         _vendor()
     if inputs.has("synthetic"):
         attach = partial(setattr, workspace, "attaches_release")
-        st.checkbox(
+        controls.checkbox(
             _("The loaded release was made from this cohort by the same generator: check it too"),
-            wrap=True,
-            **controls.bind("attach", workspace.attaches_release, attach),
+            ("attach", workspace.attaches_release, attach),
         )
 
 

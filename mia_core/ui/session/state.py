@@ -92,10 +92,13 @@ class Session:
 
 
 @dataclass
-class TextField:
+class Field:
+    """A widget that shows a value of the session."""
+
     key: str
-    shown: str
-    save: Callable[[str], None]
+    shown: Any
+    offered: object
+    save: Callable[[Any], None]
     # The last entry, if it could not be used.
     refused: str | None = None
 
@@ -119,7 +122,7 @@ class Tab:
     refused_reports: dict[str, InputError] = field(default_factory=dict)
     refused_uploads: dict[str, InputError] = field(default_factory=dict)
     widget_keys: dict[str, str] = field(default_factory=dict)
-    text_fields: dict[str, TextField] = field(default_factory=dict)
+    fields: dict[str, Field] = field(default_factory=dict)
     clicks: dict[str, Click] = field(default_factory=dict)
     # The jobs whose end calls for drawing the page again.
     watched: set[int] = field(default_factory=set)

@@ -1,10 +1,13 @@
 """Widgets that show a value of the session and write it back.
 
-Streamlit would drop their values at a change of page or of language. Its forms and number fields
-are not used: they hold back what was typed, and their messages are in English.
+Only the browser changes a widget: a value that changed elsewhere gets a new one. The browser sends
+every value with each request, so one that it had not yet updated would pass for the user's choice.
+
+Streamlit would drop the values at a change of page or of language. Its forms and number fields are
+not used: they hold back what was typed, and their messages are in English.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -15,42 +18,94 @@ from mia_core.report.common.blocks import Statement
 from mia_core.ui.session import state
 from mia_core.ui.widgets import blocks
 
-
-def bind(
-    name: str, value: object, save: Callable[[Any], None], scope: object = ""
-) -> dict[str, Any]:
-    """Arguments for a widget that is clicked. A new ``scope`` makes a new widget."""
-    key = _key(name, scope)
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: save(st.session_state[key])}
+# A widget's name, the value that it shows, and what saves a new one.
+Binding = tuple[str, Any, Callable[[Any], None]]
+Options = Iterable[Any] | Mapping[Any, str]
 
 
-def bound(choice: str, scope: object = "") -> dict[str, Any]:
-    """Likewise, for a field of ``Choices``."""
+def choice(name: str) -> Binding:
+    """Return the binding of a field of ``Choices``."""
     choices = state.choices()
-    return bind(choice, getattr(choices, choice), partial(setattr, choices, choice), scope)
+    return name, getattr(choices, name), partial(setattr, choices, name)
 
 
-def bound_once(choice: str, scope: object = "") -> dict[str, Any]:
-    """Likewise, for a slider that jobs redraw: to send its value again would undo a move."""
-    choices, key = state.choices(), _key(choice, scope)
-    if st.session_state.get(key) != getattr(choices, choice):
-        return bound(choice, scope)
-    return {"key": key, "on_change": lambda: setattr(choices, choice, st.session_state[key])}
+def save_changes() -> None:
+    """Save what the user changed. A callback would be lost if the next click cut its run short."""
+    fields = state.tab().fields
+    for name, field in list(fields.items()):
+        if field.key not in st.session_state:
+            # It has left the page, and its ``save`` may hold tables.
+            fields.pop(name, None)
+        elif (entered := st.session_state[field.key]) != field.shown:
+            field.save(entered)
+            field.shown = entered
 
 
-def _key(name: str, scope: object) -> str:
-    return f"{state.widget_key(name)}-{current_language()}{scope}"
+def _key(binding: Binding, offered: object = None) -> str:
+    """Return the widget's key: a new one, unless the browser shows this value and these options."""
+    (name, value, save), fields = binding, state.tab().fields
+    earlier = fields.get(name)
+    if earlier is None or (earlier.shown, earlier.offered) != (value, offered):
+        state.renew_widget(name)
+    key = state.widget_key(name)
+    fields[name] = state.Field(key, value, offered, save, earlier.refused if earlier else None)
+    return key
 
 
-def segments(label: str, choice: str, names: Mapping[Any, str]) -> None:
+def labels_of(options: Options) -> dict[Any, str]:
+    return dict(options) if isinstance(options, Mapping) else {o: str(o) for o in options}
+
+
+def checkbox(label: str, binding: Binding) -> None:
+    st.checkbox(label, binding[1], key=_key(binding), wrap=True)
+
+
+def toggle(label: str, binding: Binding) -> None:
+    st.toggle(label, binding[1], key=_key(binding))
+
+
+def slider(label: str, binding: Binding, bounds: tuple[int, int], step: int) -> None:
+    st.slider(label, *bounds, binding[1], step, key=_key(binding, bounds))
+
+
+def select_slider(label: str, binding: Binding, options: Options) -> None:
+    labels = labels_of(options)
+    st.select_slider(label, list(labels), binding[1], labels.__getitem__, _key(binding, labels))
+
+
+def segments(label: str, binding: Binding, labels: Mapping[Any, str]) -> None:
     st.segmented_control(
         label,
-        list(names),
-        format_func=names.__getitem__,
+        list(labels),
+        default=binding[1],
+        format_func=labels.__getitem__,
         required=True,
-        **bound(choice),
+        key=_key(binding, labels),
     )
+
+
+def select(
+    label: str, binding: Binding, options: Options, *, may_clear: bool = False, **looks: Any
+) -> None:
+    (name, value, save), labels = binding, labels_of(options)
+    value = value if value in labels else None
+    key, index = _key((name, value, save), labels), None
+    if may_clear:
+        # Streamlit offers to clear only a box that has no default.
+        st.session_state[key] = value
+    elif value in labels:
+        index = list(labels).index(value)
+    looks = {"placeholder": _("Choose"), **looks}
+    st.selectbox(label, list(labels), index, labels.__getitem__, key, **looks)
+
+
+def multiselect(label: str, binding: Binding, options: list[str], **looks: Any) -> list[str]:
+    """Return the chosen values that are still among the ``options``."""
+    name, value, save = binding
+    chosen = [option for option in value if option in options]
+    key = _key((name, chosen, lambda entered: save(tuple(entered))), options)
+    st.multiselect(label, options, chosen, key=key, select_all=False, **looks)
+    return chosen
 
 
 def text(
@@ -61,22 +116,7 @@ def text(
     widget: Callable[..., object] = st.text_input,
     **options: Any,
 ) -> None:
-    """Writing its value at each run, as ``bind`` does, would erase what is being typed."""
-    fields = state.tab().text_fields
-    earlier = fields.get(name)
-    if earlier and earlier.shown != value:
-        state.renew_widget(name)
-    key = state.widget_key(name)
-    fields[name] = state.TextField(key, value, save, earlier.refused if earlier else None)
-    widget(label, value, key=key, **options)
-
-
-def save_texts() -> None:
-    """Before each run. A callback would be lost if the click that follows cut its run short."""
-    for field in state.tab().text_fields.values():
-        if (typed := st.session_state.get(field.key, field.shown)) != field.shown:
-            field.save(typed)
-            field.shown = typed
+    widget(label, value, key=_key((name, value, save)), **options)
 
 
 def number(
@@ -88,7 +128,7 @@ def number(
     **options: Any,
 ) -> None:
     """Whole bounds mean a whole number. An entry that is empty or out of bounds changes nothing."""
-    (least, most), fields = bounds, state.tab().text_fields
+    (least, most), fields = bounds, state.tab().fields
     kind = type(least)
 
     def read(typed: str) -> None:

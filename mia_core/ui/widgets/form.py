@@ -1,11 +1,8 @@
 """Fields whose values wait for a click, and outlive a change of page or of language."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-
-import streamlit as st
 
 from mia_core.base.i18n import _
 from mia_core.ui.widgets import controls
@@ -31,50 +28,42 @@ class Form:
         return value
 
     def checkbox(self, label: str, field: str) -> bool:
-        return st.checkbox(label, wrap=True, **controls.bind(*self._field(field, False)))
+        binding = self._field(field, False)
+        controls.checkbox(label, binding)
+        return bool(binding[1])
 
     def slider(
         self, label: str, field: str, default: int, bounds: tuple[int, int], step: int
     ) -> int:
-        return int(
-            st.slider(label, *bounds, step=step, **controls.bind(*self._field(field, default)))
-        )
+        binding = self._field(field, default)
+        controls.slider(label, binding, bounds, step)
+        return int(binding[1])
 
     def select(
         self,
         label: str,
         field: str,
-        options: Iterable[str] | Mapping[Any, str],
+        options: controls.Options,
         placeholder: str | None = None,
         *,
         default: object = None,
     ) -> Any:
         """With a placeholder it may stay empty. Else it starts at ``default``, or at the first."""
-        labels = options if isinstance(options, Mapping) else {name: name for name in options}
+        labels = controls.labels_of(options)
         if default not in labels and not placeholder:
             default = next(iter(labels))
         name, value, save = self._field(field, default)
         if value not in labels:
             save(value := default)
-        st.selectbox(
-            label,
-            list(labels),
-            None if placeholder else 0,
-            labels.__getitem__,
-            placeholder=placeholder or _("Choose"),
-            **controls.bind(name, value, save),
-        )
+        binding, hint = (name, value, save), placeholder or _("Choose")
+        controls.select(label, binding, labels, may_clear=bool(placeholder), placeholder=hint)
         return value
 
     def multiselect(
         self, label: str, field: str, options: list[str], placeholder: str
     ) -> list[str]:
-        name, value, save = self._field(field, [])
-        chosen = [option for option in value if option in options]
-        binding = controls.bind(name, chosen, save)
-        st.multiselect(label, options, placeholder=placeholder, select_all=False, **binding)
-        return chosen
+        return controls.multiselect(label, self._field(field, ()), options, placeholder=placeholder)
 
-    def _field(self, field: str, default: object) -> tuple[str, Any, Any]:
+    def _field(self, field: str, default: object) -> controls.Binding:
         name = f"{self.name}-{field}"
         return name, self.values.setdefault(name, default), partial(self.values.__setitem__, name)

@@ -36,12 +36,11 @@ def policy_editor(names: Collection[str] = LIMITS) -> None:
 def known_columns_picker(study: Study) -> None:
     workspace = state.workspace()
     known, compared = workspace.inputs.known, study.compared
-    st.multiselect(
+    controls.multiselect(
         _("What does the attacker know about the person?"),
+        ("known", known, lambda names: workspace.change(known=names)),
         [column.name for column in study.columns if column.name in (*compared, *known)],
         placeholder=_("Every column (the cautious choice)"),
-        select_all=False,
-        **controls.bind("known", list(known), lambda names: workspace.change(known=tuple(names))),
     )
 
 
@@ -49,8 +48,8 @@ def attacker_pickers(study: Study) -> None:
     known_columns_picker(study)
     workspace, compared = state.workspace(), study.compared
 
-    def save(aim: str, names: list[str]) -> None:
-        workspace.change(**{aim: tuple(names)})
+    def save(aim: str, names: tuple[str, ...]) -> None:
+        workspace.change(**{aim: names})
 
     for aim, label, default in (
         (
@@ -61,12 +60,11 @@ def attacker_pickers(study: Study) -> None:
         ("party", _("Which columns does one of the two parties hold?"), _("Several random halves")),
     ):
         chosen = getattr(workspace.inputs, aim)
-        st.multiselect(
+        controls.multiselect(
             label,
+            (aim, chosen, partial(save, aim)),
             [column.name for column in study.columns if column.name in (*compared, *chosen)],
             placeholder=default,
-            select_all=False,
-            **controls.bind(aim, list(chosen), partial(save, aim)),
         )
 
 
@@ -84,7 +82,7 @@ def claim_editor() -> None:
         workspace.change(epsilon=1.0 if is_claimed else None)
 
     label = _("The maker of the generator claims differential privacy")
-    st.checkbox(label, wrap=True, **controls.bind("claims", inputs.epsilon is not None, claim))
+    controls.checkbox(label, ("claims", inputs.epsilon is not None, claim))
     if inputs.epsilon is not None:
         limits = {"epsilon": MOST_EPSILON, "delta": 1.0}
         labels = _("Claimed epsilon"), _("Claimed delta")
@@ -102,4 +100,6 @@ def prior_picker() -> None:
     names = {
         1 / size: _("1 in {candidates}", candidates=size) for size in (2, 10, 100, 1_000, 10_000)
     }
-    controls.segments(_("How many of the attacker's candidates are members?"), "prior", names)
+    controls.segments(
+        _("How many of the attacker's candidates are members?"), controls.choice("prior"), names
+    )

@@ -122,10 +122,11 @@ def _settings(offered: list[Ncp], chosen: Ncp, has_variant: bool) -> None:
         with left:
             label = _("Level of detail (ncp): how many summary axes of the data are compared")
             if len(offered) > 1:
-                binding = controls.bind("ncp", chosen, lambda n: workspace.change(ncp=n), offered)
-                st.select_slider(label, offered, format_func=names.__getitem__, **binding)
+                binding = "ncp", chosen, lambda ncp: workspace.change(ncp=ncp)
+                controls.select_slider(label, binding, names)
             else:
                 st.caption(_("There is only one value of ncp to show."))
         if has_variant:
             with right:
-                controls.segments(_("Variant"), "variant", {v: variant_name(v) for v in VARIANTS})
+                variants = {variant: variant_name(variant) for variant in VARIANTS}
+                controls.segments(_("Variant"), controls.choice("variant"), variants)

@@ -1,6 +1,7 @@
 """Receiving files."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -87,11 +88,5 @@ def sheet_picker(
         labels = {sheet: sheet for sheet in slot.sheets}
         labels |= {ALL_SHEETS: _("All of them, as linked tables")} if may_link else {}
         sheet = slot.table.input.sheet if slot.table else None
-        binding = controls.bind(f"sheet-{name}", sheet, lambda chosen: choose(workbook, chosen))
-        st.selectbox(
-            _("Sheet"),
-            list(labels),
-            format_func=labels.__getitem__,
-            placeholder=_("Choose a sheet"),
-            **binding,
-        )
+        binding = f"sheet-{name}", sheet, partial(choose, workbook)
+        controls.select(_("Sheet"), binding, labels, placeholder=_("Choose a sheet"))
