@@ -228,7 +228,13 @@ members_copied = Words(
         "The release copies {members} unique members word for word, which chance cannot explain."
     ),
 )
-leak_within_limits = Words("info", later("A leak was detected, and it stays within your limits."))
+leak_within_limits = Words(
+    "info",
+    later(
+        "A sign of a leak was found, and it stays within your limits. Chance alone gives such a "
+        "sign in up to one audit in ten."
+    ),
+)
 protection_too_low = Words(
     "bad",
     later(

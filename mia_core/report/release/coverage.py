@@ -20,11 +20,15 @@ def state_names() -> dict[State, str]:
 
 def coverage_sentence(coverage: Sequence[Coverage]) -> str:
     counts = Counter(entry.state for entry in coverage)
-    parts = (
-        _("{state}: {count}", state=name.lower(), count=counts[state])
-        for state, name in state_names().items()
-        if counts[state] or state == "untested"
-    )
+    # Unlike the state of one column, these take a plural in French.
+    tallies: dict[State, str] = {
+        "attacked": _("compared: {count}", count=counts["attacked"]),
+        "searched": _("searched: {count}", count=counts["searched"]),
+        "harmless": _("harmless: {count}", count=counts["harmless"]),
+        "declared": _("declared: {count}", count=counts["declared"]),
+        "untested": _("untested: {count}", count=counts["untested"]),
+    }
+    parts = (text for state, text in tallies.items() if counts[state] or state == "untested")
     return _(
         "Columns of the release: {count} ({states}).", count=len(coverage), states=", ".join(parts)
     )
