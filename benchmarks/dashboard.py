@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from speed import files
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.driving import QUIET, Dashboard
+from support.driving import QUIET, Dashboard, new_page
 
 PORT = 8597
 
@@ -56,7 +56,7 @@ if __name__ == "__main__":
         try:
             process.stderr.readline()
             browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-            opened, sizes = Dashboard(browser, f"http://127.0.0.1:{PORT}", "", "en-GB"), []
+            opened, sizes = Dashboard(new_page(browser), f"http://127.0.0.1:{PORT}"), []
             opened.page.on(
                 "websocket", lambda s: s.on("framereceived", lambda f: sizes.append(len(f)))
             )

@@ -13,7 +13,7 @@ from checks import check, finish
 from playwright.sync_api import expect, sync_playwright
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.driving import QUIET, Dashboard, serve
+from support.driving import QUIET, Dashboard, new_page, serve
 from support.exports import omop, read_folder, renumbered
 from support.stays import write_folder
 
@@ -47,5 +47,5 @@ if __name__ == "__main__":
     scratch = Path(tempfile.mkdtemp(dir=sys.argv[1]))
     with sync_playwright() as driver, serve(scratch) as server:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        walk(Dashboard(browser, server.url, "", "en-GB"), scratch)
+        walk(Dashboard(new_page(browser), server.url), scratch)
     finish()

@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from speed import MIA, files
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from support.driving import QUIET, Dashboard, serve
+from support.driving import QUIET, Dashboard, new_page, serve
 
 KS = (2, 3, 5, 10, 20, 50, 100, 200)
 MOST_SECONDS = {2_000: 0.5, 100_000: 2}
@@ -73,7 +73,7 @@ if __name__ == "__main__":
         for rows in MOST_SECONDS:
             files(rows)
             with serve(Path(sys.argv[1])) as server:
-                opened = Dashboard(browser, server.url, "", "en-GB")
+                opened = Dashboard(new_page(browser), server.url)
                 tables = slide(opened, rows)
                 if rows == min(MOST_SECONDS):
                     compare_with_the_command(opened, *tables)

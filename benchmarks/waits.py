@@ -20,7 +20,7 @@ from speed import MIA, command, files, run
 
 ROOT, EARLIER, RUNS = Path(__file__).parents[1], "e135542", int(os.environ.get("RUNS", "3"))
 sys.path.append(str(ROOT / "tests"))
-from support.driving import QUIET, Dashboard, free_port  # noqa: E402
+from support.driving import QUIET, Dashboard, free_port, new_page  # noqa: E402
 
 # The page itself notes the frame that first has the verdict, as the charts then keep it busy.
 WATCH = """() => { window.verdictShown = new Promise(resolve => new MutationObserver(() => {
@@ -71,7 +71,7 @@ def upload_to_verdict(chromium, rows, label, environment):
     with subprocess.Popen(serving, stderr=subprocess.PIPE, env=os.environ | environment) as server:
         try:
             server.stderr.readline()
-            opened = Dashboard(chromium, f"http://127.0.0.1:{port}", "", "en-GB")
+            opened = Dashboard(new_page(chromium), f"http://127.0.0.1:{port}")
             opened.upload({path.stem: path for path in real})
             opened.page.evaluate(WATCH)
             started = time.time()

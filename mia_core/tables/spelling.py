@@ -47,7 +47,10 @@ def without_accents(folded: pa.Array) -> pa.Array:
 
 def letters_and_digits(folded: pa.Array) -> pa.Array:
     """What is left of a text whatever its accents, spacing and punctuation."""
-    return pc.replace_substring_regex(without_accents(folded), r"[^\pL\pN]+", "")
+    plain = without_accents(folded)
+    # Unicode's classes take longer to compile than a short column takes to search.
+    others = r"[^\pL\pN]+" if matches(plain, r"[^ -~]").any() else "[^0-9A-Za-z]+"
+    return pc.replace_substring_regex(plain, others, "")
 
 
 def matches(texts: pa.Array, pattern: str) -> Mask:

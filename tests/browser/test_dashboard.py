@@ -33,13 +33,13 @@ def test_a_whole_audit_of_the_aids_avatars_in_both_languages(visit, real_data):
     expect(dashboard.part("roc")).to_contain_text("10%")
 
     for name in ("Attacks", "Explore k", "Compare", "Report", "Learn", "Data", "Hidden Rate"):
-        dashboard.open(name)
+        dashboard.open(name, jobs=name != "Explore k")
     dashboard.click("Français")
     # The tables, ncp and the variant have all survived.
     expect(dashboard.gauge("hidden")).to_have_text("97,5")
     expect(dashboard.gauge("raw")).to_have_text("71,4")
     for name, title in PAGES.values():
-        dashboard.open(name)
+        dashboard.open(name, jobs=name != "Explorer k")
         expect(dashboard.main.locator("h1")).to_contain_text(title)
         expect(dashboard.lead).to_be_visible()
 

@@ -126,16 +126,14 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture
-def come(browser, site):
+def come(blank_page, site):
     opened = []
 
     def open_site(path="", locale="en-GB"):
-        opened.append(Visitor(browser, site.url, path, locale))
+        opened.append(Visitor(blank_page(locale), site.url, path))
         return opened[-1]
 
     yield open_site
-    for visitor in opened:
-        visitor.page.context.close()
     assert [url for visitor in opened for url in visitor.outside_requests] == []
     log = site.server.log.read_text()
     assert [sign for sign in ("INCIDENT", "Traceback", CELL, "xample.org") if sign in log] == []

@@ -69,17 +69,22 @@ def serve(folder, *options, port=None, script="watched_server.py", **environment
         process.wait()
 
 
+def new_page(browser, locale="en-GB"):
+    """Return the only tab of a browser that shares nothing with the others."""
+    context = browser.new_context(
+        locale=locale,
+        reduced_motion="reduce",
+        viewport={"width": 1440, "height": 1200},
+        ignore_https_errors=True,
+    )
+    context.set_default_timeout(PATIENCE_SECONDS * 1000)
+    return context.new_page()
+
+
 class Dashboard:
-    def __init__(self, browser, url, path, locale):
-        context = browser.new_context(
-            locale=locale,
-            reduced_motion="reduce",
-            viewport={"width": 1440, "height": 1200},
-            ignore_https_errors=True,
-        )
-        context.set_default_timeout(PATIENCE_SECONDS * 1000)
-        self.page, self._origin, self._requests = context.new_page(), url, []
-        context.on("request", lambda request: self._requests.append(request.url))
+    def __init__(self, page, url, path=""):
+        self.page, self._origin, self._requests = page, url, []
+        page.context.on("request", lambda request: self._requests.append(request.url))
         self.page.on("websocket", lambda opened: self._requests.append("http" + opened.url[2:]))
         self.page.goto(f"{url}/{path}")
         self.main = self.page.get_by_test_id("stMain")

@@ -27,6 +27,7 @@ if __name__ == "__main__":
 
     # What the pages do with a result does not depend on how long it took to compute.
     options.DEFAULT_SHADOWS, options.DEFAULT_ROUNDS = 8, 4
+    options.DEFAULT_KS = 2, 20, 200
     from stored import assess_once, release
 
     from mia_core.ui.server import visits

@@ -1,6 +1,7 @@
 """Work shared between this machine's cores. No result depends on how many there are."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -157,12 +158,16 @@ class _SingleThreadedBlas:
         self._lock, self._users = threading.Lock(), 0
         self._blas: Any = None
         self._limit: Any = None
+        self._modules = 0
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                self._blas = ThreadpoolController().select(user_api="blas")
+                # Listing the libraries is slow, and only an import brings a new one.
+                if self._modules != (modules := len(sys.modules)):
+                    self._blas = ThreadpoolController().select(user_api="blas")
+                    self._modules = modules
                 self._limit = self._blas.limit(limits=1)
                 self._hand_over()
             self._users += 1
