@@ -22,7 +22,7 @@ simulations: .venv/.development
 lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers 2
 
 messages: .venv/.development
 	$(BIN)/python tests/support/catalogue.py
@@ -49,8 +49,11 @@ $(BIN)/python:
 	$(BIN)/python -m mia_core.demo.warm_up
 	touch $@
 
-.venv/.development: pyproject.toml requirements-dev.txt | $(BIN)/python
+.venv/.libraries: pyproject.toml requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile -r requirements-dev.txt -e .
+	touch $@
+
+.venv/.development: .venv/.libraries
 	$(BIN)/python -m mia_core.demo.warm_up
 	touch $@ .venv/.runtime
 

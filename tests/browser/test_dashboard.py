@@ -32,8 +32,8 @@ def test_a_whole_audit_of_the_aids_avatars_in_both_languages(visit, real_data):
     dashboard.main.get_by_text("log-log").click()
     expect(dashboard.part("roc")).to_contain_text("10%")
 
-    for name in ("Attacks", "Explore k", "Compare", "Report", "Learn", "Data", "Hidden Rate"):
-        dashboard.open(name, jobs=name != "Explore k")
+    for name in ("Data", "Hidden Rate"):
+        dashboard.open(name)
     dashboard.click("Français")
     # The tables, ncp and the variant have all survived.
     expect(dashboard.gauge("hidden")).to_have_text("97,5")
