@@ -68,9 +68,9 @@ def _check_tabs() -> None:
 def _begin(page: str) -> None:
     """Bring the jobs in line with the inputs, and with the clicks of the page that was left."""
     tab, session = state.tab(), state.session()
-    for key in [key for key, click in tab.clicks.items() if click.page != page]:
+    for click in [click for click in tab.clicks.values() if click.page != page]:
         with blocks.reporting_errors():
-            tab.clicks.pop(key).act()
+            click.act()
     files = session.files
     tab.runner.keep(files)
     for key in [key for key, each in session.started.copy().items() if each.request.files - files]:

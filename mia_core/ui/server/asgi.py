@@ -30,6 +30,7 @@ _CONTENT_POLICY = (
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     streamlit_internals.keep_uploads_in_memory()
+    streamlit_internals.let_callbacks_finish()
     streamlit_internals.silence_error_log()
     # The user is still choosing files. Any earlier, its imports would cross those of the server.
     threading.Thread(target=warm_up, daemon=True).start()

@@ -9,16 +9,24 @@ import inspect
 import json
 import logging
 import sys
+from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from starlette.formparsers import MultiPartParser
 from streamlit import config, runtime
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context_attr import (
+    SCRIPT_RUN_CONTEXT_ATTR_NAME,
+)
 from streamlit.runtime.state import SessionState
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 __all__ = ["SessionState", "UploadedFile"]
+
+_SECONDS_BETWEEN_TRIES = 0.01
 
 
 def run(arguments: list[str]) -> None:
@@ -44,6 +52,38 @@ def pin_options(options: Callable[[], Mapping[str, object]]) -> None:
 def keep_uploads_in_memory() -> None:
     """Its web framework would spool every upload over 1 MB to a temporary file."""
     MultiPartParser.spool_max_size = sys.maxsize
+
+
+def let_callbacks_finish() -> None:
+    """Hold a browser's request until the callbacks of the one before it have run.
+
+    Streamlit stops a run as soon as the next request comes, so on a busy machine a click or an
+    upload would be lost to the click that follows it.
+    """
+    request = inspect.unwrap(AppSession.request_rerun)
+    queues: WeakKeyDictionary[AppSession, deque[Any]] = WeakKeyDictionary()
+
+    def drain(session: AppSession, queue: deque[Any]) -> None:
+        while queue and not _is_starting(session):
+            request(session, queue.popleft())
+        if queue:
+            session._event_loop.call_later(_SECONDS_BETWEEN_TRIES, drain, session, queue)
+
+    @functools.wraps(request)
+    def request_in_turn(session: AppSession, client_state: Any) -> None:
+        queue = queues.setdefault(session, deque())
+        queue.append(client_state)
+        if len(queue) == 1:
+            drain(session, queue)
+
+    AppSession.request_rerun = request_in_turn  # type: ignore[method-assign, assignment]
+
+
+def _is_starting(session: AppSession) -> bool:
+    """Return whether a run has begun, and not yet reached the script."""
+    thread = session._scriptrunner and session._scriptrunner._script_thread
+    context = getattr(thread, SCRIPT_RUN_CONTEXT_ATTR_NAME, None)
+    return bool(thread and thread.is_alive() and not (context and context.has_script_started))
 
 
 def silence_error_log() -> None:

@@ -30,7 +30,7 @@ def choice(name: str) -> Binding:
 
 
 def save_changes() -> None:
-    """Save what the user changed. A callback would be lost if the next click cut its run short."""
+    """Save what the user changed. If the run is cut short, the next one does it."""
     fields = state.tab().fields
     for name, field in list(fields.items()):
         if field.key not in st.session_state:

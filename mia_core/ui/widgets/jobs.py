@@ -97,8 +97,14 @@ def button(
     page, key = tab.page, key + session.demo
 
     def act() -> None:
-        request = make()
-        prepare()
+        # Streamlit cuts a run short with no `Exception`, so the click then waits for the next run.
+        try:
+            request = make()
+            prepare()
+        except Exception:
+            tab.clicks.pop(key, None)
+            raise
+        tab.clicks.pop(key, None)
         session.started[key] = state.Started(without_data(request), page, session.demo, shows_top)
         _wait(tab.runner.restart(request))
 
@@ -107,7 +113,7 @@ def button(
 
     # A click is acted on here, with all that was typed before it, even if a later one cut its run.
     refusal = None
-    if tab.clicks.pop(key, None):
+    if key in tab.clicks:
         try:
             act()
         except InputError as error:

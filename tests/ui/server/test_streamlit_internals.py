@@ -1,15 +1,24 @@
 """Each test fails if Streamlit moves or changes what `streamlit_internals` relies on."""
 
+import asyncio
 import json
 import logging
 import subprocess
 import sys
-from unittest.mock import create_autospec
+import threading
+from unittest.mock import MagicMock, create_autospec
 
 import pytest
+import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit import config, error_util, runtime
+from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.script_data import ScriptData
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner.script_cache import ScriptCache
 from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 from streamlit.web.server.server_util import get_cookie_secret
 from streamlit.web.server.starlette.starlette_app_utils import create_signed_value
@@ -80,6 +89,45 @@ def test_a_session_can_be_found_closed_and_emptied(monkeypatch):
     assert internals.is_connected("s")
     internals.close_session("s", state)
     assert "tables" not in state
+
+
+def test_a_click_is_acted_on_though_the_next_one_comes_during_its_callback(monkeypatch, tmp_path):
+    monkeypatch.setattr(AppSession, "request_rerun", AppSession.request_rerun)
+    monkeypatch.setattr(runtime.Runtime, "_instance", MagicMock())
+    internals.let_callbacks_finish()
+    buttons, clicked, all_sent = {}, [], threading.Event()
+
+    def note(name):
+        all_sent.wait()
+        # This is where Streamlit ends a run that it has stopped.
+        st.session_state.get("anything")
+        clicked.append(name)
+
+    def page():
+        for name in "abc":
+            st.button(name, key=name, on_click=note, args=(name,))
+        buttons.update(get_script_run_ctx().session_state._state._key_id_mapper._key_id_mapping)
+
+    async def until(is_done):
+        async with asyncio.timeout(60):
+            while not is_done():
+                await asyncio.sleep(0.01)
+
+    async def click_each():
+        script = ScriptData(str(tmp_path / "app.py"), script_entrypoint=page)
+        files = MemoryUploadedFileManager("/upload")
+        session = AppSession(script, files, ScriptCache(), lambda: None, {})
+        session.request_rerun(None)
+        await until(lambda: buttons)
+        for name in "abc":
+            widget = WidgetState(id=buttons[name], trigger_value=True)
+            session.request_rerun(ClientState(widget_states=WidgetStates(widgets=[widget])))
+        all_sent.set()
+        await until(lambda: "c" in clicked)
+        session.shutdown()
+
+    asyncio.run(click_each())
+    assert clicked == ["a", "b", "c"]
 
 
 def test_only_a_signed_cookie_gives_claims():
