@@ -1,4 +1,6 @@
 import os
+import random
+import secrets
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -20,6 +22,12 @@ settings.load_profile("seeded")
 def pytest_itemcollected(item):
     if item.path.parent.name == "browser":
         item.add_marker("browser")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    # A shared file's seed is secret, so its verdict would vary from one run of a test to the next.
+    secrets.randbits = random.Random(0).getrandbits
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,5 +1,7 @@
 """Runs `mia`, stopping and reporting any contact beyond loopback and any temporary file."""
 
+import random
+import secrets
 import sys
 
 from mia_core.cli.main import main
@@ -34,5 +36,7 @@ if __name__ == "__main__":
 
     # The jobs of one test's browser must not slow down the next tests.
     release.assess_release, visits.GRACE_SECONDS = assess_once, 20
+    # A shared file's secret seed must not depend on the tests that came before.
+    secrets.randbits = lambda bits: random.Random(0).getrandbits(bits)
     sys.addaudithook(watch)
     main()
