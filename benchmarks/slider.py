@@ -72,7 +72,7 @@ if __name__ == "__main__":
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         for rows in MOST_SECONDS:
             files(rows)
-            with serve(Path(sys.argv[1])) as server:
+            with serve(Path(sys.argv[1]), script=MIA) as server:
                 opened = Dashboard(new_page(browser), server.url)
                 tables = slide(opened, rows)
                 if rows == min(MOST_SECONDS):

@@ -48,7 +48,7 @@ def free_port():
 @contextmanager
 def serve(folder, *options, port=None, script="watched_server.py", **environment):
     server = Server(port or free_port(), folder / "server.log")
-    script = Path(__file__).with_name(script)
+    script = Path(__file__).parent / script
     with server.log.open("w") as log:
         process = subprocess.Popen(
             [sys.executable, script, "--headless", "--port", str(server.port), *options],
