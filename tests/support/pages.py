@@ -71,6 +71,10 @@ class Pages:
         return self.app.session_state["visit"].runner
 
     @property
+    def inputs(self):
+        return self.app.session_state["visit"].session.own.inputs
+
+    @property
     def links(self):
         return [link.proto.label for link in self.app.get("page_link")]
 

@@ -5,17 +5,13 @@ from support.samples import three_tables, write_csvs
 from support.stays import write_folders
 
 
-def inputs(pages):
-    return pages.app.session_state["visit"].session.own.inputs
-
-
 def test_a_late_message_does_not_undo_the_confirmation_of_the_person(pages, tmp_path):
     for part, folder in write_folders(tmp_path).items():
         pages.upload(part, *sorted(folder.iterdir()))
     send_late = pages.keep_message()
     pages.click("Yes, that is the person")
     send_late()
-    assert inputs(pages).reading.person == "patient_id"
+    assert pages.inputs.reading.person == "patient_id"
     assert pages.widget("selectbox", "a person's rows").value == 0
     assert "900 members" in pages.lead
 
@@ -24,11 +20,11 @@ def test_a_late_message_does_not_bring_back_a_declaration_that_was_undone(pages,
     pages.upload_all(write_csvs(three_tables(), tmp_path))
     pages.widget("multiselect", "I declare").select("age")
     pages.run()
-    assert inputs(pages).reading.public_values == ("age",)
+    assert pages.inputs.reading.public_values == ("age",)
     send_late = pages.keep_message()
     pages.click("Undo all my choices")
     send_late()
-    assert inputs(pages).reading.public_values == ()
+    assert pages.inputs.reading.public_values == ()
     assert pages.widget("multiselect", "I declare").value == []
 
 

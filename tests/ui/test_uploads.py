@@ -12,19 +12,15 @@ from support.stays import MEMBERS, write_folder, write_folders
 from mia_core.tables.reading.archives import zipped
 
 
-def inputs(pages):
-    return pages.app.session_state["visit"].session.own.inputs
-
-
 def test_tables_given_one_at_a_time_are_those_given_together(pages, tmp_path):
     folders = write_folders(tmp_path)
     for part, folder in folders.items():
         pages.upload(part, *sorted(folder.iterdir()))
-    together = inputs(pages).basis
+    together = pages.inputs.basis
     pages.click("Forget my data")
     for name in ("stays.csv", "patients.csv"):
         pages.upload_all({part: folder / name for part, folder in folders.items()})
-    assert inputs(pages).hashes == {part: each.sha256 for part, each in together.inputs.items()}
+    assert pages.inputs.hashes == {part: each.sha256 for part, each in together.inputs.items()}
 
     pages.click("Yes, that is the person")
     pages.press("remove-synthetic-stays")
@@ -39,7 +35,7 @@ def test_another_version_of_a_table_says_what_it_replaced(pages, tmp_path):
     for file in files.values():
         pages.upload("synthetic", file)
     assert "It took the place of “first.csv”" in pages.text
-    assert inputs(pages).tables["synthetic"].input.rows == 70
+    assert pages.inputs.tables["synthetic"].input.rows == 70
 
 
 def test_the_zips_of_a_cut_are_taken_back_and_keep_the_purpose(pages, tmp_path):
@@ -54,8 +50,8 @@ def test_the_zips_of_a_cut_are_taken_back_and_keep_the_purpose(pages, tmp_path):
     for part in ("members", "holdout"):
         (tmp_path / f"{part}.zip").write_bytes(pages.download(f"Download the {part}"))
         pages.upload(part, tmp_path / f"{part}.zip")
-    assert [t.tables["patients"].input.rows for t in inputs(pages).tables.values()] == [630, 270]
-    assert inputs(pages).context.purpose == "Research"
+    assert [t.tables["patients"].input.rows for t in pages.inputs.tables.values()] == [630, 270]
+    assert pages.inputs.context.purpose == "Research"
 
 
 def test_a_cut_goes_out_of_date_when_the_person_changes(pages, tmp_path):
@@ -70,7 +66,7 @@ def test_a_cut_goes_out_of_date_when_the_person_changes(pages, tmp_path):
     pages.click("Cut the table")
     pages.click("Use them")
     members, holdout = (
-        set(t.columns["zq"].written().to_pylist()) for t in inputs(pages).tables.values()
+        set(t.columns["zq"].written().to_pylist()) for t in pages.inputs.tables.values()
     )
     assert (len(members), len(holdout), members & holdout) == (70, 30, set())
 
@@ -83,7 +79,7 @@ def test_roles_follow_a_version_of_the_table_and_no_other(pages, tmp_path, kept,
     other = people(80, 5).rename(columns=lambda n: n if not kept or n in kept else f"{n}_b")
     pages.press("remove-members")
     pages.upload("members", write_csvs({"other": other}, tmp_path)["other"])
-    assert inputs(pages).reading.roles == roles
+    assert pages.inputs.reading.roles == roles
 
 
 def test_each_page_says_which_file_is_missing_and_what_comes_next(pages, tmp_path):
@@ -125,7 +121,7 @@ def test_a_french_demo_is_in_french_and_takes_a_release_made_from_its_members(pa
     pages.open("data")
     pages.upload_all(write_csvs({"synthetic": people(60, 0)}, tmp_path))
     assert "synthetic.csv does not have the columns of the demo" in pages.text
-    assert inputs(pages).tables == {}
+    assert pages.inputs.tables == {}
 
 
 def test_a_workbook_is_added_once_its_sheet_is_chosen(pages, tmp_path):
@@ -136,7 +132,7 @@ def test_a_workbook_is_added_once_its_sheet_is_chosen(pages, tmp_path):
     pages.upload("members", tmp_path / "book.xlsx")
     pages.widget("selectbox", "Sheet").set_value("patients")
     pages.run()
-    assert set(inputs(pages).tables["members"].tables) == {"patients", "stays"}
+    assert set(pages.inputs.tables["members"].tables) == {"patients", "stays"}
 
 
 def test_two_linked_releases_are_never_mixed_in_silence(pages, tmp_path):
@@ -147,14 +143,14 @@ def test_two_linked_releases_are_never_mixed_in_silence(pages, tmp_path):
     renamed = {f"v2_{file.name}": file.read_bytes() for file in folders["members"].iterdir()}
     (tmp_path / "v2.zip").write_bytes(zipped(renamed))
     pages.upload("synthetic", tmp_path / "v2.zip")
-    assert set(inputs(pages).tables["synthetic"].tables) == {"v2_patients", "v2_stays"}
+    assert set(pages.inputs.tables["synthetic"].tables) == {"v2_patients", "v2_stays"}
 
 
 def test_unrelated_tables_that_both_have_an_age_are_not_joined(pages, tmp_path):
     other = people(80, 5).rename(columns=lambda n: n if n in ("age", "sex") else f"{n}_b")
     for file in write_csvs({"first": people(90, 0), "second": other}, tmp_path).values():
         pages.upload("members", file)
-    assert inputs(pages).tables["members"].input.name == "second.csv"
+    assert pages.inputs.tables["members"].input.name == "second.csv"
 
 
 def test_an_export_given_file_by_file_is_kept_whole_and_its_keys_are_shown(pages, real_data):

@@ -97,7 +97,7 @@ def button(
     page, key = tab.page, key + session.demo
 
     def act() -> None:
-        # Streamlit cuts a run short with no `Exception`, so the click then waits for the next run.
+        # An error answers the click. A run that Streamlit stops here leaves it for the next run.
         try:
             request = make()
             prepare()
